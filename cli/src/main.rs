@@ -1,0 +1,187 @@
+//! The `boardcache` command.
+
+mod demo;
+mod progress;
+mod status;
+mod terminal;
+mod tree;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use boardcache::{Board, Cache, IndexAction, LogKind, Options};
+use clap::{Args, Parser, Subcommand};
+
+type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error>>;
+
+/// Builds a SpexCode project's board: spec nodes, drift, eval freshness, sessions and issues.
+#[derive(Parser)]
+#[command(name = "boardcache", version)]
+struct Command {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Draw the nodes with their status, drift and eval counts, then list the diagnostics
+    Tree(Project),
+    /// Print the board as JSON
+    Board(Project),
+    /// Print {board, review} as JSON
+    Dump(Project),
+    /// Print one line of JSON for each frame: the whole board, then a patch for each change
+    Watch(Project),
+    /// Say what state the index is in
+    Status {
+        #[command(flatten)]
+        project: Project,
+        /// Exit with status 1 unless the index matches the workspace
+        #[arg(long)]
+        check: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Bring the index up to date
+    Index {
+        #[command(flatten)]
+        project: Project,
+        /// Derive everything from git again, and replace the file
+        #[arg(long)]
+        rebuild: bool,
+        /// Write nothing: check every page and row, and exit with status 1 on damage
+        #[arg(long, conflicts_with = "rebuild")]
+        integrity_check: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Make a small project in a temporary folder, show its board, change it, and show the delta
+    Demo {
+        /// The demo never keeps an index
+        #[arg(long, hide = true)]
+        no_index: bool,
+    },
+}
+
+#[derive(Args)]
+struct Project {
+    /// A folder in the project
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
+    /// Neither read nor write an index
+    #[arg(long, conflicts_with = "index")]
+    no_index: bool,
+    /// Use this index file, not the one in the user's cache folder
+    #[arg(long, value_name = "FILE")]
+    index: Option<PathBuf>,
+    /// Read the index, and never write it
+    #[arg(long)]
+    read_only: bool,
+    /// Print the counts and times as JSON on standard error at the end
+    #[arg(long)]
+    stats: bool,
+}
+
+impl Project {
+    /// A person can interrupt the command, so nothing times out.
+    fn open(&self, options: Options) -> Outcome<Cache> {
+        let options =
+            options.index(!self.no_index).read_only(self.read_only).timeout(Duration::MAX).build_timeout(Duration::MAX);
+        Ok(Cache::open(&self.root, self.index.iter().fold(options, Options::index_path))?)
+    }
+
+    fn once<T>(&self, work: impl FnOnce(&Cache) -> Outcome<T>) -> Outcome<T> {
+        let cache = self.open(Options::new().watch(false))?;
+        let result = work(&cache);
+        cache.close();
+        if self.stats {
+            writeln!(io::stderr(), "{}", serde_json::to_string(&cache.stats())?)?;
+        }
+        // The process is about to end, so freeing the memos one by one would only cost time.
+        std::mem::forget(cache);
+        result
+    }
+
+    fn print(&self, extra: impl Fn(&Board) -> boardcache::Result<Option<String>> + Sync) -> Outcome {
+        self.once(|cache| {
+            let (board, review) =
+                progress::during(cache, || cache.get_board().and_then(|board| Ok((board.clone(), extra(&board)?))))?;
+            match &review {
+                Some(review) => terminal::print_json(&[r#"{"board":"#, board.json(), r#","review":"#, review, "}"])?,
+                None => terminal::print_json(&[board.json()])?,
+            }
+            board.diagnostics().iter().for_each(|diagnostic| terminal::warn(&diagnostic.to_string()));
+            Ok(ExitCode::SUCCESS)
+        })
+    }
+
+    fn watch(&self) -> Outcome {
+        let (sender, failures) = std::sync::mpsc::sync_channel(16);
+        let log = move |record: &boardcache::LogRecord| {
+            if record.kind != LogKind::Budget {
+                drop(sender.try_send(record.message.clone()));
+            }
+        };
+        let cache = self.open(Options::new().log(log))?;
+        progress::during(&cache, || cache.get_board())?;
+        std::thread::spawn(|| failures.into_iter().for_each(|message: String| terminal::warn(&message)));
+        for frame in cache.subscribe_deltas()? {
+            terminal::print_json(&[frame.data()])?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn maintain(&self, action: IndexAction, json: bool, passes: fn(&boardcache::IndexStatus) -> bool) -> Outcome {
+        self.once(|cache| {
+            let status = progress::during(cache, || cache.index(action))?;
+            if json {
+                terminal::print_json(&[&serde_json::to_string(&status)?])?
+            } else {
+                status::print(&status)?
+            }
+            Ok(if passes(&status) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        })
+    }
+}
+
+fn run(action: Action) -> Outcome {
+    match action {
+        Action::Board(project) => project.print(|_| Ok(None)),
+        Action::Dump(project) => project.print(|board| board.review_json().map(Some)),
+        Action::Watch(project) => project.watch(),
+        Action::Tree(project) => project.once(|cache| {
+            let (board, diagnostics) = progress::during(cache, || {
+                cache.get_board().and_then(|board| Ok((board.clone(), board.all_diagnostics()?)))
+            })?;
+            tree::print(&board, &diagnostics)?;
+            Ok(ExitCode::SUCCESS)
+        }),
+        Action::Status { project, check: false, json } => project.maintain(IndexAction::Status, json, |_| true),
+        Action::Status { project, json, .. } => {
+            project.maintain(IndexAction::Status, json, |status| status.index_matches_workspace)
+        }
+        Action::Index { project, integrity_check: true, json, .. } => {
+            project.maintain(IndexAction::IntegrityCheck, json, |status| {
+                matches!(status.state, "ready" | "stale" | "degraded")
+            })
+        }
+        Action::Index { project, rebuild, json, .. } => {
+            project.maintain(if rebuild { IndexAction::Rebuild } else { IndexAction::Update }, json, |_| true)
+        }
+        Action::Demo { .. } => demo::run().map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn main() -> ExitCode {
+    run(Command::parse().action).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        terminal::warn(&error.to_string());
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,30 @@
+use std::io::{self, Write};
+
+use boardcache::IndexStatus;
+
+use crate::terminal::harmless;
+
+pub fn print(status: &IndexStatus) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    let mut line = |name: &str, value: &str| writeln!(out, "{name:<25}{}", harmless(value));
+    let or_none = |value: &Option<String>| value.clone().unwrap_or_else(|| "none".into());
+    line("index", &status.path.to_string_lossy())?;
+    line("state", status.state)?;
+    line("index_matches_workspace", &status.index_matches_workspace.to_string())?;
+    line("index_newer_than_reader", &status.index_newer_than_reader.to_string())?;
+    line("size", &format!("{} bytes", status.size_bytes))?;
+    line("written by", &format!("{} (this is {})", or_none(&status.writer_version), status.reader_version))?;
+    line("indexed HEAD", &or_none(&status.indexed_head))?;
+    line("workspace HEAD", &or_none(&status.workspace_head))?;
+    for feature in &status.features {
+        let readiness = if feature.ready { "ready" } else { "not ready" };
+        let contract = or_none(&feature.contract_version.map(|version| version.to_string()));
+        line(
+            feature.name,
+            &format!("{readiness}, contract {contract} (this reads {})", feature.reader_contract_version),
+        )?;
+    }
+    status.last_repair.iter().try_for_each(|damage| line("last repair", damage))?;
+    status.problems.iter().try_for_each(|problem| line("problem", problem))?;
+    status.remedies.iter().try_for_each(|remedy| line("remedy", remedy))
+}

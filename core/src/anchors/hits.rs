@@ -1,0 +1,126 @@
+//! The names that a touch hits. That is permanent, and the same for every reading and selector.
+
+use std::sync::Arc;
+
+use super::Grammar;
+use super::parser::Parser;
+use super::units::Unit;
+use crate::base::{Map, Result, Run, Set, limits};
+use crate::git::Oid;
+use crate::git::diff::authorship;
+use crate::git::diff::lines::Algorithm;
+use crate::history::touches::{Side, Touch};
+use crate::history::{Blobs, FactKey, History};
+
+/// `None` for a text with a syntax error.
+type Units = Option<Arc<[Unit]>>;
+/// The names in ascending order, or `None` for every name.
+type Hits = Option<Vec<u64>>;
+
+/// The work on one file's versions.
+pub struct Chain<'a> {
+    run: &'a Run,
+    history: &'a History,
+    parser: Parser,
+    units: Map<(Grammar, Oid), Units>,
+}
+
+fn units_key(grammar: Grammar, id: Oid) -> FactKey {
+    FactKey::of_syntax(&("units", Grammar::RELEASES, grammar as u8, id))
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(run: &'a Run, history: &'a History) -> Self {
+        Self { run, history, parser: Parser::default(), units: Map::default() }
+    }
+
+    pub fn format(&self) -> gix_hash::Kind {
+        self.history.objects.format
+    }
+
+    /// The version on disk is the next commit's old or new side, so its units are kept beyond this chain.
+    pub fn units_on_disk(&mut self, grammar: Grammar, id: Oid, bytes: &[u8]) -> Result<Units> {
+        if let Some(units) = self.known_units(grammar, id) {
+            return Ok(units);
+        }
+        let units = self.units(grammar, id, bytes)?;
+        self.history.facts.put(units_key(grammar, id), &units, true);
+        Ok(units)
+    }
+
+    fn known_units(&mut self, grammar: Grammar, id: Oid) -> Option<Units> {
+        if !self.units.contains_key(&(grammar, id)) {
+            self.units.insert((grammar, id), self.history.facts.get(units_key(grammar, id))?);
+        }
+        self.units.get(&(grammar, id)).cloned()
+    }
+
+    fn units(&mut self, grammar: Grammar, id: Oid, bytes: &[u8]) -> Result<Units> {
+        if let Some(units) = self.known_units(grammar, id) {
+            return Ok(units);
+        }
+        let units: Units = self.parser.units(self.run, grammar, bytes)?.map(Arc::from);
+        self.units.insert((grammar, id), units.clone());
+        Ok(units)
+    }
+
+    /// One hit settles it, so touches whose hits are known go first.
+    pub fn any_hit<'t>(&mut self, window: impl Iterator<Item = &'t Touch>, names: &[u64]) -> Result<bool> {
+        let is_hit = |hits: Hits| hits.is_none_or(|hit| names.iter().any(|name| hit.binary_search(name).is_ok()));
+        let (history, run) = (self.history, self.run);
+        let mut unknown = Vec::new();
+        for touch in window {
+            let key = FactKey::of_syntax(&("hits", Grammar::RELEASES, touch.identity(history)));
+            match history.facts.get(key).map(is_hit) {
+                Some(true) if touch.counts(history, run)? => return Ok(true),
+                Some(_) => {}
+                None => unknown.push((touch, key)),
+            }
+        }
+        for (touch, key) in unknown {
+            if touch.counts(history, run)? && is_hit(history.fact(run, key, |blobs| self.hits(blobs, touch))?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn hits(&mut self, blobs: &mut Blobs, touch: &Touch) -> Result<Hits> {
+        let (before, after) = touch.sides(self.history)?;
+        let (mut texts, mut units) = (Vec::new(), Vec::new());
+        for side in [&after].into_iter().chain(&before) {
+            let Some((text, found)) = self.read(blobs, side)? else { return Ok(None) };
+            texts.push(text);
+            units.push(found);
+        }
+        let texts: Vec<&[u8]> = texts.iter().map(|text| &text[..]).collect();
+        let authored = authorship::authored(self.run, Algorithm::Histogram, &texts[1..], texts[0])?;
+        let removed = units[1..].iter().zip(&authored.removed).map(|(units, lines)| names_over(units, lines));
+        let removed_everywhere = removed.reduce(|all, next| &all & &next).unwrap_or_default();
+        let mut names = Vec::from_iter(&names_over(&units[0], &authored.added) | &removed_everywhere);
+        names.sort_unstable();
+        Ok(Some(names))
+    }
+
+    /// `None` for a side that cannot be read or parsed.
+    fn read(&mut self, blobs: &mut Blobs, side: &Side) -> Result<Option<(Arc<Vec<u8>>, Arc<[Unit]>)>> {
+        let Some(item) = side.item else { return Ok(Some(Default::default())) };
+        let Some(grammar) = Grammar::of_path(&side.path) else { return Ok(None) };
+        let Some(text) = blobs.text(side.item, &side.path)? else { return Ok(None) };
+        if text.len() as u64 > limits::SOURCE_FILE {
+            blobs.refuse_as_too_large(&item.id, &side.path);
+            return Ok(None);
+        }
+        Ok(self.units(grammar, item.id, &text)?.map(|units| (text, units)))
+    }
+}
+
+/// The names of the units that hold any of these lines, which are in ascending order.
+fn names_over(units: &[Unit], lines: &[usize]) -> Set<u64> {
+    let holds = |unit: &&Unit| {
+        lines
+            .get(lines.partition_point(|&line| line < unit.first_line as usize))
+            .is_some_and(|&line| line <= unit.last_line as usize)
+    };
+    units.iter().filter(holds).map(|unit| unit.name).collect()
+}

@@ -1,0 +1,147 @@
+//! Selectors: whether the commits since a reading have reached the named units of a file.
+
+mod grammar;
+mod hits;
+mod parser;
+pub mod units;
+
+use std::sync::{Arc, OnceLock};
+
+use crate::base::diagnostic::quoted;
+use crate::base::{Diagnostic, Map, Result, Run, Shared, limits, text};
+use crate::git::{Oid, os_path};
+use crate::history::touches::Past;
+use crate::history::{CommitId, History};
+use crate::inputs::Entry;
+use crate::memo::Cx;
+pub use grammar::Grammar;
+use hits::Chain;
+use units::name_key;
+
+/// A file on disk that selectors point into, as it was when it was read.
+pub struct Source {
+    path: std::path::PathBuf,
+    /// Its grammar and bytes, or why it has no units.
+    text: Result<(Grammar, Arc<Vec<u8>>), String>,
+    id: OnceLock<Option<Oid>>,
+}
+
+pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
+    cx.memo((root.clone(), path.to_string()), |cx, (root, path)| {
+        let is_inside = !path.starts_with('/') && path.split('/').all(|name| name != "..");
+        let text = match Grammar::of_path(path.as_bytes()) {
+            None => Err("is in no language that selectors can read".into()),
+            Some(_) if !is_inside => Err("is outside the project".into()),
+            Some(grammar) => match root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)? {
+                crate::inputs::Content::Bytes(bytes) => Ok((grammar, Arc::new(bytes))),
+                crate::inputs::Content::Refused(cause) => Err(cause),
+                crate::inputs::Content::Absent => Err("does not exist".into()),
+            },
+        };
+        Ok(Shared::new(Source {
+            path: root.path().join(os_path(path.trim_start_matches('/').as_bytes())),
+            text,
+            id: OnceLock::new(),
+        }))
+    })
+}
+
+impl Source {
+    /// What is wrong with each of these selectors in the file on disk.
+    fn faults(&self, chain: &mut Chain, selectors: &[String]) -> Result<Vec<Diagnostic>> {
+        let whole_file = |cause: &str| {
+            let cause = format!("selectors point into this file, but it {cause}");
+            Ok(vec![Diagnostic::new(&self.path, cause, "mend the file, or list it without selectors")])
+        };
+        let (grammar, bytes) = match &self.text {
+            Ok(text) => text,
+            Err(cause) => return whole_file(cause),
+        };
+        let hash = || gix_object::compute_hash(chain.format(), gix_object::Kind::Blob, bytes).ok();
+        let Some(id) = *self.id.get_or_init(hash) else { return whole_file("is crafted to collide with another") };
+        let Some(units) = chain.units_on_disk(*grammar, id, bytes)? else {
+            return whole_file("has syntax that its grammar rejects");
+        };
+        let fault = |selector: &String| {
+            let key = name_key(selector);
+            let cause = match units.iter().filter(|unit| unit.name == key).count() {
+                0 => "is dead: it names nothing",
+                1 => return None,
+                _ => "is ambiguous: it names several units",
+            };
+            Some(Diagnostic::new(
+                &self.path,
+                format!("the selector {} {cause}", quoted(selector)),
+                "name exactly one unit of the file",
+            ))
+        };
+        Ok(selectors.iter().filter_map(fault).collect())
+    }
+}
+
+/// Is this entry stale for a reading at `since`, given that its window is not empty?
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Question<'a> {
+    pub source: &'a Shared<Source>,
+    pub past: Shared<Past>,
+    pub selectors: &'a [String],
+    pub since: CommitId,
+}
+
+pub struct Answer {
+    pub stale: bool,
+    /// The selectors that do not work.
+    pub faults: Vec<Diagnostic>,
+}
+
+/// Groups work by file, largest first, and does it in parallel. One file's versions are parsed one from the other.
+fn by_file<'a, T: Sync, U: Send>(
+    run: &Run,
+    history: &History,
+    items: Vec<T>,
+    source_of: impl Fn(&T) -> &'a Shared<Source>,
+    work: impl Fn(&mut Chain, &T) -> Result<U> + Sync,
+) -> Result<Vec<(T, U)>> {
+    let mut files: Map<&Shared<Source>, Vec<T>> = Map::default();
+    items.into_iter().for_each(|item| files.entry(source_of(&item)).or_default().push(item));
+    let mut files: Vec<_> = files.into_iter().collect();
+    files.sort_by_key(|(source, _)| std::cmp::Reverse(source.text.as_ref().map_or(0, |(_, bytes)| bytes.len())));
+    let results = run.map_long(&files, |(_, items)| {
+        let mut chain = Chain::new(run, history);
+        items.iter().map(|item| work(&mut chain, item)).collect::<Result<Vec<_>>>()
+    });
+    let results = results.into_iter().collect::<Result<Vec<_>>>()?;
+    Ok(files.into_iter().flat_map(|(_, items)| items).zip(results.into_iter().flatten()).collect())
+}
+
+pub fn answer<'a>(run: &Run, history: &History, questions: Vec<Question<'a>>) -> Result<Map<Question<'a>, Answer>> {
+    let answers = by_file(
+        run,
+        history,
+        text::distinct(questions),
+        |question| question.source,
+        |chain, question| {
+            let faults = question.source.faults(chain, question.selectors)?;
+            let names: Vec<_> = question.selectors.iter().map(|selector| name_key(selector)).collect();
+            let seen = history.ancestors(question.since);
+            Ok(Answer { stale: !faults.is_empty() || chain.any_hit(question.past.window(&seen), &names)?, faults })
+        },
+    )?;
+    Ok(answers.into_iter().collect())
+}
+
+/// What is wrong with these selectors in their files on disk.
+pub fn check<'a>(
+    run: &Run,
+    history: &History,
+    entries: Vec<(&'a Shared<Source>, &'a [String])>,
+) -> Result<Vec<Diagnostic>> {
+    let found = by_file(
+        run,
+        history,
+        entries,
+        |(source, _)| source,
+        |chain, (source, selectors)| source.faults(chain, selectors),
+    )?;
+    Ok(found.into_iter().flat_map(|(_, faults)| faults).collect())
+}

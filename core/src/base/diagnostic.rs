@@ -1,0 +1,78 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+
+/// Something in the project that cost an entry of the board, or that a person should look at.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The absolute path of the file or folder.
+    #[serde(serialize_with = "lossy")]
+    pub path: PathBuf,
+    /// The line, counted from 1, where it is known.
+    pub line: Option<u32>,
+    /// What is wrong.
+    pub cause: String,
+    /// What to do about it.
+    pub remedy: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(path: &Path, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { path: path.into(), line: None, cause: cause.into(), remedy: remedy.into() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}; {}", self.cause, self.remedy)
+    }
+}
+
+pub(crate) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+/// What a parser found wrong in one text. It keeps only the first few, since a broken file has a flaw on every line.
+#[derive(Default, Debug)]
+pub struct Flaws {
+    found: Vec<(usize, String, &'static str)>,
+    beyond: usize,
+}
+
+impl Flaws {
+    const KEPT: usize = 10;
+
+    /// `line` is counted from 0.
+    pub fn add(&mut self, line: usize, cause: impl Into<String>, remedy: &'static str) {
+        if self.found.len() < Self::KEPT {
+            self.found.push((line, cause.into(), remedy));
+        } else {
+            self.beyond += 1;
+        }
+    }
+
+    pub fn in_file(self, path: &Path) -> impl Iterator<Item = Diagnostic> {
+        let rest = (self.beyond > 0).then(|| {
+            Diagnostic::new(path, format!("{} more flaws are not listed", self.beyond), "mend the first ones")
+        });
+        let located = self.found.into_iter().map(|(line, cause, remedy)| Diagnostic {
+            line: u32::try_from(line + 1).ok(),
+            ..Diagnostic::new(path, cause, remedy)
+        });
+        located.chain(rest)
+    }
+}
+
+/// Users' text for a message: in quotes, escaped, and cut short.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

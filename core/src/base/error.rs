@@ -1,0 +1,142 @@
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
+
+/// The result of a call into boardcache.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The caller passed a value that cannot be used.
+    InvalidArgument,
+    /// The folder is not inside a git work tree.
+    NotARepository,
+    /// A config file, or the project's layout, has to be mended.
+    Config,
+    /// The repository is damaged, incomplete, or of a kind that cannot be read.
+    Repository,
+    /// The machine failed, or a folder that the board needs cannot be listed.
+    Io,
+    /// A provider of the host failed.
+    Host,
+    /// The read's own timeout passed. The refresh goes on.
+    Timeout,
+    /// The watchdog cancelled a refresh that overran.
+    Watchdog,
+    /// The caller cancelled the call.
+    Cancelled,
+    /// The cache or subscription is closed.
+    Closed,
+    /// The cache was opened by another process, before a `fork`.
+    Forked,
+    /// The index cannot be written or mended. Reads never fail with this.
+    Index,
+    /// A bug in boardcache.
+    Internal,
+}
+
+impl ErrorKind {
+    /// The stable name that every binding uses for this kind, such as `NOT_A_REPOSITORY`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::InvalidArgument => "INVALID_ARGUMENT",
+            Self::NotARepository => "NOT_A_REPOSITORY",
+            Self::Config => "CONFIG",
+            Self::Repository => "REPOSITORY",
+            Self::Io => "IO",
+            Self::Host => "HOST",
+            Self::Timeout => "TIMEOUT",
+            Self::Watchdog => "WATCHDOG",
+            Self::Cancelled => "CANCELLED",
+            Self::Closed => "CLOSED",
+            Self::Forked => "FORKED",
+            Self::Index => "INDEX",
+            Self::Internal => "INTERNAL",
+        }
+    }
+}
+
+/// A failure, with a message that names the path, the cause and the remedy where there is one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: Arc<str>,
+}
+
+impl Error {
+    /// Makes an error. Hosts use this to fail a request of a provider.
+    pub fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
+        Self { kind, message: message.as_ref().into() }
+    }
+
+    /// What kind of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The text that `Display` prints.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Runs `work`, and turns a panic into an error of kind [`ErrorKind::Internal`].
+    pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Self::from_panic(&*panic)))
+    }
+
+    /// Runs a callback of the host's, whose panic must not take one of our threads with it.
+    pub(crate) fn shield(callback: impl FnOnce()) {
+        let _ = catch_unwind(AssertUnwindSafe(callback));
+    }
+
+    fn from_panic(panic: &(dyn Any + Send)) -> Self {
+        let text = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+        Self::new(ErrorKind::Internal, format!("boardcache panicked: {}", text.unwrap_or("no message")))
+    }
+
+    pub(crate) fn io(path: &Path, cause: &io::Error) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot read {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn config(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::Config, message)
+    }
+
+    pub(crate) fn repository(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::Repository, message)
+    }
+
+    pub(crate) fn invalid(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the call was cancelled")
+    }
+
+    pub(crate) fn closed() -> Self {
+        Self::new(ErrorKind::Closed, "the cache is closed")
+    }
+
+    /// `instead` if the fault is damage, and otherwise this error.
+    pub(crate) fn unless_damage<T>(self, instead: T) -> Result<T> {
+        if self.is_damage() { Ok(instead) } else { Err(self) }
+    }
+
+    /// Whether the fault lies in one repository or file, so that it may cost one entry rather than the board.
+    pub(crate) fn is_damage(&self) -> bool {
+        matches!(self.kind, ErrorKind::Repository | ErrorKind::NotARepository | ErrorKind::Config)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,30 @@
+//! The stated limits. `docs/limits.md` says what happens past each one.
+
+const MIB: u64 = 1 << 20;
+
+/// A spec, `eval.md`, issue, config file, session record or artifact.
+pub const TEXT_FILE: u64 = 16 * MIB;
+/// One `evals.ndjson`.
+pub const SIDECAR: u64 = 256 * MIB;
+/// A source file that selectors point into.
+pub const SOURCE_FILE: u64 = 8 * MIB;
+/// A git object, or a file of a worktree that is compared with one.
+pub const OBJECT: u64 = 128 * MIB;
+/// Git's index, `packed-refs` and the list of shallow commits.
+pub const GIT_TABLE: u64 = 1024 * MIB;
+/// One document of host inputs.
+pub const HOST_INPUT: u64 = 256 * MIB;
+/// Folders below `.spec`.
+pub const FOLDER_DEPTH: usize = 128;
+/// Folders in a git tree.
+pub const TREE_DEPTH: usize = 1024;
+/// Arrays and objects in JSON.
+pub const JSON_DEPTH: usize = 100;
+/// Syntax nodes in a source file.
+pub const SYNTAX_DEPTH: usize = 2000;
+/// Open subscriptions of one cache.
+pub const SUBSCRIBERS: usize = 10_000;
+
+pub fn describe(bytes: u64) -> String {
+    format!("{} MiB", bytes / MIB)
+}

@@ -1,0 +1,18 @@
+//! Small things that every layer uses. Nothing here knows of git, specs or the cache.
+
+pub mod diagnostic;
+pub mod error;
+pub mod json;
+pub mod limits;
+pub mod log;
+pub mod maps;
+pub mod run;
+pub mod shared;
+pub mod stats;
+pub mod text;
+
+pub use diagnostic::Diagnostic;
+pub use error::{Error, ErrorKind, Result};
+pub use maps::{Map, Set};
+pub use run::Run;
+pub use shared::Shared;

@@ -1,0 +1,131 @@
+//! What one piece of work carries along: its cancellation, the counters and a bounded supply of threads.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::stats::Counters;
+use super::{Error, ErrorKind, Result};
+
+/// Deep folders recurse, in our code and in tree-sitter's.
+const STACK_BYTES: usize = 16 << 20;
+
+thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
+
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<thread::JoinHandle<()>> {
+    thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(|| {
+        IS_OURS.set(true);
+        work();
+    })
+}
+
+/// Whether this is one of our threads, as it is in a host's callback. Such a thread must not wait for ours.
+pub fn is_our_thread() -> bool {
+    IS_OURS.get()
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub cancel: Cancel,
+    pub stats: Arc<Counters>,
+    /// How many more threads all the work of one cache may start.
+    spare_threads: Arc<AtomicUsize>,
+    process: u32,
+}
+
+struct ThreadPermit<'a>(&'a AtomicUsize);
+
+impl Drop for ThreadPermit<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Relaxed);
+    }
+}
+
+impl Run {
+    pub fn new(threads: usize) -> Self {
+        let spare_threads = Arc::new(AtomicUsize::new(threads.saturating_sub(1)));
+        Self { cancel: Cancel::default(), stats: Arc::default(), spare_threads, process: std::process::id() }
+    }
+
+    pub fn with_cancel(&self, cancel: Cancel) -> Self {
+        Self { cancel, ..self.clone() }
+    }
+
+    /// A child of `fork` has the parent's locks and none of its threads, so it must not wait for either.
+    pub fn refuse_after_fork(&self) -> Result<()> {
+        let message = "this cache was opened before a fork, and cannot be used in the child; open it after forking";
+        if std::process::id() == self.process { Ok(()) } else { Err(Error::new(ErrorKind::Forked, message)) }
+    }
+
+    pub fn proceed(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    fn permit(&self) -> Option<ThreadPermit<'_>> {
+        self.spare_threads.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).ok()?;
+        Some(ThreadPermit(&self.spare_threads))
+    }
+
+    /// Maps `items` in order. Other threads join in once the work has proved long enough to pay for starting them.
+    pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+        self.map_after(Duration::from_micros(300), items, work)
+    }
+
+    /// [`Run::map`] for items that are each known to be long.
+    pub fn map_long<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+        self.map_after(Duration::ZERO, items, work)
+    }
+
+    // Scoped threads rather than a work-stealing pool: callers hold memo locks, and a thread that stole other work
+    // while it waited could ask for the very lock that it holds.
+    fn map_after<T: Sync, U: Send>(&self, solo: Duration, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+        if items.len() < 2 {
+            return items.iter().map(work).collect();
+        }
+        let next = AtomicUsize::new(0);
+        let take = || {
+            let index = next.fetch_add(1, Relaxed);
+            items.get(index).map(|item| (index, item))
+        };
+        let start = Instant::now();
+        let mut done = Vec::with_capacity(items.len());
+        thread::scope(|scope| {
+            let mut helpers = Vec::new();
+            while let Some((index, item)) = take() {
+                if index + 1 < items.len()
+                    && self.spare_threads.load(Relaxed) > 0
+                    && start.elapsed() >= solo
+                    && let Some(permit) = self.permit()
+                {
+                    let help = || {
+                        let _permit = permit;
+                        std::iter::from_fn(take).map(|(index, item)| (index, work(item))).collect::<Vec<_>>()
+                    };
+                    let builder = thread::Builder::new().name("boardcache-help".into()).stack_size(STACK_BYTES);
+                    helpers.extend(builder.spawn_scoped(scope, help));
+                }
+                done.push((index, work(item)));
+            }
+            for helper in helpers {
+                done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+        });
+        done.sort_by_key(|(index, _)| *index);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+}

@@ -1,0 +1,120 @@
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+#[derive(Default)]
+pub struct Counter(AtomicU64);
+
+impl Counter {
+    pub fn add(&self, amount: u64) {
+        self.0.fetch_add(amount, Relaxed);
+    }
+
+    pub fn bump(&self) {
+        self.add(1);
+    }
+
+    /// Takes back one [`Counter::bump`], for counters that are levels.
+    pub fn lower(&self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    /// Adds the microseconds that `work` takes.
+    pub fn time<T>(&self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.add(start.elapsed().as_micros() as u64);
+        result
+    }
+}
+
+macro_rules! counters {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What a cache has done since it was opened. All are totals, except where a field says "now".
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+        #[non_exhaustive]
+        pub struct Stats {
+            $($(#[$doc])* pub $name: u64,)*
+        }
+
+        impl Stats {
+            /// What was added after `earlier` was taken.
+            pub fn since(&self, earlier: &Self) -> Self {
+                Self { $($name: self.$name.saturating_sub(earlier.$name),)* }
+            }
+        }
+
+        #[derive(Default)]
+        pub struct Counters {
+            $(pub $name: Counter,)*
+        }
+
+        impl Counters {
+            pub fn snapshot(&self) -> Stats {
+                Stats { $($name: self.$name.get(),)* }
+            }
+        }
+    };
+}
+
+counters! {
+    /// Refreshes that derived part of the board's structure anew.
+    builds,
+    /// Refreshes that listed the sessions and left the structure as it was.
+    splices,
+    /// Checks of the structure that found nothing moved.
+    discharges,
+    /// Times a new snapshot became the one that reads return.
+    publications,
+    /// Refreshes that failed or were cancelled by the watchdog.
+    failures,
+    /// Changes that the patrol found and nothing had announced.
+    repairs,
+    /// Files and folders whose metadata was sampled.
+    files_checked,
+    /// Files whose bytes were read.
+    files_read,
+    /// Git objects that were read.
+    objects_read,
+    /// Texts that were parsed: specs, evals, sidecars, issues, records, config and source files.
+    parses,
+    /// Of those, source files.
+    source_parses,
+    /// Memoised values that were derived.
+    derivations,
+    /// Units of the board that were serialised.
+    units_serialised,
+    /// Times the whole JSON text was joined.
+    boards_joined,
+    /// Nodes whose review rows were derived.
+    review_nodes,
+    /// Commits whose changes are needed and were not known.
+    commits_wanted,
+    /// Of those, the ones that have been compared with their parents.
+    commits_compared,
+    /// Folders that are watched now.
+    watches,
+    /// Subscriptions that are open now.
+    subscribers,
+    /// Microseconds spent comparing the record with the disk.
+    check_us,
+    /// Microseconds spent reading history.
+    history_us,
+    /// Microseconds spent on specs, drift and the inputs of evals.
+    nodes_us,
+    /// Microseconds spent on freshness, selectors included.
+    evals_us,
+    /// Microseconds spent on worktrees.
+    worktrees_us,
+    /// Microseconds spent listing sessions, the host's provider included.
+    sessions_us,
+    /// Microseconds spent laying sessions over the structure and serialising.
+    publish_us,
+    /// Microseconds spent on review rows.
+    review_us,
+    /// Microseconds spent loading and writing the index.
+    index_us,
+}

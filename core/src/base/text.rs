@@ -1,0 +1,103 @@
+//! Text as SpexCode's formats see it: JavaScript's white space, lengths and orders.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::sync::LazyLock;
+
+use icu_collator::CollatorBorrowed;
+
+/// UTF-8, or what a byte order mark says. Bad sequences become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The lines of a text whose lines end in LF or CRLF. A final line end gives an empty last line.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line))
+}
+
+pub fn is_space(c: char) -> bool {
+    c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
+}
+
+pub fn is_line_end(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(is_space)
+}
+
+pub fn trim_start(text: &str) -> &str {
+    text.trim_start_matches(is_space)
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(is_space)
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(is_space).filter(|word| !word.is_empty())
+}
+
+/// Each run of white space becomes one space, and the ends are trimmed.
+pub fn squeeze(text: &str) -> String {
+    words(text).collect::<Vec<_>>().join(" ")
+}
+
+/// The trimmed parts between commas, without the empty ones.
+pub fn comma_list(text: &str) -> impl Iterator<Item = &str> {
+    text.split(',').map(trim).filter(|part| !part.is_empty())
+}
+
+/// The number of leading spaces and tabs.
+pub fn indent(line: &str) -> usize {
+    line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+/// The longest start of `text` that has at most `units` UTF-16 code units.
+pub fn utf16_prefix(text: &str, units: usize) -> &str {
+    let mut used = 0;
+    let end = text.find(|c: char| {
+        used += c.len_utf16();
+        used > units
+    });
+    &text[..end.unwrap_or(text.len())]
+}
+
+pub fn utf16_order(a: &str, b: &str) -> Ordering {
+    a.encode_utf16().cmp(b.encode_utf16())
+}
+
+/// Unicode root collation, which is what `localeCompare` gives.
+pub fn dictionary_order(a: &str, b: &str) -> Ordering {
+    static ROOT: LazyLock<CollatorBorrowed> = LazyLock::new(|| {
+        CollatorBorrowed::try_new(Default::default(), Default::default()).expect("the root collation is compiled in")
+    });
+    ROOT.compare(a, b)
+}
+
+pub fn nfc(text: &str) -> Cow<'_, str> {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
+}
+
+/// The finite number that JavaScript's `Number(text)` gives.
+pub fn number(text: &str) -> Option<f64> {
+    let text = trim(text);
+    let radix = match text.get(..2).map(str::to_ascii_lowercase).as_deref() {
+        _ if text.is_empty() => return Some(0.0),
+        Some("0x") => 16,
+        Some("0o") => 8,
+        Some("0b") => 2,
+        _ => return text.parse().ok().filter(|value: &f64| value.is_finite()),
+    };
+    let digits = Some(&text[2..]).filter(|digits| !digits.is_empty())?;
+    let push = |value: f64, c: char| Some(value * f64::from(radix) + f64::from(c.to_digit(radix)?));
+    digits.chars().try_fold(0.0, push).filter(|value| value.is_finite())
+}
+
+/// The items without their later repeats.
+pub fn distinct<T: std::hash::Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = super::Set::default();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}

@@ -1,0 +1,147 @@
+//! Joins the products of the two lanes into a board. It reads nothing, so a splice and a build end in the same bytes.
+
+use std::sync::Arc;
+
+use super::nodes::{self, Additions};
+use super::overlays::{self, NamedOp, Overlays};
+use super::snapshot::{Board, Snapshot};
+use super::structure::{Structure, counts_of};
+use super::units::{Chunk, List, Order, Unit, Units};
+use crate::base::json::{self, Opaque};
+use crate::base::{Map, Result, Run, Shared};
+use crate::issues::forge::Forge;
+use crate::issues::ledger::Ledger;
+use crate::memo::{Cx, Graph, Notes};
+use crate::sessions::roster::{Roster, Session};
+use crate::spec::layout::Place;
+
+pub struct Parts {
+    pub structure: Arc<Structure>,
+    pub roster: Shared<Roster>,
+    /// One for each session.
+    pub summaries: Vec<Opaque>,
+    pub forge: Shared<Forge>,
+    pub notes: Vec<Notes>,
+    /// Called when deferred work has derived facts that are worth storing.
+    pub on_new_facts: Arc<dyn Fn() + Send + Sync>,
+}
+
+#[derive(Default)]
+pub struct Composer(Graph);
+
+impl Composer {
+    pub fn compose(&self, run: &Run, parts: Parts, previous: Option<&Board>) -> Result<Board> {
+        let composed = self.0.evaluate(run, |cx| {
+            let Parts { structure, roster, .. } = &parts;
+            let mut ops: Map<&str, Shared<[NamedOp]>> = Map::default();
+            for (root, found) in roster.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
+                ops.insert(root, overlays::named(cx, &structure.layout, found)?);
+            }
+            let by_author = roster.authors.iter().map(|author| ops.get(&*author.path).cloned()).collect();
+            let overlays =
+                overlays::lay(cx, &structure.layout, &roster.authors, by_author, &structure.settings.branch_prefix)?;
+            let ledger = ledger(cx, structure, &parts.forge, &overlays)?;
+            let meta = cx.memo((structure.identity.clone(), ledger.stamp.clone()), |cx, (identity, stamp)| {
+                let json = format!(
+                    r#"{{"identity":{},"issuesStamp":{}}}"#,
+                    json::to_string(&**identity),
+                    json::to_string(stamp)
+                );
+                Ok(Unit::new(cx.run, "".into(), json))
+            })?;
+            let (nodes, sessions) = (node_list(cx, structure, &overlays, &ledger)?, session_list(cx, &parts, &ops)?);
+            Ok((Units::new(run, nodes, sessions, meta), overlays, ledger))
+        })?;
+        let (units, overlays, ledger) = composed.value;
+        let unchanged = previous.map(Board::units).filter(|old| old.etag == units.etag);
+        let units = unchanged.cloned().unwrap_or_else(|| Arc::new(units));
+        Ok(Board::new(Snapshot::new(run, units, parts, overlays, ledger)))
+    }
+}
+
+fn ledger(
+    cx: &mut Cx,
+    structure: &Structure,
+    forge: &Shared<Forge>,
+    overlays: &Shared<Overlays>,
+) -> Result<Shared<Ledger>> {
+    let linking = (!forge.is_empty()).then(|| (forge.clone(), structure.layout.clone(), overlays.clone()));
+    let ledger = cx.memo((structure.threads.clone(), linking), |_, (local, linking)| {
+        let mut threads = local.to_vec();
+        if let Some((forge, layout, overlays)) = linking {
+            threads.extend(
+                forge.threads(&layout.places().map(|place| &place.id).chain(&overlays.named).map(|id| &**id).collect()),
+            );
+        }
+        Ok(Arc::new(Ledger::of(threads)))
+    })?;
+    Ok(Shared(ledger))
+}
+
+fn additions(id: &str, overlays: &Overlays, ledger: &Ledger) -> Additions {
+    Additions { overlays: overlays.by_node.get(id).cloned(), issues: ledger.by_node.get(id).cloned() }
+}
+
+fn order(cx: &mut Cx, ids: Vec<Arc<str>>) -> Result<Order> {
+    cx.memo(ids, |cx, ids| Ok(Order::of(cx.run, ids)))
+}
+
+fn node_list(cx: &mut Cx, structure: &Structure, overlays: &Shared<Overlays>, ledger: &Shared<Ledger>) -> Result<List> {
+    let (added, order) =
+        cx.memo((structure.layout.clone(), overlays.clone(), ledger.clone()), |cx, (layout, overlays, ledger)| {
+            let of_group = |group: &Shared<[Arc<Place>]>| {
+                cx.intern(group.iter().map(|place| additions(&place.id, overlays, ledger)).collect::<Arc<[_]>>())
+            };
+            let added = layout.groups.iter().map(of_group).collect::<Result<Arc<[_]>>>()?;
+            let ids = layout.places().map(|place| &place.id).chain(overlays.ghosts.iter().map(|ghost| &ghost.id));
+            Ok((added, order(cx, ids.cloned().collect())?))
+        })?;
+    let groups: Vec<_> = structure.groups.iter().zip(added.iter()).collect();
+    let mut chunks = cx.map(&groups, |cx, (group, added)| {
+        cx.memo(((*group).clone(), (*added).clone()), |cx, (group, added)| {
+            let units = group
+                .nodes
+                .iter()
+                .zip(added.iter())
+                .map(|(node, added)| nodes::node(cx, &node.fields, counts_of(node.evals.as_ref()), added));
+            Ok(Chunk::new(units.collect::<Result<_>>()?))
+        })
+    })?;
+    let stray_counts: Vec<_> =
+        structure.strays.iter().map(|(id, evals)| (id.clone(), counts_of(Some(evals)))).collect();
+    chunks.push(cx.memo(
+        (overlays.clone(), ledger.clone(), stray_counts),
+        |cx, (overlays, ledger, stray_counts)| {
+            let counts = |id| {
+                stray_counts.binary_search_by(|(other, _)| other.cmp(id)).ok().and_then(|index| stray_counts[index].1)
+            };
+            let units = overlays
+                .ghosts
+                .iter()
+                .map(|ghost| nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, ledger)));
+            Ok(Chunk::new(units.collect::<Result<_>>()?))
+        },
+    )?);
+    Ok(List { chunks, order })
+}
+
+fn session_list(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[NamedOp]>>) -> Result<List> {
+    let sessions = &parts.roster.sessions;
+    let rows = sessions.iter().zip(&parts.summaries).map(|(session, summary)| {
+        (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary.clone())
+    });
+    let (chunk, order) = cx.memo(rows.collect::<Vec<_>>(), |cx, rows| {
+        let chunk = Chunk::new(rows.iter().map(|row| session_unit(cx, row)).collect::<Result<_>>()?);
+        Ok((chunk, order(cx, rows.iter().map(|(session, ..)| session.id.clone()).collect())?))
+    })?;
+    Ok(List { chunks: vec![chunk], order })
+}
+
+fn session_unit(cx: &mut Cx, row: &(Shared<Session>, Option<Shared<[NamedOp]>>, Opaque)) -> Result<Shared<Unit>> {
+    cx.memo(row.clone(), |cx, (session, ops, summary)| {
+        let members = session.members.value().source().strip_suffix('}').unwrap_or_default();
+        let (source, ops) = (json::to_string(&session.path), json::to_string(ops.as_deref().unwrap_or_default()));
+        let json = format!(r#"{members},"source":{source},"ops":{ops},"evalSummary":{}}}"#, summary.value().source());
+        Ok(Unit::new(cx.run, session.id.clone(), json))
+    })
+}

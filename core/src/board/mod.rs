@@ -1,0 +1,14 @@
+//! The board: sessions laid over the structure, serialised unit by unit, with its tag and its deltas.
+
+pub mod compose;
+mod frame;
+mod nodes;
+mod overlays;
+mod review;
+mod snapshot;
+pub mod structure;
+mod units;
+
+pub use frame::{Frame, FrameKind};
+pub use review::NodeReview;
+pub use snapshot::Board;

@@ -1,0 +1,161 @@
+//! All of the board that does not come from session records or from the host.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::anchors::{self, Source};
+use crate::base::{Diagnostic, Result, Run, Shared};
+use crate::evals::capture::{self, Evals, Owner};
+use crate::evals::counts::{self, Counts};
+use crate::evals::evidence::{self, Evidence};
+use crate::history::History;
+use crate::inputs::Entry;
+use crate::issues::local;
+use crate::issues::thread::Thread;
+use crate::memo::Cx;
+use crate::spec::fields::{self, Fields};
+use crate::spec::layout::{self, Layout, Place};
+use crate::spec::project::{Project, repository};
+use crate::spec::settings::{self, Identity, Settings};
+use crate::worktrees::ops::{self, Op};
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Node {
+    pub fields: Shared<Fields>,
+    pub evals: Option<Shared<Evals>>,
+    /// The file of each `code` entry that has selectors, by the entry's place.
+    sources: Vec<(usize, Shared<Source>)>,
+}
+
+impl Node {
+    pub fn selector_entries(&self) -> impl Iterator<Item = (&Shared<Source>, &[String])> {
+        let own = self.sources.iter().map(|(place, source)| (source, &self.fields.declared.code[*place].selectors[..]));
+        own.chain(self.evals.iter().flat_map(|evals| evals.selector_entries()))
+    }
+}
+
+pub struct Group {
+    pub nodes: Vec<Node>,
+    is_counted: AtomicBool,
+}
+
+impl PartialEq for Group {
+    fn eq(&self, other: &Self) -> bool {
+        self.nodes == other.nodes
+    }
+}
+
+#[derive(PartialEq)]
+pub struct Structure {
+    pub history: Shared<History>,
+    pub settings: Arc<Settings>,
+    pub identity: Shared<Identity>,
+    pub layout: Shared<Layout>,
+    pub groups: Vec<Shared<Group>>,
+    /// The evals that a ghost of each id would have.
+    pub strays: BTreeMap<Arc<str>, Shared<Evals>>,
+    pub threads: Shared<[Arc<Thread>]>,
+    pub evidence: Evidence,
+    pub ops: BTreeMap<Arc<str>, Shared<[Op]>>,
+}
+
+impl Structure {
+    /// `roots` are the sessions' paths, and `issues` is the folder of local threads.
+    pub fn derive(cx: &mut Cx, project: &Project, issues: &Option<Entry>, roots: &[Arc<str>]) -> Result<Self> {
+        let (folders, stats) = (repository(project), &cx.run.stats);
+        let settings = settings::settings(cx, folders.main_checkout())?;
+        let mut structure = stats.nodes_us.time(|| {
+            let layout = layout::of(cx, &folders.root)?;
+            let stray = |(id, folder): &(Arc<str>, layout::Folder)| {
+                Ok((
+                    id.clone(),
+                    capture::of(
+                        cx,
+                        project,
+                        issues,
+                        Owner { id: id.clone(), folder: folder.clone(), code: [].into() },
+                    )?,
+                ))
+            };
+            Ok(Self {
+                strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
+                history: project.history.clone(),
+                settings,
+                identity: Shared(settings::identity(cx, &folders.root)?),
+                threads: Shared(local::threads(cx, issues)?),
+                groups: cx.map(&layout.groups, |cx, places| group(cx, project, issues, places))?,
+                evidence: evidence::stored(cx, &folders.common)?,
+                ops: BTreeMap::new(),
+                layout,
+            })
+        })?;
+        stats.evals_us.time(|| structure.count(cx.run))?;
+        structure.ops = stats.worktrees_us.time(|| {
+            let main_branch = &structure.settings.main_branch;
+            if roots.is_empty() {
+                // For its diagnostic alone. With no sessions, a damaged main branch costs nothing.
+                crate::worktrees::main_tip(cx, project, main_branch).or_else(|error| error.unless_damage(None))?;
+            }
+            cx.map(roots, |cx, root| Ok((root.clone(), ops::of(cx, project, root, main_branch)?)))
+                .map(BTreeMap::from_iter)
+        })?;
+        Ok(structure)
+    }
+
+    fn count(&self, run: &Run) -> Result<()> {
+        let groups: Vec<_> = self.groups.iter().filter(|group| !group.is_counted.load(Relaxed)).collect();
+        let of_nodes = groups.iter().flat_map(|group| &group.nodes).filter_map(|node| node.evals.as_ref());
+        let uncounted: Vec<&Evals> = of_nodes
+            .chain(self.strays.values())
+            .filter(|evals| evals.counted.get().is_none())
+            .map(|it| &**it)
+            .collect();
+        counts::count_all(run, &self.history, &uncounted)?;
+        groups.iter().for_each(|group| group.is_counted.store(true, Relaxed));
+        Ok(())
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.groups.iter().flat_map(|group| &group.nodes)
+    }
+
+    /// The broken selectors that have made a reading stale.
+    pub fn selector_faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.nodes().filter_map(|node| node.evals.as_ref()?.counted.get()).flat_map(|counted| &counted.faults)
+    }
+}
+
+pub fn counts_of(evals: Option<&Shared<Evals>>) -> Option<Counts> {
+    Some(evals?.counted.get()?.counts)
+}
+
+fn group(
+    cx: &mut Cx,
+    project: &Project,
+    issues: &Option<Entry>,
+    places: &Shared<[Arc<Place>]>,
+) -> Result<Shared<Group>> {
+    let group = cx.memo((project.clone(), issues.clone(), places.clone()), |cx, (project, issues, places)| {
+        let nodes = cx.map(places, |cx, place| node(cx, project, issues, place))?;
+        Ok(Arc::new(Group { nodes, is_counted: AtomicBool::new(false) }))
+    })?;
+    Ok(Shared(group))
+}
+
+fn node(cx: &mut Cx, project: &Project, issues: &Option<Entry>, place: &Arc<Place>) -> Result<Node> {
+    cx.memo((project.clone(), issues.clone(), place.clone()), |cx, (project, issues, place)| {
+        let fields = Shared(fields::of(cx, project, place)?);
+        let code = &fields.declared.code;
+        let owner = |folder| Owner {
+            id: place.id.clone(),
+            folder,
+            code: if place.has_own_evals() { code.clone() } else { [].into() },
+        };
+        let evals = place.evals.clone().map(|folder| capture::of(cx, project, issues, owner(folder))).transpose()?;
+        let with_selectors = code.iter().enumerate().filter(|(_, entry)| !entry.selectors.is_empty());
+        let sources = with_selectors
+            .map(|(place, entry)| Ok((place, anchors::source(cx, &repository(project).root, &entry.path)?)));
+        Ok(Node { sources: sources.collect::<Result<_>>()?, evals, fields })
+    })
+}

@@ -1,0 +1,161 @@
+//! Gives the scheduler its work: the two lanes, each with its own record and memos, and the composition of their products.
+
+mod context;
+mod keeper;
+mod reader;
+mod sessions;
+mod structure;
+pub mod subscribers;
+mod summaries;
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::base::log::LogKind;
+use crate::base::{ErrorKind, Result, Shared, json};
+use crate::board::Board;
+use crate::board::compose::{Composer, Parts};
+use crate::options::Options;
+use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Source, Wakers};
+pub use context::Context;
+pub use keeper::{Keeper, index_status};
+use sessions::{Listed, SessionsLane};
+use structure::{Built, StructureLane};
+use subscribers::Subscribers;
+use summaries::Summaries;
+
+pub type Scheduler = scheduler::Scheduler<Boards>;
+
+pub struct Boards;
+
+impl Products for Boards {
+    type Structure = Shared<Built>;
+    type Rows = Shared<Listed>;
+    type Board = Board;
+
+    fn lagging(built: &Shared<Built>, listed: &Shared<Listed>) -> Option<Lane> {
+        let has_all_roots = built.roots == listed.roster.roots
+            || listed.roster.roots.iter().all(|root| built.structure.ops.contains_key(root));
+        if has_all_roots { (listed.ageings < built.ageings).then_some(Lane::Sessions) } else { Some(Lane::Structure) }
+    }
+
+    fn forge_revision(board: &Board) -> u64 {
+        board.forge_revision()
+    }
+}
+
+pub struct Engine {
+    pub context: Arc<Context>,
+    structure: StructureLane,
+    pub sessions: SessionsLane,
+    composer: Composer,
+    pub summaries: Arc<Summaries>,
+    pub subscribers: Subscribers,
+    pub keeper: Arc<Keeper>,
+}
+
+impl Engine {
+    pub fn new(context: Context, options: &Options) -> Self {
+        let context = Arc::new(context);
+        let reader =
+            |lane| reader::Reader::new(context.clone(), context.watcher.clone().map(|watcher| watcher.sentry(lane)));
+        Self {
+            structure: StructureLane::new(reader(Lane::Structure), options.provider.is_some()),
+            sessions: SessionsLane::new(reader(Lane::Sessions), options.provider.clone()),
+            composer: Composer::default(),
+            summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone())),
+            subscribers: Subscribers::default(),
+            keeper: Arc::new(Keeper::new(context.clone())),
+            context,
+        }
+    }
+
+    fn report_publication(
+        &self,
+        board: &Board,
+        previous: Option<&Board>,
+        lane: Lane,
+        milliseconds: u128,
+        is_repair: bool,
+    ) {
+        let Context { run, log, options, .. } = &*self.context;
+        if options.debug {
+            let at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+            let scope = if lane == Lane::Structure { "full" } else { "sessions" };
+            log.write(
+                LogKind::CacheCommit,
+                format!(r#"{{"at":{at},"stage":"cache-commit","scope":"{scope}","buildMs":{milliseconds}}}"#),
+            );
+        }
+        if let Some(frame) = previous.filter(|_| is_repair).and_then(|previous| board.frame_since(previous)) {
+            run.stats.repairs.bump();
+            let changed =
+                frame.keys().map_or("the whole board".into(), |keys| json::to_string(&keys[..keys.len().min(20)]));
+            log.write(LogKind::PatrolRepair, format!("PATROL-REPAIR: nothing announced a change to {changed}"));
+        }
+    }
+}
+
+impl Source<Boards> for Engine {
+    fn list(&self, job: &Job) -> Result<Produced<Shared<Listed>>> {
+        self.context
+            .run
+            .stats
+            .sessions_us
+            .time(|| self.sessions.list(job, &self.structure.aged, self.summaries.version()))
+    }
+
+    fn build(&self, job: &Job, listed: &Shared<Listed>) -> Result<Produced<Shared<Built>>> {
+        self.structure.build(job, &listed.roster.roots, &self.keeper)
+    }
+
+    fn compose(&self, built: &Shared<Built>, listed: &Shared<Listed>, previous: Option<&Board>) -> Result<Board> {
+        let (run, keeper) = (&self.context.run, Arc::downgrade(&self.keeper));
+        let parts = Parts {
+            structure: built.structure.clone(),
+            roster: listed.roster.clone(),
+            summaries: self.summaries.of_rows(&listed.roster, &listed.host.summaries, &built.addresses),
+            forge: listed.host.forge.clone(),
+            notes: vec![built.notes.clone(), listed.notes.clone()],
+            on_new_facts: Arc::new(move || keeper.upgrade().map_or((), |keeper| keeper.save_soon())),
+        };
+        let board = run.stats.publish_us.time(|| self.composer.compose(run, parts, previous))?;
+        run.stats.publications.bump();
+        Ok(board)
+    }
+
+    fn broadcast(&self, board: &Board) -> Wakers {
+        let mut wakers = self.subscribers.broadcast(board);
+        if self.summaries.has_work() {
+            let summaries = self.summaries.clone();
+            wakers.push(Box::new(move || summaries.warm_up()));
+        }
+        wakers
+    }
+
+    fn report(&self, event: Event<Board>) {
+        let Context { run, log, options, .. } = &*self.context;
+        match event {
+            Event::Finished { lane, took, worked } => {
+                if let Some(budget) = options.budget.filter(|budget| worked && took > *budget) {
+                    let work = if lane == Lane::Structure { "build" } else { "session splice" };
+                    log.write(
+                        LogKind::Budget,
+                        format!("{work} took {}ms (budget {}ms)", took.as_millis(), budget.as_millis()),
+                    );
+                }
+            }
+            Event::Failed(error) => {
+                run.stats.failures.bump();
+                log.write(
+                    if error.kind() == ErrorKind::Watchdog { LogKind::Watchdog } else { LogKind::Failure },
+                    error.message(),
+                );
+            }
+            Event::Published { board, previous, lane, took, is_repair } => {
+                self.report_publication(&board, previous.as_ref(), lane, took.as_millis(), is_repair);
+                self.keeper.save_soon();
+            }
+        }
+    }
+}

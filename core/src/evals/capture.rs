@@ -1,0 +1,167 @@
+//! Gathers all that is mutable about one node's evals. What remains to be done after that is keyed by object id, so the
+//! counts and the rows can be worked out at any later time and still belong to this refresh.
+
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::counts::Counted;
+use super::rows::RowsCache;
+use super::scenarios::Scenarios;
+use super::sidecar::Sidecar;
+use crate::anchors::{self, Source};
+use crate::base::{Map, Result, Shared, limits};
+use crate::git::tree::Item;
+use crate::git::{Oid, RepoPath, parse_oid};
+use crate::history::touches::{self, Past};
+use crate::history::{CommitId, History, PathId, scenario_versions};
+use crate::inputs::Entry;
+use crate::issues::local::{self, Remarked};
+use crate::memo::Cx;
+use crate::spec::layout::{Folder, file_in};
+use crate::spec::project::{Project, repository};
+use crate::spec::relations::Relation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    On(CommitId),
+    Off(Oid),
+    Lost,
+}
+
+/// Whose evals these are.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Owner {
+    pub id: Arc<str>,
+    pub folder: Folder,
+    /// The entries of a scenario that lists none.
+    pub code: Arc<[Relation]>,
+}
+
+/// The past of `eval.md` itself, for readings with no hash.
+pub struct OwnPast {
+    pub path: Box<RepoPath>,
+    pub in_head: Option<Item>,
+    pub versions: Arc<[(CommitId, PathId)]>,
+}
+
+pub struct Evals {
+    pub history: Shared<History>,
+    pub owner: Owner,
+    pub scenarios: Arc<Scenarios>,
+    pub sidecar: Arc<Sidecar>,
+    pub threads: Arc<Remarked>,
+    pub pasts: Map<String, Shared<Past>>,
+    pub sources: Map<String, Shared<Source>>,
+    /// Each `codeSha` that is not simply the id of a commit on the history, with the id that it is tidied to.
+    unusual: Map<Box<str>, (Standing, Option<Oid>)>,
+    pub own_past: Option<OwnPast>,
+    pub counted: OnceLock<Counted>,
+    pub rows: Mutex<Option<RowsCache>>,
+}
+
+impl Evals {
+    pub fn entries(&self, scenario: &str) -> &[Relation] {
+        self.scenarios
+            .named(scenario)
+            .map(|it| &it.entries)
+            .filter(|entries| !entries.is_empty())
+            .unwrap_or(&self.owner.code)
+    }
+
+    pub fn standing(&self, code_sha: &str) -> Standing {
+        let on_history = || self.history.find(&Oid::from_hex(code_sha.as_bytes()).ok()?).map(Standing::On);
+        self.unusual.get(code_sha).map(|(standing, _)| *standing).or_else(on_history).unwrap_or(Standing::Lost)
+    }
+
+    pub fn tidied(&self, code_sha: &str) -> Option<Oid> {
+        self.unusual.get(code_sha)?.1
+    }
+
+    /// The scenarios' own entries that have selectors.
+    pub fn selector_entries(&self) -> impl Iterator<Item = (&Shared<Source>, &[String])> {
+        let entries = self.scenarios.list.iter().flat_map(|scenario| scenario.entries.iter());
+        entries
+            .filter_map(|entry| Some((self.sources.get(&entry.path)?, &entry.selectors[..])))
+            .filter(|(_, list)| !list.is_empty())
+    }
+}
+
+pub fn of(cx: &mut Cx, project: &Project, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
+    cx.memo((project.clone(), issues.clone(), owner), |cx, (project, issues, owner)| {
+        let root = &repository(project).root;
+        let file = file_in(cx, root, &owner.folder, "eval.md")?;
+        let scenarios = cx.memo(file, |cx, file| {
+            let parsed = file.as_ref().map(|file| file.parse(cx, limits::TEXT_FILE, Scenarios::parse));
+            Ok(Arc::new(parsed.transpose()?.flatten().unwrap_or_default()))
+        })?;
+        let file = file_in(cx, root, &owner.folder, "evals.ndjson")?;
+        let sidecar = cx.memo(file, |cx, file| {
+            let parsed = file.as_ref().map(|file| file.parse(cx, limits::SIDECAR, Sidecar::parse));
+            Ok(Arc::new(parsed.transpose()?.flatten().unwrap_or_default()))
+        })?;
+        let mut evals = Evals {
+            history: project.history.clone(),
+            owner: owner.clone(),
+            threads: local::remarked(cx, issues, &owner.id)?,
+            pasts: Map::default(),
+            sources: Map::default(),
+            unusual: unusual_standings(cx, project, &sidecar.code_shas)?,
+            own_past: sidecar.lacks_hashes.then(|| own_past(cx, project, &owner.folder)).transpose()?,
+            scenarios,
+            sidecar,
+            counted: OnceLock::new(),
+            rows: Mutex::default(),
+        };
+        let (mut pasts, mut sources) = (Map::default(), Map::default());
+        for entry in evals.sidecar.newest.iter().flat_map(|measure| evals.entries(&measure.scenario)) {
+            if !pasts.contains_key(&entry.path) {
+                pasts.insert(entry.path.clone(), Shared(touches::past(cx, project, entry.path.as_bytes())?));
+            }
+        }
+        for entry in evals.scenarios.list.iter().flat_map(|scenario| scenario.entries.iter()).chain(owner.code.iter()) {
+            if !entry.selectors.is_empty() && !sources.contains_key(&entry.path) {
+                sources.insert(entry.path.clone(), anchors::source(cx, root, &entry.path)?);
+            }
+        }
+        (evals.pasts, evals.sources) = (pasts, sources);
+        Ok(Shared::new(evals))
+    })
+}
+
+fn own_past(cx: &mut Cx, project: &Project, folder: &Folder) -> Result<OwnPast> {
+    let path = folder.path_of("eval.md");
+    Ok(OwnPast {
+        in_head: project.file_in_head(cx, &path)?,
+        versions: scenario_versions::of(cx, project, &path)?,
+        path: path.into(),
+    })
+}
+
+fn unusual_standings(
+    cx: &mut Cx,
+    project: &Project,
+    code_shas: &[Box<str>],
+) -> Result<Map<Box<str>, (Standing, Option<Oid>)>> {
+    let format = project.history.objects.format;
+    let as_id =
+        |sha: &str| parse_oid(sha.as_bytes(), format).filter(|_| !sha.bytes().any(|byte| byte.is_ascii_uppercase()));
+    let elsewhere = project.not_reached(cx, code_shas.iter().filter_map(|sha| as_id(sha)));
+    let unusual = code_shas.iter().filter(|sha| as_id(sha).is_none_or(|id| elsewhere.contains(&id)));
+    unusual.map(|sha| Ok((sha.clone(), standing(cx, project, sha)?))).collect()
+}
+
+fn standing(cx: &mut Cx, project: &Project, code_sha: &str) -> Result<(Standing, Option<Oid>)> {
+    cx.memo((project.clone(), Box::<str>::from(code_sha)), |cx, (project, code_sha)| {
+        let tidied = project.store.commit_with_prefix(cx, code_sha)?;
+        let named = match tidied {
+            Some(id) if project.not_reached(cx, [id].into_iter()).is_empty() => {
+                return Ok((project.history.find(&id).map_or(Standing::Lost, Standing::On), tidied));
+            }
+            Some(id) => Some(id),
+            // A damaged ref names nothing.
+            None => project.store.commit_named(cx, code_sha).or_else(|error| error.unless_damage(None))?,
+        };
+        Ok((named.filter(|_| !project.is_unborn(cx)).map_or(Standing::Lost, Standing::Off), tidied))
+    })
+}

@@ -1,0 +1,74 @@
+//! The counts on the board. They need only the newest reading of each scenario, and only until one axis applies.
+
+use serde::Serialize;
+
+use super::capture::{Evals, Standing};
+use super::judge::{Code, Judge};
+use super::sidecar::Verdict;
+use crate::anchors;
+use crate::base::{Diagnostic, Map, Result, Run};
+use crate::history::History;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    total: usize,
+    pass: usize,
+    fail: usize,
+    stale_pass: usize,
+    stale_fail: usize,
+    empty: usize,
+}
+
+pub struct Counted {
+    pub counts: Counts,
+    /// The broken selectors that made a reading stale.
+    pub faults: Vec<Diagnostic>,
+}
+
+/// Fills in `counted` for each. The selector questions of all are pooled, so that each file is gone through once.
+pub fn count_all(run: &Run, history: &History, nodes: &[&Evals]) -> Result<()> {
+    let pending = run.map(nodes, |evals| judge_newest(run, evals)).into_iter().collect::<Result<Vec<_>>>()?;
+    let questions = pending.iter().flatten().flat_map(|(_, code)| code.questions()).cloned().collect();
+    let answers = anchors::answer(run, history, questions)?;
+    for (evals, scenarios) in nodes.iter().zip(pending) {
+        let total = evals.scenarios.list.len();
+        let (mut counts, mut faults) =
+            (Counts { total, empty: total - scenarios.len(), ..Counts::default() }, Vec::new());
+        for (verdict, code) in scenarios {
+            faults.extend(code.questions().iter().flat_map(|question| answers[question].faults.clone()));
+            *match (verdict, code.is_stale(&answers)) {
+                (Verdict::Pass, false) => &mut counts.pass,
+                (Verdict::Fail, false) => &mut counts.fail,
+                (Verdict::Pass, true) => &mut counts.stale_pass,
+                (Verdict::Fail, true) => &mut counts.stale_fail,
+            } += 1;
+        }
+        evals.counted.get_or_init(|| Counted { counts, faults });
+    }
+    Ok(())
+}
+
+/// The scenarios whose newest reading is a pass or a fail. The cheap axes go first.
+fn judge_newest<'a>(run: &'a Run, evals: &'a Evals) -> Result<Vec<(Verdict, Code<'a>)>> {
+    let newest: Map<&str, _> =
+        evals.sidecar.newest.iter().map(|measure| (measure.scenario.as_str(), measure)).collect();
+    let (mut judge, mut judged) = (Judge::new(evals, run), Vec::new());
+    for measure in evals.scenarios.list.iter().filter_map(|scenario| newest.get(scenario.shown.name.as_str())) {
+        let Some(verdict) = measure.verdict else { continue };
+        let standing = evals.standing(&measure.code_sha);
+        let has_hash = measure.scenario_hash.is_some();
+        let mut code = Code::Stale;
+        if standing != Standing::Lost
+            && !judge.remark_applies(measure)
+            && !(has_hash && judge.scenario_applies(measure, standing)?)
+        {
+            code = judge.code(measure, standing)?;
+        }
+        if !matches!(code, Code::Stale) && !has_hash && judge.scenario_applies(measure, standing)? {
+            code = Code::Stale;
+        }
+        judged.push((verdict, code));
+    }
+    Ok(judged)
+}

@@ -1,0 +1,10 @@
+//! Scenarios, their readings, and whether each reading is still fresh.
+
+pub mod capture;
+pub mod counts;
+pub mod evidence;
+mod judge;
+pub mod rows;
+pub mod scenarios;
+pub mod sidecar;
+mod values;

@@ -1,0 +1,178 @@
+//! `eval.md`. It resembles YAML, but a YAML parser gives wrong answers on real files. Nothing in it is an error.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::values::{self, Lines, key_and_value};
+use crate::base::Map;
+use crate::base::diagnostic::{Flaws, quoted};
+use crate::base::text::{self, indent, is_blank, trim};
+use crate::spec::relations::{self, Relation};
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Test {
+    pub path: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+}
+
+/// What the review rows show of a scenario.
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Shown {
+    pub name: String,
+    pub expected: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<Test>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<String>,
+}
+
+/// A scenario as its file gives it.
+#[derive(Default)]
+pub struct Written {
+    pub shown: Shown,
+    pub description: String,
+    line: usize,
+    has_test_mapping: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Scenario {
+    pub shown: Shown,
+    pub hash: String,
+    pub entries: Arc<[Relation]>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Scenarios {
+    pub list: Vec<Scenario>,
+    by_name: Map<String, usize>,
+}
+
+impl Scenarios {
+    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
+        let mut scenarios = Self::default();
+        for Written { shown, description, line, .. } in read(text, flaws) {
+            if scenarios.by_name.insert(shown.name.clone(), scenarios.list.len()).is_some() {
+                flaws.add(
+                    line,
+                    format!("the scenario {} is declared again, and this one holds", quoted(&shown.name)),
+                    "rename one",
+                );
+            }
+            let digest = Sha256::digest(format!("{}\n{}", text::squeeze(&description), text::squeeze(&shown.expected)));
+            let hash = faster_hex::hex_string(&digest);
+            scenarios.list.push(Scenario { hash, entries: relations::group("code", &shown.code).0.into(), shown });
+        }
+        scenarios
+    }
+
+    /// The last scenario of this name.
+    pub fn named(&self, name: &str) -> Option<&Scenario> {
+        self.by_name.get(name).map(|&index| &self.list[index])
+    }
+}
+
+/// The scenarios that have a name, in file order.
+pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
+    let all: Vec<_> = text::lines(text).flat_map(|line| line.split('\r')).collect();
+    let mut lines = list_in_header(&all, flaws);
+    let (mut written, mut dash_indent) = (Vec::<Written>::new(), usize::MAX);
+    while let Some((number, line)) = lines.next() {
+        let (mut column, mut field) = (indent(line), trim(line));
+        let is_dash = field == "-" || field.starts_with("- ");
+        if field.is_empty() || field.starts_with('#') {
+            continue;
+        } else if field.starts_with("<<<<<<<") {
+            flaws.add(number, "the list holds a merge conflict", "resolve it");
+        }
+        if is_dash && column <= dash_indent {
+            written.push(Written { line: number, ..Written::default() });
+            dash_indent = column;
+            column += 1 + indent(&field[1..]);
+            field = trim(&field[1..]);
+        } else if column == 0 {
+            break;
+        }
+        if let Some((scenario, (key, value))) = written.last_mut().zip(key_and_value(field)) {
+            scenario.set(key, value, &mut lines, column, dash_indent);
+        }
+    }
+    for nameless in written.extract_if(.., |scenario| scenario.shown.name.is_empty()) {
+        flaws.add(nameless.line, "a scenario has no name, and is left out", "give it a `name:`");
+    }
+    written
+}
+
+fn list_in_header<'a>(all: &'a [&'a str], flaws: &mut Flaws) -> Lines<'a> {
+    let is_fence = |line: &str| line.trim_end_matches([' ', '\t']) == "---";
+    let opens_list = |line: &str| {
+        let is_comment = |rest: &str| rest.starts_with(text::is_space) && trim(rest).starts_with('#');
+        line.strip_prefix("scenarios:").is_some_and(|rest| is_blank(rest) || is_comment(rest))
+    };
+    let Some(opening) = all.iter().position(|line| !is_blank(line)) else { return Lines::new(&[], 0) };
+    let closing = (opening + 2..all.len()).find(|&number| is_fence(all[number]));
+    let header = &all[..closing.unwrap_or(all.len())];
+    match header.iter().position(|line| opens_list(line)).filter(|_| is_fence(all[opening])) {
+        Some(key) => {
+            if closing.is_none() {
+                flaws.add(
+                    opening,
+                    "the header is never closed, so it is read to the end of the file",
+                    "end it with a line `---`",
+                );
+            }
+            Lines::new(header, key + 1)
+        }
+        None => {
+            if let Some(stray) = all
+                .iter()
+                .position(|line| trim(line).to_ascii_lowercase().starts_with("scenarios") && line.contains(':'))
+                && !all[stray].ends_with("[]")
+            {
+                flaws.add(
+                    stray,
+                    "these scenarios are not read",
+                    "put `scenarios:` alone in column one, in a header that starts with `---`",
+                );
+            }
+            Lines::new(&[], 0)
+        }
+    }
+}
+
+impl Written {
+    fn set(&mut self, key: &str, value: &str, lines: &mut Lines, column: usize, dash_indent: usize) {
+        match key {
+            "name" => self.shown.name = lines.scalar(value, column),
+            "description" => self.description = lines.scalar(value, column),
+            "expected" => self.shown.expected = lines.scalar(value, column),
+            "tags" => self.shown.tags = lines.list(value, column, dash_indent),
+            "code" => self.shown.code = lines.list(value, column, dash_indent),
+            "related" => drop(lines.list(value, column, dash_indent)),
+            "test" => {
+                let mapping = lines.mapping(value, column);
+                let test = match &mapping {
+                    Some(pairs) => {
+                        let last =
+                            |wanted: &str| pairs.iter().rfind(|(key, _)| *key == wanted).map_or("", |(_, value)| value);
+                        Test { path: values::test_path(last("path")), name: values::test_name(last("name")) }
+                    }
+                    None => Test {
+                        path: lines.block(value, column).unwrap_or_else(|| values::test_path(value)),
+                        name: String::new(),
+                    },
+                };
+                if mapping.is_some() || !self.has_test_mapping {
+                    self.shown.test = Some(test).filter(|test| !test.path.is_empty());
+                }
+                self.has_test_mapping |= mapping.is_some();
+            }
+            _ => drop(lines.block(value, column)),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! `evals.ndjson`: readings, retractions and sign-offs, one JSON object to a line.
+
+use std::borrow::Cow;
+
+use crate::base::diagnostic::Flaws;
+use crate::base::json::{self, Object, Value};
+use crate::base::{Map, Set, limits, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass,
+    Fail,
+}
+
+/// What freshness needs of a reading.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Measure {
+    pub scenario: String,
+    pub code_sha: String,
+    /// Only if it is text.
+    pub time: Option<String>,
+    /// In lower case. One that is not text is kept as its JSON, which matches no hash.
+    pub scenario_hash: Option<String>,
+    pub verdict: Option<Verdict>,
+}
+
+pub struct Reading<'a> {
+    pub scenario: Cow<'a, str>,
+    pub code_sha: Cow<'a, str>,
+    pub line: Object<'a>,
+    /// The sign-off's `by` and `ts`.
+    pub sign_off: Option<[Option<Value<'a>>; 2]>,
+}
+
+impl Reading<'_> {
+    pub fn measure(&self) -> Measure {
+        let hash = self.line.unless_null("scenarioHash");
+        let verdict = self.line.object("verdict").and_then(|verdict| verdict.text("status"));
+        Measure {
+            scenario: self.scenario.to_string(),
+            code_sha: self.code_sha.to_string(),
+            time: self.line.text("ts").map(String::from),
+            scenario_hash: hash
+                .map(|hash| hash.text().map_or_else(|| hash.source().into(), |hash| hash.to_lowercase())),
+            verdict: match verdict.map(|status| status.to_ascii_lowercase()).as_deref() {
+                Some("pass") => Some(Verdict::Pass),
+                Some("fail") => Some(Verdict::Fail),
+                _ => None,
+            },
+        }
+    }
+}
+
+/// The text is kept whole, as the smallest form of the old readings, which only the review rows need.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Sidecar {
+    text: Box<str>,
+    /// Each scenario's newest reading.
+    pub newest: Vec<Measure>,
+    /// Every distinct `codeSha`.
+    pub code_shas: Vec<Box<str>>,
+    /// Whether some reading has no `scenarioHash`.
+    pub lacks_hashes: bool,
+}
+
+impl Sidecar {
+    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
+        let text: Box<str> = json::mend_surrogates(text).into();
+        let readings = read(&text, flaws);
+        let mut named = Set::default();
+        let newest = readings.iter().filter(|reading| named.insert(&*reading.scenario)).map(Reading::measure).collect();
+        let code_shas =
+            text::distinct(readings.iter().map(|reading| &*reading.code_sha)).into_iter().map(Box::from).collect();
+        let lacks_hashes = readings.iter().any(|reading| reading.line.unless_null("scenarioHash").is_none());
+        Self { text, newest, code_shas, lacks_hashes }
+    }
+
+    /// Newest first, without those that are retracted.
+    pub fn readings(&self) -> Vec<Reading<'_>> {
+        read(&self.text, &mut Flaws::default())
+    }
+}
+
+fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<Reading<'a>> {
+    let (mut readings, mut retracted, mut sign_offs) = (Vec::new(), Set::default(), Map::default());
+    for (number, line) in text.split('\n').map(text::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
+        // A lost final newline leaves several records on one line.
+        let records = serde_json::Deserializer::from_str(line).into_iter::<Object>().collect::<Result<Vec<_>, _>>();
+        let Some(records) = records.ok().filter(|_| !json::is_too_deep(line)) else {
+            let cause = match line.get(..7) {
+                Some("<<<<<<<" | "=======" | ">>>>>>>" | "|||||||") => "a merge conflict marker is skipped".into(),
+                _ if json::is_too_deep(line) => {
+                    format!("a line nested deeper than {} levels is skipped", limits::JSON_DEPTH)
+                }
+                _ => "a line that is torn, or is not a JSON object, is skipped".into(),
+            };
+            flaws.add(number, cause, "mend or remove the line");
+            continue;
+        };
+        for line in records {
+            let is_sign_off = line.text("kind").is_some_and(|kind| kind == "human-ok");
+            match (
+                line.text("scenario"),
+                line.text("retracts"),
+                line.text("okTs").filter(|_| is_sign_off),
+                line.text("codeSha"),
+            ) {
+                (Some(scenario), Some(time), ..) => drop(retracted.insert((scenario, time))),
+                (Some(scenario), _, Some(time), _) => {
+                    sign_offs.insert((scenario, time), [line.get("by"), line.get("ts")]);
+                }
+                (Some(scenario), _, _, Some(code_sha)) => {
+                    readings.push(Reading { scenario, code_sha, line, sign_off: None })
+                }
+                _ => flaws.add(
+                    number,
+                    "a record with no `scenario` or no `codeSha` is skipped",
+                    "mend or remove the line",
+                ),
+            }
+        }
+    }
+    readings.retain_mut(|reading| {
+        let Some(key) = reading.line.text("ts").map(|time| (reading.scenario.clone(), time)) else { return true };
+        reading.sign_off = sign_offs.get(&key).copied();
+        !retracted.contains(&key)
+    });
+    readings.reverse();
+    readings
+}

@@ -1,0 +1,123 @@
+//! The lines that a commit itself wrote or removed. For a merge, those are the ones that differ from every parent.
+
+use std::ops::Range;
+
+use super::lines::{self, Algorithm, Hunk};
+use crate::base::{Map, Result, Run, Set};
+
+/// Past this many pairs of lines, runs that several parents lose at one place are matched by their text alone.
+const LARGEST_TABLE: usize = 1 << 28;
+
+/// Lines are counted from 0, and are in ascending order.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Authored {
+    pub added: Vec<usize>,
+    /// For each parent, its own numbers of the lines that all lose.
+    pub removed: Vec<Vec<usize>>,
+}
+
+impl Authored {
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.iter().all(Vec::is_empty)
+    }
+}
+
+pub fn authored(run: &Run, algorithm: Algorithm, parents: &[&[u8]], result: &[u8]) -> Result<Authored> {
+    let diffs = parents.iter().map(|parent| lines::diff(run, algorithm, parent, result)).collect::<Result<Vec<_>>>()?;
+    let Some((first, others)) = diffs.split_first() else {
+        return Ok(Authored { added: (0..lines::split(result).len()).collect(), removed: Vec::new() });
+    };
+    let adds = |hunks: &[Hunk], line: usize| {
+        hunks.get(hunks.partition_point(|hunk| hunk.added.end <= line)).is_some_and(|hunk| hunk.added.contains(&line))
+    };
+    let added =
+        first.iter().flat_map(|hunk| hunk.added.clone()).filter(|&line| others.iter().all(|diff| adds(diff, line)));
+    let mut authored = Authored { added: added.collect(), removed: vec![Vec::new(); parents.len()] };
+    if others.is_empty() {
+        authored.removed[0] = first.iter().flat_map(|hunk| hunk.removed.clone()).collect();
+        return Ok(authored);
+    }
+
+    let mut texts = None;
+    for place in first.iter().map(|hunk| hunk.added.start) {
+        let lost_at_place = |hunks: &Vec<Hunk>| {
+            let hunk = &hunks[hunks.binary_search_by_key(&place, |hunk| hunk.added.start).ok()?];
+            Some(hunk.removed.clone()).filter(|lines| !lines.is_empty())
+        };
+        if let Some(runs) = diffs.iter().map(lost_at_place).collect::<Option<Vec<_>>>() {
+            let texts = texts.get_or_insert_with(|| parents.iter().map(|text| lines::split(text)).collect::<Vec<_>>());
+            for numbers in lost_by_all(texts, &runs) {
+                authored.removed.iter_mut().zip(numbers).for_each(|(removed, number)| removed.push(number));
+            }
+        }
+    }
+    Ok(authored)
+}
+
+/// A removed line, with its number in each parent that loses it.
+struct Lost {
+    token: usize,
+    numbers: Vec<usize>,
+}
+
+fn lost_by_all(texts: &[Vec<&[u8]>], runs: &[Range<usize>]) -> impl Iterator<Item = Vec<usize>> + use<> {
+    let mut tokens = Map::default();
+    let lists = texts.iter().zip(runs).map(|(lines, run)| {
+        let lost = |number: usize| {
+            let (line, next) = (lines[number], tokens.len());
+            Lost {
+                token: *tokens.entry(line.strip_suffix(b"\n").unwrap_or(line)).or_insert(next),
+                numbers: vec![number],
+            }
+        };
+        run.clone().map(lost).collect()
+    });
+    let parents = runs.len();
+    let all: Vec<Lost> = lists.reduce(interleave).unwrap_or_default();
+    all.into_iter().map(|lost| lost.numbers).filter(move |numbers| numbers.len() == parents)
+}
+
+/// Joins two lists along a longest common subsequence, choosing among equally long ones as git does.
+fn interleave(mut known: Vec<Lost>, mut new: Vec<Lost>) -> Vec<Lost> {
+    let mut joined = Vec::new();
+    let mut drops_new: Option<Box<dyn Fn(usize, usize) -> bool>> = None;
+    while let (Some(last_known), Some(last_new)) = (known.last(), new.last()) {
+        if last_known.token == last_new.token {
+            let numbers = [known.pop(), new.pop()].into_iter().flatten().reduce(|mut both, other| {
+                both.numbers.extend(other.numbers);
+                both
+            });
+            joined.extend(numbers);
+        } else if drops_new.get_or_insert_with(|| choices(&known, &new))(known.len() - 1, new.len() - 1) {
+            joined.extend(new.pop());
+        } else {
+            joined.extend(known.pop());
+        }
+    }
+    known.into_iter().chain(new).chain(joined.into_iter().rev()).collect()
+}
+
+/// For each pair of unequal last lines, whether dropping the new one keeps the common subsequence longest.
+fn choices(known: &[Lost], new: &[Lost]) -> Box<dyn Fn(usize, usize) -> bool> {
+    let width = new.len();
+    if known.len().saturating_mul(width) > LARGEST_TABLE {
+        let present: Set<usize> = known.iter().map(|lost| lost.token).collect();
+        let absent: Vec<bool> = new.iter().map(|lost| !present.contains(&lost.token)).collect();
+        return Box::new(move |_, column| absent[column]);
+    }
+    let mut bits = vec![0u64; (known.len() * width).div_ceil(64)];
+    let mut lengths = vec![0u32; width];
+    for (row, known) in known.iter().enumerate() {
+        let (mut left, mut diagonal) = (0, 0);
+        for (column, new) in new.iter().enumerate() {
+            let (above, cell) = (lengths[column], row * width + column);
+            bits[cell / 64] |= u64::from(left >= above) << (cell % 64);
+            left = if known.token == new.token { diagonal + 1 } else { left.max(above) };
+            (lengths[column], diagonal) = (left, above);
+        }
+    }
+    Box::new(move |row, column| {
+        let cell = row * width + column;
+        bits[cell / 64] >> (cell % 64) & 1 == 1
+    })
+}

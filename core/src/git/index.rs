@@ -1,0 +1,108 @@
+//! A work tree's index. It is only ever read.
+
+use std::sync::Arc;
+
+use gix_index::entry::{Flags, Stat};
+
+use super::RepoPath;
+use super::presence::Store;
+use super::repository::read_file;
+use super::tree::{self, Item, Mode};
+use crate::base::{Error, Result, limits};
+use crate::inputs::Stamp;
+use crate::memo::Cx;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Staging {
+    Normal,
+    IntentToAdd,
+    Conflicted,
+    /// Git does not look at the file: it is outside a sparse checkout, or assumed unchanged.
+    Unexamined,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct Tracked {
+    pub path: Box<RepoPath>,
+    pub item: Item,
+    pub staging: Staging,
+    /// A digest of the stamp that git saw, if it is old enough to vouch for the content.
+    vouched: Option<u64>,
+}
+
+fn digest(modified: (u32, u32), changed: (u32, u32), inode: u32, size: u32) -> u64 {
+    let fields = [modified.0, modified.1, changed.0, changed.1, inode, size].map(u32::to_le_bytes);
+    xxhash_rust::xxh3::xxh3_64(fields.as_flattened())
+}
+
+fn seconds_and_rest(nanoseconds: i64) -> (u32, u32) {
+    ((nanoseconds / 1_000_000_000) as u32, (nanoseconds % 1_000_000_000) as u32)
+}
+
+impl Tracked {
+    /// Whether a file with this stamp is sure to hold `item`'s content.
+    pub fn vouches_for(&self, stamp: &Stamp) -> bool {
+        let (modified, changed) = (seconds_and_rest(stamp.modified), seconds_and_rest(stamp.changed));
+        self.vouched == Some(digest(modified, changed, stamp.inode as u32, stamp.size as u32))
+    }
+}
+
+/// The entries whose paths start with `prefix`, in byte order, one for each path.
+pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[Tracked]>> {
+    cx.memo((store.clone(), prefix), |cx, (store, prefix)| {
+        let file = store.repository.git.child("index")?;
+        let written = seconds_and_rest(file.stamp(cx).modified);
+        let Some(bytes) = read_file(cx, &store.repository.git, "index")? else { return Ok(Arc::default()) };
+        let damaged =
+            |_| Error::repository(format!("{} is damaged; remove it and run `git reset`", file.path().display()));
+        let options = gix_index::decode::Options {
+            thread_limit: Some(1),
+            alloc_limit_bytes: Some(limits::GIT_TABLE as usize),
+            ..Default::default()
+        };
+        let format = store.objects.format;
+        let (mut state, _) =
+            gix_index::State::from_bytes(&bytes, std::time::UNIX_EPOCH.into(), format, options).map_err(damaged)?;
+        if state.link().is_some() {
+            // The shared half of a split index is named by its content, so it needs no record.
+            state = gix_index::File::at(file.path(), format, true, options).map_err(damaged)?.into();
+        }
+
+        let mut tracked: Vec<Tracked> = Vec::new();
+        for entry in state.entries() {
+            let path: &[u8] = entry.path(&state);
+            if !path.starts_with(prefix.as_bytes()) || tracked.last().is_some_and(|last| *last.path == *path) {
+                continue;
+            }
+            let item = Item { mode: Mode::from_bits(entry.mode.bits()), id: entry.id };
+            if let Some(folder) = item.as_folder() {
+                let files = tree::compare(&store.objects, cx.run, path, None, Some(folder))?.into_iter();
+                let staging = Staging::Unexamined;
+                tracked.extend(
+                    files.filter_map(|file| {
+                        Some(Tracked { item: file.after?, path: file.path, staging, vouched: None })
+                    }),
+                );
+                continue;
+            }
+            let staging = match entry.flags {
+                _ if entry.stage_raw() != 0 => Staging::Conflicted,
+                flags if flags.contains(Flags::INTENT_TO_ADD) => Staging::IntentToAdd,
+                flags if flags.intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID) => Staging::Unexamined,
+                _ => Staging::Normal,
+            };
+            let Stat { mtime, ctime, ino, size, .. } = entry.stat;
+            let (modified, changed) = ((mtime.secs, mtime.nsecs), (ctime.secs, ctime.nsecs));
+            // A file written in the same clock tick as the index may have been written again since. Git marks such
+            // entries of an earlier index with a size of zero.
+            let vouches = staging == Staging::Normal && modified.max(changed) < written && size > 0;
+            tracked.push(Tracked {
+                path: path.into(),
+                item,
+                staging,
+                vouched: vouches.then(|| digest(modified, changed, ino, size)),
+            });
+        }
+        Ok(tracked.into())
+    })
+}

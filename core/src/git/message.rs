@@ -1,0 +1,84 @@
+//! What a commit message says: its subject, its session, and the nodes that its `Spec-OK` trailers name.
+
+use crate::base::text;
+
+const BLANKS: [char; 3] = [' ', '\t', '\r'];
+const SCISSORS: &str = "# ------------------------ >8 ------------------------";
+
+fn is_blank(line: &str) -> bool {
+    line.trim_matches(BLANKS).is_empty()
+}
+
+/// The subject's lines, and the lines after them.
+fn split(message: &str) -> (Vec<&str>, Vec<&str>) {
+    let mut subject: Vec<_> = message.split('\n').skip_while(|line| is_blank(line)).collect();
+    let body = subject.split_off(subject.iter().position(|line| is_blank(line)).unwrap_or(subject.len()));
+    (subject, body)
+}
+
+pub fn subject(message: &str) -> String {
+    split(message).0.iter().map(|line| line.trim_end_matches(BLANKS)).collect::<Vec<_>>().join(" ")
+}
+
+pub fn session(message: &str) -> Option<String> {
+    let body = split(message).1.join("\n");
+    text::words(body.split_once("Session:")?.1).next().map(String::from)
+}
+
+/// A cheap test that rules most messages out before they are decoded.
+pub fn may_acknowledge(raw_message: &[u8]) -> bool {
+    memchr::memchr_iter(b'-', raw_message).any(|dash| {
+        dash >= 4 && raw_message.get(dash - 4..dash + 3).is_some_and(|word| word.eq_ignore_ascii_case(b"spec-ok"))
+    })
+}
+
+pub fn acknowledged(message: &str) -> Vec<Box<str>> {
+    let mut values: Vec<String> = Vec::new();
+    let mut open = false;
+    for line in trailer_block(split(message).1) {
+        if line.starts_with(BLANKS) {
+            if let Some(value) = values.last_mut().filter(|_| open) {
+                value.push(' ');
+                value.push_str(line.trim_start_matches(BLANKS));
+            }
+            continue;
+        }
+        let value = trailer(line).filter(|(key, _)| key.eq_ignore_ascii_case("Spec-OK"));
+        open = value.is_some();
+        values.extend(value.map(|(_, value)| value.to_string()));
+    }
+    text::distinct(values.iter().flat_map(|value| text::comma_list(value))).into_iter().map(Box::from).collect()
+}
+
+fn trailer(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let key = key.trim_end_matches([' ', '\t']);
+    (!key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')).then_some((key, value))
+}
+
+/// The body's last paragraph, if git takes it for trailers.
+fn trailer_block(mut body: Vec<&str>) -> Vec<&str> {
+    body.truncate(body.iter().position(|line| *line == SCISSORS).unwrap_or(body.len()));
+    let is_filler = |line: &str| line.is_empty() || line.starts_with('#');
+    let tail = body.iter().rposition(|line| !is_filler(line) && !line.starts_with('\t') && *line != "Conflicts:");
+    let tail = tail.map_or(0, |last| last + 1);
+    if let Some(conflicts) = body[tail..].iter().position(|line| *line == "Conflicts:") {
+        body.truncate(tail + conflicts);
+    }
+    while body.pop_if(|line| is_filler(line) || is_blank(line)).is_some() {}
+    let block = body.split_off(body.iter().rposition(|line| is_blank(line)).map_or(0, |blank| blank + 1));
+
+    let (mut trailers, mut others, mut by_git, mut continues) = (0, 0, false, false);
+    for line in &block {
+        if line.starts_with(BLANKS) {
+            others += usize::from(!continues);
+            continue;
+        }
+        let written_by_git = line.starts_with("Signed-off-by: ") || line.starts_with("(cherry picked from commit ");
+        by_git |= written_by_git;
+        continues = written_by_git || trailer(line).is_some();
+        trailers += usize::from(continues);
+        others += usize::from(!continues && !line.starts_with('#'));
+    }
+    if others == 0 || (by_git && others <= 3 * trailers) { block } else { Vec::new() }
+}

@@ -1,0 +1,31 @@
+//! Git's files and algorithms. Mutable state is read through the door; objects, which never change, are not.
+
+pub mod attributes;
+pub mod commit;
+pub mod config;
+pub mod diff;
+pub mod ignore;
+pub mod index;
+pub mod message;
+pub mod objects;
+pub mod presence;
+pub mod refs;
+pub mod repository;
+pub mod tree;
+
+pub use gix_hash::ObjectId as Oid;
+
+/// A path inside a repository, with `/` between its names.
+pub type RepoPath = [u8];
+
+pub fn file_name(path: &RepoPath) -> &[u8] {
+    memchr::memrchr(b'/', path).map_or(path, |slash| &path[slash + 1..])
+}
+
+pub fn os_path(path: &RepoPath) -> &std::path::Path {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path).as_ref()
+}
+
+pub fn parse_oid(hex: &[u8], format: gix_hash::Kind) -> Option<Oid> {
+    (hex.len() == format.len_in_hex()).then(|| Oid::from_hex(hex).ok())?
+}

@@ -1,0 +1,166 @@
+//! The object store.
+//!
+//! libgit2 reaches this speed only through options that are global to the process, and both it and gitoxide map whole
+//! packs, which then count as the host's memory. This reads packs in small blocks, through caches of a fixed size.
+
+mod loose;
+mod pack;
+mod reader;
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gix_hash::Prefix;
+pub use gix_object::Kind as ObjectKind;
+use parking_lot::{Mutex, MutexGuard, RwLock};
+
+use super::Oid;
+use crate::base::stats::Counters;
+use crate::base::{Error, Map, Result, limits};
+use pack::Pack;
+use reader::Reader;
+
+#[derive(Clone)]
+pub struct Object {
+    pub kind: ObjectKind,
+    pub data: Arc<Vec<u8>>,
+}
+
+/// Why an object could not be had.
+#[derive(Clone, Debug)]
+pub enum Unread {
+    /// It is absent or damaged.
+    Missing,
+    TooLarge,
+    Fault(Error),
+}
+
+impl Unread {
+    fn of_io(path: &Path, error: &std::io::Error) -> Self {
+        let truncated = error.kind() == std::io::ErrorKind::UnexpectedEof;
+        if !truncated && crate::inputs::is_fault_of_machine(error) {
+            Self::Fault(Error::io(path, error))
+        } else {
+            Self::Missing
+        }
+    }
+}
+
+pub struct Objects {
+    pub format: gix_hash::Kind,
+    /// The repository's own `objects` folder, then its alternates.
+    pub folders: Vec<PathBuf>,
+    pub replacements: Map<Oid, Oid>,
+    packs: RwLock<Option<Arc<[Arc<Pack>]>>>,
+    readers: [Mutex<Reader>; 16],
+    stats: Arc<Counters>,
+}
+
+impl Objects {
+    pub fn new(
+        format: gix_hash::Kind,
+        folders: Vec<PathBuf>,
+        replacements: Map<Oid, Oid>,
+        stats: Arc<Counters>,
+    ) -> Self {
+        Self { format, folders, replacements, packs: RwLock::default(), readers: Default::default(), stats }
+    }
+
+    /// The object as git shows it, with replacements applied.
+    pub fn read(&self, id: &Oid) -> Result<Object, Unread> {
+        let id = self.replaced(id);
+        if id.is_empty_tree() {
+            return Ok(Object { kind: ObjectKind::Tree, data: Arc::default() });
+        }
+        self.stats.objects_read.bump();
+        self.find(id, |reader, packs, pack, offset| reader.read(packs, pack, offset), |object| object)
+    }
+
+    /// The object's size, at less cost than reading it.
+    pub fn size(&self, id: &Oid) -> Result<u64, Unread> {
+        self.find(
+            self.replaced(id),
+            |reader, _, pack, offset| reader.size(pack, offset),
+            |object| object.data.len() as u64,
+        )
+    }
+
+    /// A commit or tree, without which there is no right answer.
+    pub fn require(&self, id: &Oid, kind: ObjectKind) -> Result<Arc<Vec<u8>>> {
+        let (folder, remedy) = (self.folders[0].display(), "run `git fsck`, or fetch it (`git fetch --refetch`)");
+        match self.read(id) {
+            Ok(object) if object.kind == kind => Ok(object.data),
+            Err(Unread::Fault(error)) => Err(error),
+            Err(Unread::TooLarge) => Err(Error::repository(format!(
+                "{kind} {id} in {folder} is larger than the limit of {}",
+                limits::describe(limits::OBJECT)
+            ))),
+            _ => Err(Error::repository(format!(
+                "{kind} {id} is missing or damaged in {folder}, as after pruning or in a treeless clone; {remedy}"
+            ))),
+        }
+    }
+
+    fn replaced<'a>(&'a self, id: &'a Oid) -> &'a Oid {
+        // Git follows at most five replacements.
+        (0..5).fold(id, |id, _| self.replacements.get(id).unwrap_or(id))
+    }
+
+    fn find<T>(
+        &self,
+        id: &Oid,
+        packed: impl Fn(&mut Reader, &[Arc<Pack>], &Pack, u64) -> Result<T, Unread>,
+        loose: impl Fn(Object) -> T,
+    ) -> Result<T, Unread> {
+        let mut reader = self.reader();
+        for rescanned in [false, true] {
+            let packs = if rescanned { self.rescan() } else { self.packs() }.map_err(Unread::Fault)?;
+            reader.release_packs_not_in(&packs);
+            let in_packs = packs.iter().filter_map(|pack| Some((pack, pack.offset_of(id)?)));
+            for (pack, offset) in in_packs {
+                match packed(&mut reader, &packs, pack, offset) {
+                    Err(Unread::Missing) => {}
+                    found => return found,
+                }
+            }
+            match reader.read_loose(&self.folders, id) {
+                Err(Unread::Missing) => {}
+                found => return found.map(loose),
+            }
+        }
+        Err(Unread::Missing)
+    }
+
+    /// A thread goes back to the reader that it had last, whose caches fit its work.
+    fn reader(&self) -> MutexGuard<'_, Reader> {
+        thread_local!(static LAST: Cell<usize> = const { Cell::new(0) });
+        let free = |slot: usize| self.readers[slot].try_lock().inspect(|_| LAST.set(slot));
+        free(LAST.get()).or_else(|| (0..self.readers.len()).find_map(free)).unwrap_or_else(|| self.readers[0].lock())
+    }
+
+    /// Frees the caches, after a build that filled them with what will not be asked for again.
+    pub fn release_caches(&self) {
+        for mut reader in self.readers.iter().filter_map(Mutex::try_lock) {
+            *reader = Reader::default();
+        }
+    }
+
+    fn packs(&self) -> Result<Arc<[Arc<Pack>]>> {
+        let known = self.packs.read().clone();
+        known.map_or_else(|| self.rescan(), Ok)
+    }
+
+    /// Lists the packs again.
+    pub fn rescan(&self) -> Result<Arc<[Arc<Pack>]>> {
+        let mut known = self.packs.write();
+        let old = known.clone().unwrap_or_default();
+        let found = pack::list(&self.folders, self.format, &old)?;
+        let unchanged = known.is_some() && found.iter().map(Arc::as_ptr).eq(old.iter().map(Arc::as_ptr));
+        Ok(if unchanged { old } else { known.insert(found.into()).clone() })
+    }
+
+    pub fn packed_with_prefix(&self, prefix: Prefix) -> Result<Vec<Oid>> {
+        Ok(self.packs()?.iter().flat_map(|pack| pack.with_prefix(prefix)).collect())
+    }
+}

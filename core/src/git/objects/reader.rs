@@ -1,0 +1,212 @@
+//! One thread's means of reading objects: open packs, an inflater, and caches of blocks and of delta bases.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gix_pack::data::Entry;
+use gix_pack::data::entry::Header;
+use libdeflater::Decompressor;
+
+use super::pack::Pack;
+use super::{Object, Unread, loose};
+use crate::base::limits;
+use crate::base::maps::Recent;
+use crate::git::Oid;
+
+const BLOCK: u64 = 8 << 10;
+const BLOCK_CACHE: usize = 1 << 20;
+const OBJECT_CACHE: usize = 3 << 20;
+const OPEN_PACKS: usize = 16;
+/// Git writes chains of at most 4,095 deltas.
+const LONGEST_CHAIN: usize = 10_000;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Place {
+    Packed(u32, u64),
+    Loose(Box<Oid>),
+}
+
+pub struct Reader {
+    inflater: Option<Decompressor>,
+    /// The list of packs that the caches were filled under.
+    packs: Arc<[Arc<Pack>]>,
+    files: Vec<(u32, File)>,
+    blocks: Recent<(u32, u64), Arc<Vec<u8>>>,
+    objects: Recent<Place, Object>,
+    /// The bytes last fetched.
+    window: Vec<u8>,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        let (blocks, objects) = (Recent::new(BLOCK_CACHE), Recent::new(OBJECT_CACHE));
+        Self { inflater: None, packs: Arc::default(), files: Vec::new(), blocks, objects, window: Vec::new() }
+    }
+}
+
+impl Reader {
+    /// A deleted pack keeps its disk space for as long as it is open.
+    pub fn release_packs_not_in(&mut self, packs: &Arc<[Arc<Pack>]>) {
+        if !Arc::ptr_eq(&self.packs, packs) {
+            self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
+            self.packs = packs.clone();
+        }
+    }
+
+    pub fn read_loose(&mut self, folders: &[PathBuf], id: &Oid) -> Result<Object, Unread> {
+        let place = Place::Loose(Box::new(*id));
+        if let Some(object) = self.objects.get(&place) {
+            return Ok(object);
+        }
+        let inflater = self.inflater.get_or_insert_default();
+        let mut attempts = folders.iter().map(|folder| loose::read(folder, id, inflater));
+        let object = attempts.find(|found| !matches!(found, Err(Unread::Missing))).unwrap_or(Err(Unread::Missing))?;
+        self.objects.insert(place, object.clone(), object.data.len());
+        Ok(object)
+    }
+
+    pub fn read<'a>(&mut self, packs: &'a [Arc<Pack>], mut pack: &'a Pack, mut offset: u64) -> Result<Object, Unread> {
+        let mut deltas = Vec::new();
+        let mut object = loop {
+            let place = Place::Packed(pack.serial, offset);
+            if let Some(object) = self.objects.get(&place) {
+                break object;
+            }
+            let entry = self.entry(pack, offset)?;
+            let base = match entry.header {
+                _ if deltas.len() == LONGEST_CHAIN => None,
+                Header::OfsDelta { base_distance } => offset.checked_sub(base_distance).map(|offset| (pack, offset)),
+                Header::RefDelta { base_id } => {
+                    let mut candidates = std::iter::once(pack).chain(packs.iter().map(Arc::as_ref));
+                    candidates.find_map(|pack| Some((pack, pack.offset_of(&base_id)?)))
+                }
+                whole => {
+                    let kind = whole.as_kind().ok_or(Unread::Missing)?;
+                    let object = Object { kind, data: Arc::new(self.inflate(pack, &entry)?) };
+                    self.objects.insert(place, object.clone(), object.data.len());
+                    break object;
+                }
+            };
+            deltas.push((place, pack, entry));
+            (pack, offset) = base.ok_or(Unread::Missing)?;
+        };
+        while let Some((place, pack, entry)) = deltas.pop() {
+            object.data = Arc::new(apply_delta(&object.data, &self.inflate(pack, &entry)?)?);
+            self.objects.insert(place, object.clone(), object.data.len());
+        }
+        Ok(object)
+    }
+
+    pub fn size(&mut self, pack: &Pack, offset: u64) -> Result<u64, Unread> {
+        let entry = self.entry(pack, offset)?;
+        if !entry.header.is_delta() {
+            return Ok(entry.decompressed_size);
+        }
+        let delta = self.inflate(pack, &entry)?;
+        let mut rest = &delta[..];
+        take_size(&mut rest).and_then(|_| take_size(&mut rest)).ok_or(Unread::Missing)
+    }
+
+    fn entry(&mut self, pack: &Pack, offset: u64) -> Result<Entry, Unread> {
+        self.fetch(pack, offset, 48)?;
+        Entry::from_bytes(&self.window, offset, pack.format()).map_err(|_| Unread::Missing)
+    }
+
+    /// A pack does not say how long an entry is, so this tries what usually suffices, then what must.
+    fn inflate(&mut self, pack: &Pack, entry: &Entry) -> Result<Vec<u8>, Unread> {
+        let size = entry.decompressed_size;
+        if size > limits::OBJECT {
+            return Err(Unread::TooLarge);
+        }
+        let mut data = vec![0; size as usize];
+        let usual = if size > 4 * BLOCK { size / 2 } else { size + 32 };
+        for length in [usual, size + size / 8 + 1024] {
+            self.fetch(pack, entry.data_offset, length)?;
+            if self.inflater.get_or_insert_default().zlib_decompress(&self.window, &mut data) == Ok(data.len()) {
+                return Ok(data);
+            }
+        }
+        Err(Unread::Missing)
+    }
+
+    /// Fills the window with up to `length` bytes.
+    fn fetch(&mut self, pack: &Pack, start: u64, length: u64) -> Result<(), Unread> {
+        let end = start.saturating_add(length).min(pack.size);
+        self.window.clear();
+        if length > BLOCK {
+            self.window = self.read_range(pack, start, end)?;
+            return Ok(());
+        }
+        for number in start / BLOCK..end.div_ceil(BLOCK) {
+            let from = number * BLOCK;
+            let block = match self.blocks.get(&(pack.serial, number)) {
+                Some(block) => block,
+                None => {
+                    let block = Arc::new(self.read_range(pack, from, (from + BLOCK).min(pack.size))?);
+                    self.blocks.insert((pack.serial, number), block.clone(), block.len());
+                    block
+                }
+            };
+            let wanted = start.saturating_sub(from) as usize..block.len().min((end - from) as usize);
+            self.window.extend_from_slice(block.get(wanted).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn read_range(&mut self, pack: &Pack, start: u64, end: u64) -> Result<Vec<u8>, Unread> {
+        let unread = |error| Unread::of_io(&pack.path, &error);
+        let slot = match self.files.iter().position(|(serial, _)| *serial == pack.serial) {
+            Some(slot) => slot,
+            None => {
+                self.files.truncate(OPEN_PACKS - 1);
+                self.files.insert(0, (pack.serial, File::open(&pack.path).map_err(unread)?));
+                0
+            }
+        };
+        let mut bytes = vec![0; end.saturating_sub(start) as usize];
+        self.files[slot].1.read_exact_at(&mut bytes, start).map_err(unread)?;
+        Ok(bytes)
+    }
+}
+
+fn take_size(bytes: &mut &[u8]) -> Option<u64> {
+    let mut size = 0;
+    for shift in (0..64).step_by(7) {
+        let byte = bytes.split_off_first()?;
+        size |= u64::from(byte & 0x7f) << shift;
+        if byte & 0x80 == 0 {
+            return Some(size);
+        }
+    }
+    None
+}
+
+/// The instructions are those of `gitformat-pack`, "Deltified representation".
+fn apply_delta(base: &[u8], mut delta: &[u8]) -> Result<Vec<u8>, Unread> {
+    let base_size = take_size(&mut delta);
+    let size = take_size(&mut delta).filter(|_| base_size == Some(base.len() as u64)).ok_or(Unread::Missing)?;
+    if size > limits::OBJECT {
+        return Err(Unread::TooLarge);
+    }
+    let mut result = Vec::with_capacity(size as usize);
+    let mut follow = || {
+        while let Some(&opcode) = delta.split_off_first() {
+            let piece = if opcode & 0x80 == 0 {
+                delta.split_off(..usize::from(opcode))?
+            } else {
+                let mut fields = [0; 8];
+                for bit in (0..7).filter(|bit| opcode & (1 << bit) != 0) {
+                    fields[bit] = *delta.split_off_first()?;
+                }
+                let fields = u64::from_le_bytes(fields);
+                let (offset, length) = (fields as u32 as usize, (fields >> 32) as usize);
+                base.get(offset..)?.get(..if length == 0 { 0x10000 } else { length })?
+            };
+            (result.len() + piece.len() <= size as usize).then(|| result.extend_from_slice(piece))?;
+        }
+        (result.len() == size as usize).then_some(())
+    };
+    follow().map(|()| result).ok_or(Unread::Missing)
+}

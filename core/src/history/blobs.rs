@@ -1,0 +1,71 @@
+//! Reading blobs where a missing one costs an entry and not the board.
+
+use std::sync::Arc;
+
+use super::History;
+use crate::base::Result;
+use crate::git::objects::Unread;
+use crate::git::tree::{Item, Mode};
+use crate::git::{Oid, RepoPath};
+
+/// A blob that was needed and could not be read.
+#[derive(Clone, Debug)]
+pub struct Lack {
+    pub path: Box<RepoPath>,
+    pub too_large: bool,
+}
+
+pub struct Blobs<'a> {
+    history: &'a History,
+    complete: bool,
+}
+
+impl<'a> Blobs<'a> {
+    pub fn of(history: &'a History) -> Self {
+        Self { history, complete: true }
+    }
+
+    pub fn all_were_read(&self) -> bool {
+        self.complete
+    }
+
+    /// What a diff sees: nothing for an absent file, and one line for a submodule.
+    pub fn text(&mut self, item: Option<Item>, path: &RepoPath) -> Result<Option<Arc<Vec<u8>>>> {
+        match item {
+            None => Ok(Some(Arc::default())),
+            Some(Item { mode: Mode::Submodule, id }) => Ok(Some(Arc::new(format!("Subproject commit {id}\n").into()))),
+            Some(Item { id, .. }) => self.note(&id, path, self.history.objects.read(&id).map(|object| object.data)),
+        }
+    }
+
+    pub fn size(&mut self, id: &Oid, path: &RepoPath) -> Result<Option<u64>> {
+        self.note(id, path, self.history.objects.size(id))
+    }
+
+    pub fn refuse_as_too_large(&mut self, id: &Oid, path: &RepoPath) {
+        let _ = self.note::<()>(id, path, Err(Unread::TooLarge));
+    }
+
+    fn note<T>(&mut self, id: &Oid, path: &RepoPath, outcome: Result<T, Unread>) -> Result<Option<T>> {
+        let too_large = match outcome {
+            Ok(value) => return Ok(Some(value)),
+            Err(Unread::Fault(error)) => return Err(error),
+            Err(unread) => matches!(unread, Unread::TooLarge),
+        };
+        self.complete = false;
+        if self.history.lacking.lock().insert(*id, Lack { path: path.into(), too_large }).is_none() {
+            (self.history.on_lack)();
+        }
+        Ok(None)
+    }
+}
+
+impl History {
+    pub fn lacking(&self) -> Vec<(Oid, Lack)> {
+        self.lacking.lock().iter().map(|(id, lack)| (*id, lack.clone())).collect()
+    }
+
+    pub fn lacking_count(&self) -> usize {
+        self.lacking.lock().len()
+    }
+}

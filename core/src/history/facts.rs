@@ -1,0 +1,91 @@
+//! Small answers that can never change, because their keys hold all that they depend on.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Blobs, History};
+use crate::base::maps::Recent;
+use crate::base::{Result, Run, Set};
+
+const BUDGET: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FactKey([u8; 16]);
+
+impl FactKey {
+    /// The first part names the kind of fact. It has to change whenever the fact's meaning or encoding does.
+    pub fn of(parts: &impl Serialize) -> Self {
+        Self((xxh3_128(&encode(parts)) & !1).to_le_bytes())
+    }
+
+    /// The key of a fact that rests on a grammar. The index keeps these apart.
+    pub fn of_syntax(parts: &impl Serialize) -> Self {
+        Self((xxh3_128(&encode(parts)) | 1).to_le_bytes())
+    }
+
+    pub(super) fn is_of_syntax(self) -> bool {
+        self.0[0] & 1 == 1
+    }
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_extend(value, Vec::with_capacity(128)).expect("our types all have a known length")
+}
+
+pub struct Facts(pub(super) Mutex<Store>);
+
+pub(super) struct Store {
+    pub known: Recent<FactKey, Arc<[u8]>>,
+    /// Derived around a blob that could not be read.
+    pub provisional: Set<FactKey>,
+    /// Not in the index yet. `None` where there is no index.
+    pub unsaved: Option<Vec<(FactKey, Arc<[u8]>)>>,
+}
+
+impl Default for Facts {
+    fn default() -> Self {
+        Self(Mutex::new(Store { known: Recent::new(BUDGET), provisional: Set::default(), unsaved: None }))
+    }
+}
+
+impl Facts {
+    pub fn get<T: DeserializeOwned>(&self, key: FactKey) -> Option<T> {
+        let bytes = self.0.lock().known.get(&key)?;
+        postcard::from_bytes(&bytes).ok()
+    }
+
+    /// A fact that is not `lasting` was derived around a blob that could not be read. It holds until that blob comes,
+    /// when the whole history is replaced, and is never stored.
+    pub fn put(&self, key: FactKey, value: &impl Serialize, lasting: bool) {
+        let bytes = Arc::<[u8]>::from(encode(value));
+        let mut store = self.0.lock();
+        store.known.insert(key, bytes.clone(), bytes.len());
+        if !lasting {
+            store.provisional.insert(key);
+        } else if let Some(unsaved) = &mut store.unsaved {
+            unsaved.push((key, bytes));
+        }
+    }
+}
+
+impl History {
+    pub fn fact<T: Serialize + DeserializeOwned>(
+        &self,
+        run: &Run,
+        key: FactKey,
+        derive: impl FnOnce(&mut Blobs) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(known) = self.facts.get(key) {
+            return Ok(known);
+        }
+        run.proceed()?;
+        let mut blobs = Blobs::of(self);
+        let value = derive(&mut blobs)?;
+        self.facts.put(key, &value, blobs.all_were_read());
+        Ok(value)
+    }
+}

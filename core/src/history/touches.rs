@@ -1,0 +1,277 @@
+//! The touches that are credited to a path of today, found by following moves backwards from it.
+
+use std::sync::Arc;
+
+use super::graph::{Change, CommitGraph};
+use super::moves::{self, Among, Moves};
+use super::timeline::Topic;
+use super::{Ancestors, CommitId, FactKey, History, PathId, Timeline};
+use crate::base::{Map, Result, Run, Set, Shared};
+use crate::git::diff::lines::Algorithm;
+use crate::git::diff::{authorship, looks_binary};
+use crate::git::tree::Item;
+use crate::git::{RepoPath, attributes};
+use crate::memo::Cx;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Touch {
+    pub commit: CommitId,
+    pub path: PathId,
+    /// The path's name in each parent that had it under another.
+    renamed: Option<Box<[(u32, PathId)]>>,
+    /// For a merge, which is a touch only if it wrote a line: what the `diff` attribute says of the path.
+    merge: Option<Option<bool>>,
+}
+
+/// One side of a touch.
+pub struct Side {
+    pub path: Arc<RepoPath>,
+    pub item: Option<Item>,
+}
+
+impl Touch {
+    /// All that the touch's sides depend on, for the key of a fact about them.
+    pub fn identity(&self, history: &History) -> impl serde::Serialize + use<> {
+        let graph = history.graph.read();
+        let renamed: Vec<_> =
+            self.renamed.iter().flatten().map(|&(parent, path)| (parent, graph.path(path).clone())).collect();
+        (graph[self.commit].id, graph.path(self.path).clone(), renamed)
+    }
+
+    /// The file in each parent, and in the commit.
+    pub fn sides(&self, history: &History) -> Result<(Vec<Side>, Side)> {
+        let side = |commit, path| {
+            let path = history.path(path);
+            Ok(Side { item: history.file_at(commit, &path)?, path })
+        };
+        let name_in =
+            |index| self.renamed.iter().flatten().find(|(parent, _)| *parent == index).map_or(self.path, |it| it.1);
+        let before =
+            history.parents(self.commit).into_iter().zip(0..).map(|(parent, index)| side(parent, name_in(index)));
+        Ok((before.collect::<Result<_>>()?, side(self.commit, self.path)?))
+    }
+
+    pub fn is_merge(&self) -> bool {
+        self.merge.is_some()
+    }
+
+    /// Whether it really is a touch. For a merge this may diff blobs, so ask only where the answer matters.
+    pub fn counts(&self, history: &History, run: &Run) -> Result<bool> {
+        let Some(is_text) = self.merge else { return Ok(true) };
+        if is_text == Some(false) {
+            return Ok(false);
+        }
+        history.fact(run, FactKey::of(&("authored", self.identity(history), is_text)), |blobs| {
+            let (before, after) = self.sides(history)?;
+            let texts = [&after].into_iter().chain(&before).map(|side| blobs.text(side.item, &side.path));
+            let Some(texts) = texts.collect::<Result<Option<Vec<_>>>>()? else { return Ok(false) };
+            let texts: Vec<&[u8]> = texts.iter().map(|text| &text[..]).collect();
+            if is_text.is_none() && texts.iter().any(|text| looks_binary(text)) {
+                return Ok(false);
+            }
+            Ok(!authorship::authored(run, Algorithm::Myers, &texts[1..], texts[0])?.is_empty())
+        })
+    }
+}
+
+/// What history says of one path.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Past {
+    pub in_head: Option<Item>,
+    /// In ascending order of commit. There are none unless HEAD holds the path.
+    pub touches: Box<[Touch]>,
+}
+
+impl Past {
+    /// The touches by commits that are not in `seen`, newest first.
+    pub fn window<'a>(&'a self, seen: &'a Ancestors) -> impl Iterator<Item = &'a Touch> {
+        let floor = seen.floor();
+        self.touches
+            .iter()
+            .rev()
+            .take_while(move |touch| touch.commit >= floor)
+            .filter(|touch| !seen.contains(touch.commit))
+    }
+}
+
+/// The distinct commits of those of the touches that count. The touches are in order of commit.
+pub fn commits_of<'a>(history: &History, run: &Run, touches: impl Iterator<Item = &'a Touch>) -> Result<Vec<CommitId>> {
+    let mut commits = Vec::new();
+    for touch in touches {
+        if commits.last() != Some(&touch.commit) && touch.counts(history, run)? {
+            commits.push(touch.commit);
+        }
+    }
+    Ok(commits)
+}
+
+pub fn past(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result<Arc<Past>> {
+    cx.memo((timeline.clone(), Box::<RepoPath>::from(path)), |cx, (timeline, path)| {
+        let in_head = timeline.file_in_head(cx, path)?;
+        let touches =
+            if in_head.is_some() { credited(cx, timeline, path, Purpose::Drift)?.into() } else { Box::default() };
+        Ok(Arc::new(Past { in_head, touches }))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Drift,
+    /// Only what alters content counts, and outside merges only what has an end under `.spec/`.
+    Versions,
+}
+
+/// A commit's change to a path, with the commit's moves if the change may be an end of one.
+pub(super) struct Event {
+    pub commit: CommitId,
+    pub change: Change,
+    pub moves: Option<Arc<Moves>>,
+}
+
+impl Event {
+    pub fn moves_to(&self, path: PathId) -> &[moves::Move] {
+        self.moves.as_ref().map_or(&[], |moves| moves.to(path))
+    }
+
+    pub fn moves_from(&self, path: PathId) -> &[moves::Move] {
+        self.moves.as_ref().map_or(&[], |moves| moves.from(path))
+    }
+}
+
+/// The events of `target`, and of every path from which a chain of moves leads to it. The target comes first.
+pub(super) fn lineage(
+    cx: &mut Cx,
+    timeline: &Shared<Timeline>,
+    target: &RepoPath,
+    among: Among,
+    follows: impl Fn(&CommitGraph, &Event, &moves::Move) -> bool,
+) -> Result<Vec<(PathId, Vec<Event>)>> {
+    let history = &timeline.history;
+    timeline.view(cx, Topic::path(target));
+    let mut pending = Vec::from_iter(history.graph.read().path_id(target));
+    let mut met: Set<PathId> = pending.iter().copied().collect();
+    let mut found = Vec::new();
+    while let Some(path) = pending.pop() {
+        let view = timeline.view(cx, Topic::path(&history.path(path)));
+        let changes: Vec<_> = {
+            let graph = history.graph.read();
+            let reached = graph.changes_to(path).iter().filter(|(commit, _)| view.reached.contains(*commit));
+            let wanted = reached.filter(|(commit, _)| among == Among::All || graph.parents(*commit).len() < 2);
+            wanted.map(|&(commit, change)| (commit, change, graph[commit].may_move)).collect()
+        };
+        let mut events = Vec::with_capacity(changes.len());
+        for (commit, change, may_move) in changes {
+            let is_end = may_move && !matches!(change, Change::Edited | Change::Retyped);
+            let event =
+                Event { commit, change, moves: is_end.then(|| moves::of(cx, timeline, commit, among)).transpose()? };
+            let followed = event.moves_to(path).iter().filter(|it| follows(&history.graph.read(), &event, it));
+            pending.extend(followed.map(|it| it.from).filter(|&from| met.insert(from)));
+            events.push(event);
+        }
+        found.push((path, events));
+    }
+    Ok(found)
+}
+
+pub(super) fn credited(
+    cx: &mut Cx,
+    timeline: &Shared<Timeline>,
+    target: &RepoPath,
+    purpose: Purpose,
+) -> Result<Vec<Touch>> {
+    let history = &timeline.history;
+    let in_spec = |graph: &CommitGraph, path: PathId| graph.path(path).starts_with(b".spec/");
+    let follows = |graph: &CommitGraph, event: &Event, it: &moves::Move| {
+        let by_merge = matches!(event.change, Change::Merged | Change::MergedAway);
+        purpose == Purpose::Drift || by_merge || in_spec(graph, it.from) || in_spec(graph, it.to)
+    };
+    let lineage = lineage(cx, timeline, target, Among::All, follows)?;
+    let Some(&(target, _)) = lineage.first() else { return Ok(Vec::new()) };
+
+    let graph = history.graph.read();
+    let mut routes = Routes { graph: &graph, exits: Map::default() };
+    for (path, event) in lineage.iter().flat_map(|(path, events)| events.iter().map(move |event| (*path, event))) {
+        for it in event.moves_from(path).iter().filter(|it| follows(&graph, event, it)) {
+            let exits = routes.exits.entry(path).or_default();
+            if !exits.contains(&(event.commit, it.to)) {
+                exits.push((event.commit, it.to));
+            }
+        }
+    }
+    let mut touches = Vec::new();
+    for (path, event) in lineage.iter().flat_map(|(path, events)| events.iter().map(move |event| (*path, event))) {
+        let sources = event.moves_to(path);
+        let is_touch = match (event.change, purpose) {
+            (Change::MergedAway, _) => false,
+            (Change::Deleted, _) if !event.moves_from(path).is_empty() => false,
+            (_, Purpose::Drift) => true,
+            (Change::Merged, _) => graph.path(path).ends_with(b"/spec.md"),
+            (Change::Retyped, _) => false,
+            _ => {
+                sources.iter().all(|it| it.alters)
+                    && (in_spec(&graph, path) || sources.iter().any(|it| in_spec(&graph, it.from)))
+            }
+        };
+        if is_touch && routes.leads_to(event.commit, path, target) {
+            let renamed = (!sources.is_empty()).then(|| sources.iter().map(|it| (it.parent, it.from)).collect());
+            touches.push(Touch {
+                commit: event.commit,
+                path,
+                renamed,
+                merge: (event.change == Change::Merged).then_some(None),
+            });
+        }
+    }
+    drop(graph);
+
+    let mut diff_attributes = Map::default();
+    for touch in touches.iter_mut().filter(|touch| touch.is_merge()) {
+        if !diff_attributes.contains_key(&touch.path) {
+            diff_attributes
+                .insert(touch.path, attributes::of(cx, &timeline.store.repository, &history.path(touch.path))?.diff);
+        }
+        touch.merge = Some(diff_attributes[&touch.path]);
+    }
+    touches.sort_unstable_by_key(|touch| (touch.commit, touch.path));
+    Ok(touches)
+}
+
+/// The moves out of each path of a lineage. A route that leaves the lineage never comes back to it.
+struct Routes<'a> {
+    graph: &'a CommitGraph,
+    exits: Map<PathId, Vec<(CommitId, PathId)>>,
+}
+
+impl Routes<'_> {
+    /// Whether `target` is among the heirs of the touch by `commit` at `start`.
+    fn leads_to(&self, commit: CommitId, start: PathId, target: PathId) -> bool {
+        if !self.exits.contains_key(&start) {
+            return start == target;
+        }
+        let precedes = |a, b| self.graph.ancestry.precedes(a, b);
+        let (mut pending, mut visited) = (vec![start], Set::default());
+        while let Some(path) = pending.pop() {
+            let mut stays = !visited.insert(path);
+            if !stays {
+                let open: Vec<_> = self
+                    .exits
+                    .get(&path)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(mover, _)| !precedes(*mover, commit))
+                    .collect();
+                stays = open.is_empty();
+                for &&(mover, to) in &open {
+                    if !open.iter().any(|(other, _)| *other != mover && precedes(*other, mover)) {
+                        stays |= !precedes(commit, mover);
+                        pending.push(to);
+                    }
+                }
+            }
+            if stays && path == target {
+                return true;
+            }
+        }
+        false
+    }
+}

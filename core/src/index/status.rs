@@ -1,0 +1,175 @@
+//! What a person or a script is told about the index.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::format::key;
+use super::{Condition, Feature, IndexFile, Survey};
+
+/// The state of one kind of stored facts.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FeatureStatus {
+    /// `commits`, `facts` or `syntax`.
+    pub name: &'static str,
+    /// Its readiness bit is set.
+    pub ready: bool,
+    /// The contract version that the index holds.
+    pub contract_version: Option<u32>,
+    /// The contract version of this library.
+    pub reader_contract_version: u32,
+}
+
+/// The state of a repository's index.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct IndexStatus {
+    /// The index file.
+    #[serde(serialize_with = "crate::base::diagnostic::lossy")]
+    pub path: PathBuf,
+    /// `ready`, `absent`, `stale`, `degraded`, `damaged`, `newer`, `foreign`, `busy` or `unreadable`.
+    pub state: &'static str,
+    /// The index is complete, and was written at the workspace's HEAD.
+    pub index_matches_workspace: bool,
+    /// A newer release wrote it, so this one neither reads nor writes it.
+    pub index_newer_than_reader: bool,
+    /// Whether this process may write it.
+    pub writable: bool,
+    /// The size of the file.
+    pub size_bytes: u64,
+    /// The bitmap in `PRAGMA user_version`.
+    pub readiness_bits: u32,
+    /// Each kind of facts.
+    pub features: Vec<FeatureStatus>,
+    /// The release that last wrote it.
+    pub writer_version: Option<String>,
+    /// This release.
+    pub reader_version: &'static str,
+    /// HEAD when it was last written.
+    pub indexed_head: Option<String>,
+    /// HEAD now.
+    pub workspace_head: Option<String>,
+    /// The damage that a writer last found and mended.
+    pub last_repair: Option<String>,
+    /// What is wrong. The board is right regardless.
+    pub problems: Vec<String>,
+    /// What to do about it.
+    pub remedies: Vec<String>,
+}
+
+const UPDATE: &str = "run `boardcache index`";
+const REBUILD: &str = "run `boardcache index --rebuild`";
+
+impl IndexFile {
+    /// Every row's checksum is verified. A `thorough` status has SQLite check its pages too.
+    pub fn status(&self, scope: &str, head: Option<String>, thorough: bool) -> IndexStatus {
+        let mut survey = self.load(scope, &mut |_, _| Some(()));
+        if thorough && survey.condition == Condition::Usable {
+            survey.condition = self.check_pages().err().unwrap_or_default();
+        }
+        let findings = findings(&survey, scope, head.as_deref());
+        let state = findings.first().map_or("ready", |(state, ..)| state);
+        let (mut problems, mut remedies): (Vec<_>, Vec<_>) =
+            findings.into_iter().map(|(_, problem, remedy)| (problem, remedy.to_string())).unzip();
+        remedies.dedup();
+        let obstacle = self.obstacle();
+        if let Some(obstacle) = obstacle.as_ref().filter(|_| state != "ready") {
+            problems.push(format!("it cannot be written: {obstacle}"));
+            remedies.push("write it from a place that may, or choose another file with `--index`".into());
+        }
+        let feature = |feature: Feature| FeatureStatus {
+            name: feature.name(),
+            ready: survey.is_ready(feature),
+            contract_version: survey.contract(feature),
+            reader_contract_version: feature.contract(),
+        };
+        IndexStatus {
+            path: self.path.clone(),
+            state,
+            index_matches_workspace: state == "ready",
+            index_newer_than_reader: survey.condition == Condition::Newer,
+            writable: obstacle.is_none(),
+            size_bytes: self.path.metadata().map_or(0, |metadata| metadata.len()),
+            readiness_bits: survey.bits,
+            features: Feature::ALL.map(feature).into(),
+            writer_version: survey.stamp(key::WRITER_VERSION).map(String::from),
+            reader_version: env!("CARGO_PKG_VERSION"),
+            indexed_head: survey.indexed_head().map(String::from),
+            workspace_head: head,
+            last_repair: survey.stamp(key::LAST_REPAIR).map(String::from),
+            problems,
+            remedies,
+        }
+    }
+
+    /// What would stop a write.
+    fn obstacle(&self) -> Option<String> {
+        let existing: Vec<_> =
+            self.path.ancestors().filter(|path| path.exists()).take(1 + usize::from(self.path.exists())).collect();
+        let refused = existing.iter().find_map(|path| {
+            Some(format!("{}: {}", path.display(), rustix::fs::access(*path, rustix::fs::Access::WRITE_OK).err()?))
+        });
+        let is_full = || {
+            rustix::fs::statvfs(*existing.last()?)
+                .ok()
+                .filter(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20 && disk.f_blocks > 0)
+        };
+        self.write_ban.map(String::from).or(refused).or_else(|| is_full().map(|_| "the disk is full".into()))
+    }
+}
+
+/// Each state that applies, worst first, with its problem and remedy.
+fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(&'static str, String, &'static str)> {
+    let only = |state, problem: &str, remedy| vec![(state, problem.to_string(), remedy)];
+    match &survey.condition {
+        Condition::Usable => {}
+        Condition::Absent => return only("absent", "there is no index yet", UPDATE),
+        Condition::Foreign => {
+            return only(
+                "foreign",
+                "the file is not a boardcache index, and is left alone",
+                "move it away, or choose another with `--index`",
+            );
+        }
+        Condition::Newer => {
+            return only(
+                "newer",
+                "a newer boardcache wrote it",
+                "upgrade boardcache, or after a deliberate downgrade run `boardcache index --rebuild`",
+            );
+        }
+        Condition::Busy => return only("busy", "another process is writing it", "ask again"),
+        Condition::Interrupted => return only("degraded", "a write was cut short", UPDATE),
+        Condition::Damaged(cause) => return only("damaged", &format!("it is damaged: {cause}"), REBUILD),
+        Condition::Unreadable(cause) => {
+            return only("unreadable", &format!("it cannot be read: {cause}"), "mend its permissions, or remove it");
+        }
+    }
+    let mut findings = Vec::new();
+    for feature in Feature::ALL {
+        let name = feature.name();
+        if let count @ 1.. = survey.bad_rows[feature as usize] {
+            findings
+                .insert(0, ("damaged", format!("it is damaged: {count} rows of {name} fail their checksum"), UPDATE));
+        } else if !survey.is_ready(feature) {
+            findings.push(("degraded", format!("{name} is not ready, so it is derived from git"), UPDATE));
+        } else if survey.contract(feature) != Some(feature.contract()) {
+            findings.push((
+                "degraded",
+                format!("{name} was written under an older contract, so it is derived from git"),
+                UPDATE,
+            ));
+        }
+    }
+    if survey.stamp(key::SCOPE) != Some(scope) {
+        findings.push((
+            "stale",
+            "shallow boundaries, grafts or replace refs have changed since it was written".into(),
+            UPDATE,
+        ));
+    } else if survey.indexed_head() != head {
+        findings.push(("stale", "HEAD has moved since it was written".into(), UPDATE));
+    }
+    findings
+}

@@ -1,0 +1,155 @@
+//! Compares the record with the disk, and marks dirty the memos that read what has moved.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use super::Door;
+use super::disk::{self, Kind, Sample};
+use super::entry::{BYTES, Entry, FACETS, NAMES, STAMP, SUBFOLDERS, Seen};
+use super::hints::{NAMED, RELIST, TORN};
+use crate::base::{Result, Run, Shared};
+use crate::memo::{Facet, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// What events have named.
+    Hinted,
+    Whole,
+}
+
+impl Door {
+    /// Returns whether anything that was read has moved.
+    pub fn check(&self, run: &Run, extent: Extent) -> Result<bool> {
+        let events_lost = self.record.events_lost.swap(false, Relaxed);
+        let hinted: Vec<(Entry, u8)> = {
+            let mut list = self.record.hinted.lock();
+            let entries = list.drain(..).filter_map(|entry| entry.upgrade().map(Shared));
+            entries.map(|entry| (entry.clone(), entry.hints.swap(0, SeqCst))).collect()
+        };
+        let mut check = Check { run, moved: false };
+        let mut compare = || {
+            for (entry, hints) in &hinted {
+                check.follow_hints(entry, *hints)?;
+            }
+            if events_lost || extent == Extent::Whole {
+                check.subtree(&self.root, false, events_lost)?;
+            }
+            if check.moved {
+                let last = self.record.checked_last.lock().clone();
+                for entry in last.iter().filter_map(|entry| entry.upgrade()) {
+                    check.subtree(&Shared(entry), false, false)?;
+                }
+            }
+            Ok(check.moved)
+        };
+        run.stats.check_us.time(&mut compare).inspect_err(|_| {
+            // A check that was cut short may have noted a folder and not yet its inside.
+            self.root.note_events_lost();
+            hinted.iter().for_each(|(entry, hints)| entry.hint(*hints));
+        })
+    }
+}
+
+struct Check<'a> {
+    run: &'a Run,
+    moved: bool,
+}
+
+impl Check<'_> {
+    fn follow_hints(&mut self, entry: &Entry, hints: u8) -> Result<()> {
+        if hints & TORN != 0 {
+            self.forget(entry, &mut entry.seen.lock());
+        }
+        if hints & (NAMED | TORN) != 0 {
+            // A folder that is made anew often gets its old inode number, so its watches are renewed regardless.
+            self.subtree(entry, true, true)?;
+        } else if hints & RELIST != 0 {
+            self.relist(entry, &mut entry.seen.lock())?;
+        }
+        Ok(())
+    }
+
+    fn subtree(&mut self, top: &Entry, named: bool, renew: bool) -> Result<()> {
+        let in_folder = top.parent().seen.lock().sample.kind == Kind::Folder;
+        let mut pending = vec![(top.clone(), named, renew, in_folder)];
+        while let Some((entry, named, renew, in_folder)) = pending.pop() {
+            self.run.proceed()?;
+            let sample = if in_folder { entry.record.sample(entry.path())? } else { Sample::of_kind(Kind::Absent) };
+            let mut seen = entry.seen.lock();
+            let old = &seen.sample;
+            let quiet = !named && !renew && old.settled && old.stamp == sample.stamp && old.kind == sample.kind;
+            let renew = renew || (old.stamp.inode, old.stamp.device) != (sample.stamp.inode, sample.stamp.device);
+            let suspect = named || !old.settled || old.stamp != sample.stamp || old.kind != sample.kind;
+            self.adopt(&entry, &mut seen, sample, suspect, renew)?;
+            let is_folder = seen.sample.kind == Kind::Folder;
+            if seen.watch.is_some() {
+                drop(seen);
+                for child in entry.children.lock().values().into_iter().map(Shared) {
+                    // Nothing appears in a folder without moving its stamp.
+                    if !quiet || child.seen.lock().sample.kind != Kind::Absent {
+                        pending.push((child, false, renew, is_folder));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, entry: &Entry, seen: &mut Seen, sample: Sample, suspect: bool, renew: bool) -> Result<()> {
+        let old = std::mem::replace(&mut seen.sample, sample);
+        if seen.watch.as_ref().is_some_and(|watch| renew || watch.is_blind()) {
+            entry.renew_watch(seen);
+        }
+        if old.kind != seen.sample.kind || old.stamp.owner != seen.sample.stamp.owner {
+            self.forget(entry, seen);
+            return Ok(());
+        }
+        if old.stamp != seen.sample.stamp {
+            self.raise(entry, STAMP);
+        }
+        if suspect {
+            // Should reading fail, the new stamp must not vouch for the old content.
+            self.reread(entry, seen)
+                .and_then(|()| self.relist(entry, seen))
+                .inspect_err(|_| self.forget(entry, seen))?;
+        }
+        Ok(())
+    }
+
+    fn reread(&mut self, entry: &Entry, seen: &mut Seen) -> Result<()> {
+        if let Some((digest, limit)) = seen.content
+            && entry.record.read(entry.path(), &seen.sample.kind, limit)?.digest() != digest
+        {
+            seen.content = None;
+            self.raise(entry, BYTES);
+        }
+        Ok(())
+    }
+
+    fn relist(&mut self, entry: &Entry, seen: &mut Seen) -> Result<()> {
+        let Some(old) = &seen.listing else { return Ok(()) };
+        let new = disk::list(entry.path(), &seen.sample.kind)?;
+        if **old != new {
+            self.raise(entry, NAMES);
+            if !old.has_folders_of(&new) {
+                self.raise(entry, SUBFOLDERS);
+            }
+            seen.listing = Some(Arc::new(new));
+        }
+        Ok(())
+    }
+
+    fn forget(&mut self, entry: &Entry, seen: &mut Seen) {
+        seen.content = None;
+        seen.listing = None;
+        (0..FACETS as Facet).for_each(|facet| self.raise(entry, facet));
+    }
+
+    fn raise(&mut self, entry: &Entry, facet: Facet) {
+        if entry.asked.load(SeqCst) & (1 << facet) != 0 {
+            self.moved = true;
+            entry.versions[usize::from(facet)].fetch_add(1, Relaxed);
+            entry.dependents().mark_dirty(facet);
+        }
+    }
+}

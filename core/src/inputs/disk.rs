@@ -1,0 +1,234 @@
+//! The system calls behind the door, and which of their errors belong to a file rather than to the machine.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::base::{Error, Result, limits};
+
+/// File times are coarse, so a file this young may be written again without its times moving.
+const SETTLING: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Absent,
+    Folder,
+    File,
+    Link(Arc<Path>),
+    /// A pipe, a socket or a device.
+    Special,
+    /// The path cannot be examined; this is the `errno`.
+    Barred(i32),
+}
+
+impl Kind {
+    /// Why this is no readable file, as the end of a sentence about it.
+    pub fn not_a_file(&self) -> String {
+        match self {
+            Self::Folder => "is a folder, not a file".into(),
+            Self::Link(_) => "is a link that is not followed, or a loop of links".into(),
+            Self::Barred(errno) => format!("cannot be read: {}", io::Error::from_raw_os_error(*errno)),
+            _ => "is a pipe, socket or device, not a file".into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    /// Nanoseconds since the epoch.
+    pub modified: i64,
+    pub changed: i64,
+    pub inode: u64,
+    pub device: u64,
+    pub mode: u32,
+    pub owner: u32,
+}
+
+pub(super) struct Sample {
+    pub kind: Kind,
+    pub stamp: Stamp,
+    /// Whether any later write is sure to move the stamp.
+    pub settled: bool,
+}
+
+impl Sample {
+    pub fn of_kind(kind: Kind) -> Self {
+        Self { kind, stamp: Stamp::default(), settled: true }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Content {
+    Absent,
+    Bytes(Vec<u8>),
+    /// Why the file is not read, as the end of a sentence about it.
+    Refused(String),
+}
+
+impl Content {
+    pub fn bytes(self) -> Option<Vec<u8>> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    pub(super) fn digest(&self) -> [u64; 2] {
+        let digest = match self {
+            Self::Absent => 0,
+            Self::Bytes(bytes) => xxh3_128(bytes),
+            Self::Refused(cause) => !xxh3_128(cause.as_bytes()),
+        };
+        [digest as u64, (digest >> 64) as u64]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listed {
+    Folder,
+    File,
+    Link,
+    Special,
+}
+
+/// A folder's names in byte order.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    pub names: Box<[(Box<OsStr>, Listed)]>,
+    /// The `errno`, if the folder is there but cannot be listed.
+    pub barred: Option<i32>,
+}
+
+impl Listing {
+    pub fn of(&self, kind: Listed) -> impl Iterator<Item = &OsStr> {
+        self.names.iter().filter(move |(_, listed)| *listed == kind).map(|(name, _)| &**name)
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<Listed> {
+        self.names.binary_search_by(|(other, _)| other.as_bytes().cmp(name)).ok().map(|index| self.names[index].1)
+    }
+
+    pub(super) fn has_folders_of(&self, other: &Self) -> bool {
+        self.barred == other.barred && self.of(Listed::Folder).eq(other.of(Listed::Folder))
+    }
+
+    pub fn failure(&self) -> Option<io::Error> {
+        self.barred.map(io::Error::from_raw_os_error)
+    }
+
+    /// Fails for a folder that the board cannot do without.
+    pub fn required(&self, path: &Path) -> Result<()> {
+        let remedy = "make it readable";
+        self.failure().map_or(Ok(()), |cause| {
+            Err(Error::new(crate::ErrorKind::Io, format!("cannot list {}: {cause}; {remedy}", path.display())))
+        })
+    }
+}
+
+pub fn is_fault_of_machine(error: &io::Error) -> bool {
+    use libc::{EACCES, EISDIR, ELOOP, ENAMETOOLONG, ENOENT, ENOTDIR, ENXIO, EPERM};
+    error.kind() != io::ErrorKind::InvalidInput
+        && !matches!(
+            error.raw_os_error(),
+            Some(ENOENT | ENOTDIR | EACCES | EPERM | ELOOP | ENAMETOOLONG | EISDIR | ENXIO)
+        )
+}
+
+fn kind_of_failure(path: &Path, error: &io::Error) -> Result<Kind> {
+    match error.raw_os_error() {
+        _ if is_fault_of_machine(error) => Err(Error::io(path, error)),
+        // No file has a NUL in its name, and a link that is no longer one is seen at the next check.
+        None | Some(libc::ENOENT | libc::ENOTDIR | libc::EINVAL) => Ok(Kind::Absent),
+        Some(errno) => Ok(Kind::Barred(errno)),
+    }
+}
+
+pub(super) fn sample(path: &Path) -> Result<Sample> {
+    let settled_before =
+        (SystemTime::now() - SETTLING).duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
+    let examine = || {
+        let metadata = fs::symlink_metadata(path)?;
+        let nanoseconds = |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
+        let stamp = Stamp {
+            size: metadata.size(),
+            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+            inode: metadata.ino(),
+            device: metadata.dev(),
+            mode: metadata.mode(),
+            owner: metadata.uid(),
+        };
+        let kind = match listed(metadata.file_type()) {
+            Listed::Folder => Kind::Folder,
+            Listed::File => Kind::File,
+            Listed::Link => Kind::Link(fs::read_link(path)?.into()),
+            Listed::Special => Kind::Special,
+        };
+        Ok(Sample { kind, stamp, settled: stamp.modified.max(stamp.changed) < settled_before })
+    };
+    examine().or_else(|error| kind_of_failure(path, &error).map(Sample::of_kind))
+}
+
+fn listed(kind: fs::FileType) -> Listed {
+    match kind {
+        _ if kind.is_dir() => Listed::Folder,
+        _ if kind.is_file() => Listed::File,
+        _ if kind.is_symlink() => Listed::Link,
+        _ => Listed::Special,
+    }
+}
+
+pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
+    let instead =
+        |kind: &Kind| if *kind == Kind::Absent { Content::Absent } else { Content::Refused(kind.not_a_file()) };
+    if *kind != Kind::File {
+        return Ok(instead(kind));
+    }
+    let too_large = || Content::Refused(format!("is larger than the limit of {}", limits::describe(limit)));
+    let attempt = || {
+        // It may have become a pipe or a link since it was sampled.
+        let file = fs::File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Ok(instead(&Kind::Special));
+        }
+        if metadata.len() > limit {
+            return Ok(too_large());
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+        Ok(if bytes.len() as u64 > limit { too_large() } else { Content::Bytes(bytes) })
+    };
+    attempt().or_else(|error| Ok(instead(&kind_of_failure(path, &error)?)))
+}
+
+pub(super) fn list(path: &Path, kind: &Kind) -> Result<Listing> {
+    let instead = |kind: &Kind| Listing {
+        names: Box::default(),
+        barred: if let Kind::Barred(errno) = kind { Some(*errno) } else { None },
+    };
+    if *kind != Kind::Folder {
+        return Ok(instead(kind));
+    }
+    let attempt = || {
+        let mut names = Vec::new();
+        for item in fs::read_dir(path)? {
+            let item = item?;
+            match item.file_type() {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                kind => names.push((item.file_name().into_boxed_os_str(), listed(kind?))),
+            }
+        }
+        names.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        Ok(Listing { names: names.into(), barred: None })
+    };
+    attempt().or_else(|error| Ok(instead(&kind_of_failure(path, &error)?)))
+}

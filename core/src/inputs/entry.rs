@@ -1,0 +1,265 @@
+//! One path of the record, and the questions that a memo can ask about it.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Ordering::SeqCst};
+
+use parking_lot::Mutex;
+
+use super::Record;
+use super::disk::{self, Content, Kind, Listing, Sample, Stamp};
+use crate::base::diagnostic::Flaws;
+use crate::base::maps::WeakMap;
+use crate::base::{Diagnostic, Result, Run, Shared, text};
+use crate::memo::{Cx, Dependents, Facet, Graph, Notes, Observation, Source};
+
+pub(super) const KIND: Facet = 0;
+pub(super) const STAMP: Facet = 1;
+pub(super) const BYTES: Facet = 2;
+pub(super) const NAMES: Facet = 3;
+pub(super) const SUBFOLDERS: Facet = 4;
+pub(super) const FACETS: usize = 5;
+
+/// A path with no link among its folders. [`Entry::resolve`] makes one from any other.
+pub type Entry = Shared<Node>;
+
+pub struct Node {
+    pub(super) record: Arc<Record>,
+    pub(super) parent: Option<Entry>,
+    pub(super) path: Box<Path>,
+    pub(super) children: Mutex<WeakMap<Box<OsStr>, Node>>,
+    pub(super) seen: Mutex<Seen>,
+    pub(super) versions: [AtomicU32; FACETS],
+    /// A bit for each facet that has been asked for, so that the watcher needs no lock to tell noise from news.
+    pub(super) asked: AtomicU8,
+    pub(super) hints: AtomicU8,
+    /// The host has turned off the watches from here down.
+    muted: AtomicBool,
+    dependents: Dependents,
+}
+
+pub(super) struct Seen {
+    pub sample: Sample,
+    /// The digest of what was read, and the size limit that it was read under.
+    pub content: Option<([u64; 2], u64)>,
+    pub listing: Option<Arc<Listing>>,
+    /// Present once this folder's inside has been asked about.
+    pub watch: Option<Watch>,
+}
+
+pub(super) struct Watch {
+    _guard: Option<Box<dyn Send + Sync>>,
+    blind: Option<Arc<Record>>,
+}
+
+impl Watch {
+    pub fn is_blind(&self) -> bool {
+        self.blind.is_some()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        if let Some(record) = &self.blind {
+            record.blind_folders.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+impl Source for Node {
+    fn observe(&self, facet: Facet, _: &Graph, _: &Run) -> Result<Observation> {
+        Ok(Observation { version: self.versions[usize::from(facet)].load(Relaxed), notes: Notes::default() })
+    }
+
+    fn dependents(&self) -> &Dependents {
+        &self.dependents
+    }
+}
+
+impl Entry {
+    pub(super) fn top(record: Arc<Record>, path: &Path) -> Self {
+        Self::of(record, None, path.into(), Sample { settled: false, ..Sample::of_kind(Kind::Folder) })
+    }
+
+    fn of(record: Arc<Record>, parent: Option<Entry>, path: Box<Path>, sample: Sample) -> Self {
+        Self::new(Node {
+            record,
+            muted: AtomicBool::new(parent.as_ref().is_some_and(|parent| parent.muted.load(Relaxed))),
+            parent,
+            path,
+            children: Mutex::default(),
+            seen: Mutex::new(Seen { sample, content: None, listing: None, watch: None }),
+            versions: Default::default(),
+            asked: AtomicU8::new(0),
+            hints: AtomicU8::new(0),
+            dependents: Dependents::default(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    pub fn name(&self) -> &OsStr {
+        self.0.path.file_name().unwrap_or_default()
+    }
+
+    /// The parent of `/` is `/`.
+    pub fn parent(&self) -> &Entry {
+        self.0.parent.as_ref().unwrap_or(self)
+    }
+
+    /// Turns the watches on or off for this folder and for what is first asked about below it from now on.
+    pub fn set_watched(&self, watched: bool) {
+        if self.muted.swap(!watched, Relaxed) == watched {
+            let mut seen = self.seen.lock();
+            if seen.watch.is_some() {
+                self.renew_watch(&mut seen);
+            }
+        }
+    }
+
+    /// `name` is one name: no slash, and neither `.` nor `..`.
+    pub fn child(&self, name: impl AsRef<OsStr>) -> Result<Entry> {
+        let name = name.as_ref();
+        if let Some(child) = self.children.lock().get(name) {
+            return Ok(Shared(child));
+        }
+        let is_folder = self.look_inside(&mut self.seen.lock());
+        // Sampling under this lock means that an event either finds the child or came before its sample.
+        let mut children = self.children.lock();
+        if let Some(child) = children.get(name) {
+            return Ok(Shared(child));
+        }
+        let path = self.0.path.join(name).into_boxed_path();
+        let sample = if is_folder { self.record.sample(&path)? } else { Sample::of_kind(Kind::Absent) };
+        let child = Self::of(self.record.clone(), Some(self.clone()), path, sample);
+        children.insert(name.into(), &child.0);
+        Ok(child)
+    }
+
+    /// Starts the watch before anything inside is read, so that no write falls between the two.
+    fn look_inside(&self, seen: &mut Seen) -> bool {
+        if seen.watch.is_none() {
+            self.renew_watch(seen);
+        }
+        seen.sample.kind == Kind::Folder
+    }
+
+    pub(super) fn renew_watch(&self, seen: &mut Seen) {
+        let wanted = seen.sample.kind == Kind::Folder && !self.muted.load(Relaxed);
+        let guard =
+            self.record.sentry.as_ref().filter(|_| wanted).map(|sentry| sentry.watch(self, seen.sample.stamp.device));
+        let blind = guard.as_ref().and_then(|guard| guard.as_ref().err()).map(|cause| {
+            if self.record.blind_folders.fetch_add(1, Relaxed) == 0 {
+                *self.record.blindness.lock() = Some(format!("cannot watch {}: {cause}", self.path().display()));
+            }
+            self.record.clone()
+        });
+        seen.watch = Some(Watch { _guard: guard.and_then(Result::ok), blind });
+    }
+
+    fn ask(&self, cx: &mut Cx, facet: Facet) {
+        self.asked.fetch_or(1 << facet, SeqCst);
+        cx.depend(self.0.clone(), facet, self.versions[usize::from(facet)].load(Relaxed));
+    }
+
+    pub fn kind(&self, cx: &mut Cx) -> Kind {
+        self.ask(cx, KIND);
+        self.seen.lock().sample.kind.clone()
+    }
+
+    pub fn exists(&self, cx: &mut Cx) -> bool {
+        !matches!(self.kind(cx), Kind::Absent | Kind::Barred(_))
+    }
+
+    pub fn stamp(&self, cx: &mut Cx) -> Stamp {
+        self.ask(cx, STAMP);
+        self.seen.lock().sample.stamp
+    }
+
+    /// A change of owner counts as a change of kind.
+    pub fn owner(&self, cx: &mut Cx) -> u32 {
+        self.ask(cx, KIND);
+        self.seen.lock().sample.stamp.owner
+    }
+
+    pub fn read(&self, cx: &mut Cx, limit: u64) -> Result<Content> {
+        self.ask(cx, BYTES);
+        let mut seen = self.seen.lock();
+        let content = self.record.read(&self.0.path, &seen.sample.kind, limit)?;
+        let (digest, recorded_limit) = *seen.content.get_or_insert((content.digest(), limit));
+        if recorded_limit != limit {
+            // The digest cannot vouch for both readers, so this one goes by the stamp.
+            self.ask(cx, STAMP);
+        } else if digest != content.digest() {
+            self.note_torn();
+        }
+        Ok(content)
+    }
+
+    /// The file's bytes. One that is there and cannot be read gives a diagnostic.
+    pub fn read_or_report(&self, cx: &mut Cx, limit: u64) -> Result<Option<Vec<u8>>> {
+        let content = self.read(cx, limit)?;
+        if let Content::Refused(cause) = &content {
+            cx.report([Diagnostic::new(
+                self.path(),
+                format!("it {cause}"),
+                "make it a readable file within the limits",
+            )]);
+        }
+        Ok(content.bytes())
+    }
+
+    /// Reads, decodes and parses the file, and reports what is wrong with it.
+    pub fn parse<T>(&self, cx: &mut Cx, limit: u64, parse: impl FnOnce(&str, &mut Flaws) -> T) -> Result<Option<T>> {
+        let Some(bytes) = self.read_or_report(cx, limit)? else { return Ok(None) };
+        cx.run.stats.parses.bump();
+        let mut flaws = Flaws::default();
+        let parsed = parse(&text::decode(&bytes), &mut flaws);
+        cx.report(flaws.in_file(self.path()));
+        Ok(Some(parsed))
+    }
+
+    /// Empty for what is no folder.
+    pub fn listing(&self, cx: &mut Cx) -> Result<Arc<Listing>> {
+        let mut seen = self.seen.lock();
+        // A listing that was kept up for its folders alone may have missed files since.
+        let lagging = self.asked.load(SeqCst) & (1 << NAMES | 1 << SUBFOLDERS) == 1 << SUBFOLDERS;
+        self.ask(cx, NAMES);
+        let old = seen.listing.take_if(|_| lagging);
+        let listing = self.listed(&mut seen).inspect_err(|_| self.note_torn())?;
+        if old.is_some_and(|old| !old.has_folders_of(&listing)) {
+            self.note_torn();
+        }
+        Ok(listing)
+    }
+
+    /// The listing, for a caller that looks only at its folders, so that other files may come and go unheeded.
+    pub fn subfolders(&self, cx: &mut Cx) -> Result<Arc<Listing>> {
+        self.ask(cx, SUBFOLDERS);
+        self.listed(&mut self.seen.lock())
+    }
+
+    fn listed(&self, seen: &mut Seen) -> Result<Arc<Listing>> {
+        if let Some(listing) = &seen.listing {
+            return Ok(listing.clone());
+        }
+        self.look_inside(seen);
+        let listing = Arc::new(disk::list(&self.0.path, &seen.sample.kind)?);
+        Ok(seen.listing.insert(listing).clone())
+    }
+}
+
+impl Record {
+    pub(super) fn sample(&self, path: &Path) -> Result<Sample> {
+        self.stats.files_checked.bump();
+        disk::sample(path)
+    }
+
+    pub(super) fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
+        self.stats.files_read.add(u64::from(*kind == Kind::File));
+        disk::read(path, kind, limit)
+    }
+}

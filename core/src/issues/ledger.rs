@@ -1,0 +1,47 @@
+//! All threads together: their order, their stamp, and each node's share.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::thread::Thread;
+use crate::base::{Map, text};
+
+#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IssueCounts {
+    open: usize,
+    closed: usize,
+    open_ids: Vec<String>,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct Ledger {
+    /// Newest first, without the eval threads.
+    pub issues: Vec<Arc<Thread>>,
+    pub stamp: String,
+    pub by_node: Map<String, Arc<IssueCounts>>,
+}
+
+impl Ledger {
+    pub fn of(mut threads: Vec<Arc<Thread>>) -> Self {
+        let open = threads.iter().filter(|thread| thread.is_open()).count();
+        let replies: usize = threads.iter().map(|thread| thread.replies.len()).sum();
+        let latest =
+            threads.iter().flat_map(|thread| thread.times()).max_by(|a, b| text::utf16_order(a, b)).unwrap_or_default();
+        let stamp = format!("{open}:{}:{replies}:{latest}", threads.len());
+
+        threads.retain(|thread| thread.eval_subject().is_none());
+        threads.sort_by(|a, b| text::dictionary_order(&b.created, &a.created));
+        let mut by_node: Map<&str, IssueCounts> = Map::default();
+        for thread in &threads {
+            for node in &thread.nodes {
+                let counts = by_node.entry(node).or_default();
+                counts.open_ids.extend(thread.is_open().then(|| thread.id.clone()));
+                *if thread.is_open() { &mut counts.open } else { &mut counts.closed } += 1;
+            }
+        }
+        let by_node = by_node.into_iter().map(|(node, counts)| (node.into(), Arc::new(counts))).collect();
+        Self { issues: threads, stamp, by_node }
+    }
+}

@@ -1,0 +1,7 @@
+//! Threads: local files and the forge's issues.
+
+pub mod file;
+pub mod forge;
+pub mod ledger;
+pub mod local;
+pub mod thread;

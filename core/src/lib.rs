@@ -1,0 +1,51 @@
+//! boardcache assembles a SpexCode project's *board* inside the host's own process. It builds the board once per
+//! change and only as far as the change reaches, and pushes deltas.
+//!
+//! ```no_run
+//! use boardcache::{Cache, Options};
+//!
+//! let cache = Cache::open("path/to/project", Options::new())?;
+//! println!("{}", cache.get_board()?.json());
+//! for frame in cache.subscribe_deltas()? {
+//!     println!("{}: {}", frame.event(), frame.data());
+//! }
+//! # Ok::<(), boardcache::Error>(())
+//! ```
+//!
+//! The library starts no process, opens no socket, prints nothing, and never writes into the repository.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod anchors;
+mod base;
+mod board;
+mod cache;
+mod engine;
+mod evals;
+mod git;
+mod history;
+mod host;
+mod index;
+mod inputs;
+mod issues;
+mod memo;
+mod options;
+mod scheduler;
+mod sessions;
+mod spec;
+mod watch;
+mod worktrees;
+
+pub use base::log::{LogKind, LogRecord};
+pub use base::stats::Stats;
+pub use base::{Diagnostic, Error, ErrorKind, Result};
+pub use board::{Board, Frame, FrameKind, NodeReview};
+pub use cache::{Answer, Cache, IndexAction, PendingRead, Read, Scope, Subscription};
+pub use host::HostRequest;
+pub use index::{FeatureStatus, IndexStatus};
+pub use options::Options;
+pub use scheduler::Consistency;
+
+/// This library's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,159 @@
+//! Memoised derivation, the one mechanism behind both the first build and every later one.
+//!
+//! A memo is a pure function of its key and of what it reads through its [`Cx`]. When an input changes it marks its
+//! dependents dirty, all the way up. Asking for a dirty memo checks what it read, in the order read, and derives it
+//! again only if one of those really changed. An equal result keeps the old value, so the change stops there.
+//!
+//! Memos own what they read, and the table holds them weakly. So what the last run did not reach is freed, down to the
+//! watches on its files. Inputs may change only between evaluations, never during one.
+
+mod cell;
+mod notes;
+mod signal;
+
+use std::any::{Any, TypeId};
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use hashbrown::HashTable;
+use parking_lot::Mutex;
+
+use crate::base::{Diagnostic, Result, Run, Shared};
+use cell::{Cell, Edge};
+pub use cell::{Dependents, Facet, Observation, Source};
+pub use notes::Notes;
+pub use signal::Signals;
+
+const SHARDS: usize = 16;
+
+type Table = HashTable<(u64, Weak<dyn Any + Send + Sync>)>;
+
+/// The table of memos, and the hold on those that the last run reached.
+#[derive(Default)]
+pub struct Graph {
+    shards: [Mutex<Table>; SHARDS],
+    hasher: foldhash::fast::RandomState,
+    derivations: AtomicU64,
+    /// What the last good run read, and what a failed one after it read.
+    held: Mutex<[Vec<Edge>; 2]>,
+}
+
+pub struct Outcome<T> {
+    pub value: T,
+    pub notes: Notes,
+    /// Whether any memo had to be derived.
+    pub derived: bool,
+}
+
+impl Graph {
+    /// Evaluates `root`. Runs of one graph must not overlap.
+    pub fn evaluate<T>(&self, run: &Run, root: impl FnOnce(&mut Cx) -> Result<T>) -> Result<Outcome<T>> {
+        let before = self.derivations.load(Relaxed);
+        let mut cx = Cx::new(self, run);
+        let result = root(&mut cx);
+        let derivations = self.derivations.load(Relaxed) - before;
+        run.stats.derivations.add(derivations);
+        let mut held = self.held.lock();
+        match result {
+            Ok(_) => *held = [cx.edges, Vec::new()],
+            Err(_) => held[1] = cx.edges,
+        }
+        Ok(Outcome {
+            value: result?,
+            notes: Notes::gather(cx.diagnostics.into(), cx.inherited),
+            derived: derivations > 0,
+        })
+    }
+
+    fn cell<K: Key, V: Value, F: Derive<K, V>>(&self, key: K, derive: F) -> Arc<Cell<K, V, F>> {
+        let hash = self.hasher.hash_one((TypeId::of::<F>(), &key));
+        let mut table = self.shards[(hash >> 32) as usize % SHARDS].lock();
+        let alive = table.iter_hash(hash).filter(|(other, _)| *other == hash).filter_map(|(_, cell)| cell.upgrade());
+        if let Some(cell) = alive.filter_map(|cell| cell.downcast::<Cell<K, V, F>>().ok()).find(|cell| cell.key == key)
+        {
+            return cell;
+        }
+        if table.len() == table.capacity() {
+            table.retain(|(_, cell)| cell.strong_count() > 0);
+            let room = table.len() / 2;
+            table.reserve(room, |(hash, _)| *hash);
+        }
+        let cell = Cell::new(key, derive);
+        table.insert_unique(hash, (hash, Arc::downgrade(&cell) as _), |(hash, _)| *hash);
+        cell
+    }
+}
+
+pub trait Key: Hash + Eq + Send + Sync + 'static {}
+impl<T: Hash + Eq + Send + Sync + 'static> Key for T {}
+
+pub trait Value: Clone + PartialEq + Send + Sync + 'static {}
+impl<T: Clone + PartialEq + Send + Sync + 'static> Value for T {}
+
+pub trait Derive<K, V>: Fn(&mut Cx, &K) -> Result<V> + Send + Sync + 'static {}
+impl<K, V, F: Fn(&mut Cx, &K) -> Result<V> + Send + Sync + 'static> Derive<K, V> for F {}
+
+/// Records what one derivation reads.
+pub struct Cx<'a> {
+    graph: &'a Graph,
+    pub run: &'a Run,
+    edges: Vec<Edge>,
+    diagnostics: Vec<Diagnostic>,
+    inherited: Vec<Notes>,
+}
+
+impl<'a> Cx<'a> {
+    fn new(graph: &'a Graph, run: &'a Run) -> Self {
+        Self { graph, run, edges: Vec::new(), diagnostics: Vec::new(), inherited: Vec::new() }
+    }
+
+    /// The value of `derive` for `key`. The closure's type names the memo, so it can capture nothing.
+    pub fn memo<K: Key, V: Value, F>(&mut self, key: K, derive: F) -> Result<V>
+    where
+        F: Fn(&mut Cx, &K) -> Result<V> + Send + Sync + 'static,
+    {
+        const { assert!(size_of::<F>() == 0, "a memo takes all that it needs from its key") };
+        let cell = self.graph.cell(key, derive);
+        let result = cell.value(self.graph, self.run);
+        // A failed memo is held too: its inputs stay watched, so mending them is noticed.
+        self.depend(cell, 0, result.as_ref().map_or(0, |(_, seen)| seen.version));
+        let (value, seen) = result?;
+        self.inherited.extend(seen.notes.if_any());
+        Ok(value)
+    }
+
+    /// The one copy of this value that the graph holds, so that its address can stand for it from here on.
+    pub fn intern<T: Hash + Eq + Send + Sync + ?Sized + 'static>(&mut self, value: Arc<T>) -> Result<Shared<T>> {
+        self.memo(value, |_, value| Ok(Shared(value.clone())))
+    }
+
+    pub fn depend(&mut self, source: Arc<dyn Source>, facet: Facet, version: u32) {
+        self.edges.push(Edge { source, facet, version });
+    }
+
+    pub fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.diagnostics.extend(diagnostics);
+    }
+
+    /// Derives something for each item, on several threads if that takes long.
+    pub fn map<T: Sync, U: Send>(
+        &mut self,
+        items: &[T],
+        derive: impl Fn(&mut Cx, &T) -> Result<U> + Sync,
+    ) -> Result<Vec<U>> {
+        let (graph, run) = (self.graph, self.run);
+        let branches = run.map(items, |item| {
+            let mut branch = Cx::new(graph, run);
+            (derive(&mut branch, item), branch)
+        });
+        let mut results = Vec::with_capacity(items.len());
+        for (result, mut branch) in branches {
+            self.edges.append(&mut branch.edges);
+            self.diagnostics.append(&mut branch.diagnostics);
+            self.inherited.append(&mut branch.inherited);
+            results.push(result);
+        }
+        results.into_iter().collect()
+    }
+}

@@ -1,0 +1,67 @@
+use std::sync::Arc;
+
+use crate::base::{Diagnostic, Set};
+
+/// The diagnostics of a memo and of all that it read. They are shared, not copied, and play no part in whether a value
+/// has changed.
+#[derive(Clone, Default)]
+pub struct Notes(Option<Arc<Tree>>);
+
+struct Tree {
+    own: Box<[Diagnostic]>,
+    inherited: Box<[Notes]>,
+}
+
+impl Notes {
+    pub fn gather(own: Box<[Diagnostic]>, mut inherited: Vec<Notes>) -> Self {
+        inherited.dedup_by_key(|notes| notes.0.as_ref().map(Arc::as_ptr));
+        if own.is_empty() && inherited.len() <= 1 {
+            return inherited.pop().map_or_else(Self::default, Self::as_inherited);
+        }
+        Self(Some(Arc::new(Tree { own, inherited: inherited.into() })))
+    }
+
+    /// The same diagnostics, none of them as the holder's own.
+    fn as_inherited(notes: Self) -> Self {
+        match &notes.0 {
+            Some(tree) if !tree.own.is_empty() => {
+                Self(Some(Arc::new(Tree { own: [].into(), inherited: [notes].into() })))
+            }
+            _ => notes,
+        }
+    }
+
+    pub(super) fn own(&self) -> Box<[Diagnostic]> {
+        self.0.as_ref().map(|tree| tree.own.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn if_any(self) -> Option<Self> {
+        self.0.is_some().then_some(self)
+    }
+
+    /// Whether the two hold the same diagnostics. It costs little where they share most of their trees.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Some(a), Some(b)) => {
+                let inherit_the_same = || {
+                    a.inherited.len() == b.inherited.len()
+                        && a.inherited.iter().zip(&b.inherited).all(|(a, b)| a.is_same(b))
+                };
+                Arc::ptr_eq(a, b) || (a.own == b.own && inherit_the_same())
+            }
+            (a, b) => a.is_none() && b.is_none(),
+        }
+    }
+
+    /// Every diagnostic, in no particular order and perhaps repeated.
+    pub fn collect_into(&self, found: &mut Vec<Diagnostic>) {
+        let mut seen = Set::default();
+        let mut pending = vec![self];
+        while let Some(notes) = pending.pop() {
+            if let Some(tree) = notes.0.as_ref().filter(|tree| seen.insert(Arc::as_ptr(tree))) {
+                found.extend_from_slice(&tree.own);
+                pending.extend(&tree.inherited);
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Decides what work runs when, and which board each reader gets. It knows nothing of git or specs.
+//!
+//! There are two lanes, one for the structure and one for the session rows. Each runs one job at a time. A claim takes
+//! a lane's next ticket, a job covers the tickets taken before it began, and a reader waits until a published board
+//! covers the tickets that were out when it asked. A board is composed from the latest product of each lane, so a
+//! splice can overtake a build, and a build that ends later keeps the newer rows.
+
+mod machine;
+pub mod platform;
+mod reads;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod timers;
+
+use std::time::Duration;
+
+use crate::base::run::Cancel;
+use crate::base::{Error, Result};
+pub use shell::Scheduler;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    Structure,
+    Sessions,
+}
+
+impl Lane {
+    pub const BOTH: [Self; 2] = [Self::Structure, Self::Sessions];
+
+    fn other(self) -> Self {
+        if self == Self::Structure { Self::Sessions } else { Self::Structure }
+    }
+}
+
+/// How much a job has to look at. A job meets the most thorough of the claims that it covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// What events or pushes have named.
+    #[default]
+    Hinted,
+    /// The whole record.
+    Whole,
+    /// The whole record, and the host's provider too.
+    Announced,
+}
+
+pub struct Job {
+    pub depth: Depth,
+    pub cancel: Cancel,
+}
+
+pub struct Produced<T> {
+    pub product: T,
+    /// Whether anything was derived or listed, rather than merely checked.
+    pub worked: bool,
+    /// An input moved while the job ran, so the lane is claimed again.
+    pub moved: bool,
+    /// Watching is on, and yet some input of this lane raises no events.
+    pub blind: bool,
+}
+
+/// Equal products are the same product, so comparing them is cheap.
+pub trait Products: 'static {
+    type Structure: Clone + PartialEq + Send;
+    type Rows: Clone + PartialEq + Send;
+    type Board: Clone + Send;
+
+    /// The lane whose product does not yet take the other's into account.
+    fn lagging(structure: &Self::Structure, rows: &Self::Rows) -> Option<Lane>;
+    fn forge_revision(board: &Self::Board) -> u64;
+}
+
+pub type Wakers = Vec<Box<dyn FnOnce() + Send>>;
+
+pub trait Source<P: Products>: Send + Sync + 'static {
+    fn list(&self, job: &Job) -> Result<Produced<P::Rows>>;
+    fn build(&self, job: &Job, rows: &P::Rows) -> Result<Produced<P::Structure>>;
+    fn compose(&self, structure: &P::Structure, rows: &P::Rows, previous: Option<&P::Board>) -> Result<P::Board>;
+    /// Queues frames. It runs under the scheduler's lock, so that no read returns a board ahead of its frame.
+    fn broadcast(&self, board: &P::Board) -> Wakers;
+    fn report(&self, event: Event<P::Board>);
+}
+
+pub enum Event<B> {
+    Finished { lane: Lane, took: Duration, worked: bool },
+    Failed(Error),
+    Published { board: B, previous: Option<B>, lane: Lane, took: Duration, is_repair: bool },
+}
+
+#[derive(Clone)]
+pub struct Policy {
+    pub watching: bool,
+    pub has_provider: bool,
+    pub watchdog: Option<Duration>,
+    pub backoff: Duration,
+    pub patrol: Option<Duration>,
+}
+
+/// How current a board has to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Consistency {
+    /// With watching on, every write that finished before the call is in the answer. With it off, everything that
+    /// `invalidate` has announced is.
+    #[default]
+    Fresh,
+    /// The held board at once, truthfully marked. It waits only if there is none yet.
+    StaleOk,
+    /// Compares everything that the board was read from with the disk first, whatever was announced.
+    Verified,
+}
+
+impl std::str::FromStr for Consistency {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "fresh" => Ok(Self::Fresh),
+            "stale-ok" => Ok(Self::StaleOk),
+            "verified" => Ok(Self::Verified),
+            _ => Err(Error::invalid(format!("the consistency {name:?} is none of fresh, stale-ok and verified"))),
+        }
+    }
+}
+
+pub struct Request {
+    pub consistency: Consistency,
+    pub forge_revision: u64,
+    pub timeout: Option<Duration>,
+}
+
+pub struct Served<B> {
+    pub board: B,
+    pub fresh: bool,
+    pub refreshing: bool,
+    pub error: Option<Error>,
+}
+
+pub type Reply<B> = Box<dyn FnOnce(Result<Served<B>>) + Send>;

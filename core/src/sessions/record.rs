@@ -1,0 +1,170 @@
+//! `session.json`. It may hold tokens, so nothing of it is quoted, and only the fields that rows show are kept.
+
+use std::borrow::Cow;
+
+use crate::base::json::{Document, Number, Object, Opaque, Value};
+use crate::base::text;
+
+const LIFECYCLES: [&str; 7] = ["active", "idle", "awaiting", "parked", "error", "asking", "queued"];
+const PROPOSALS: [&str; 3] = ["merge", "nothing", "close"];
+const TEXT_KEYS: [&str; 9] = ["session_id", "branch", "node", "title", "name", "parent", "note", "harness", "launcher"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Parsed {
+    Ungoverned,
+    /// With the reason.
+    Corrupt(String),
+    Usable(Box<Record>),
+}
+
+impl Parsed {
+    pub fn usable(&self) -> Option<&Record> {
+        if let Self::Usable(record) = self { Some(record) } else { None }
+    }
+}
+
+/// A text that is unset is `None`.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Record {
+    pub id: String,
+    pub path: String,
+    pub node: Option<String>,
+    pub branch: Option<String>,
+    pub title: Option<String>,
+    pub name: Option<String>,
+    pub parent: Option<String>,
+    pub note: Option<String>,
+    pub launcher: Option<String>,
+    pub harness: String,
+    pub lifecycle: &'static str,
+    pub proposal: Option<&'static str>,
+    pub merges: Number,
+    pub created: Number,
+    pub sort_key: Option<Number>,
+    pub children: Vec<String>,
+    pub naming: Naming,
+    pub resuming: bool,
+    pub archived: bool,
+    pub stopped: bool,
+    pub cold_proof: Option<String>,
+    pub adapter_recovery: Option<String>,
+    pub harness_session_id: Option<String>,
+}
+
+/// What overlays take from a record or a row.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Naming {
+    /// `None` if absent or null, which is not the same as empty.
+    pub node: Option<String>,
+    /// Exactly as written.
+    pub branch: Option<Opaque>,
+}
+
+impl Naming {
+    pub fn of(object: &Object) -> Self {
+        let node = object.unless_null("node").map(|node| node.text().unwrap_or_default().into_owned());
+        Self { node, branch: object.get("branch").map(Value::to_opaque) }
+    }
+}
+
+fn one_of(value: Option<Cow<str>>, words: &[&'static str]) -> Option<&'static str> {
+    value.and_then(|value| words.iter().copied().find(|word| *word == value))
+}
+
+pub fn parse(text: &str) -> Parsed {
+    let document = match Document::parse(text) {
+        Ok(document) => document,
+        Err(cause) => return Parsed::Corrupt(format!("not valid JSON ({cause})")),
+    };
+    let Some((id, mut fields)) =
+        document.root().object().and_then(|fields| Some((fields.if_set("session_id")?, fields)))
+    else {
+        return Parsed::Corrupt("parsed, but carries no session_id — not a session record".into());
+    };
+    let pending = fields.unless_null("launch_readiness_pending").filter(|pending| pending.source() != "\"\"");
+    if let Some(pending) = pending {
+        let Some(original) = original_fields(pending) else {
+            return Parsed::Corrupt(format!("session '{}' has an invalid launch_readiness_pending fence", shown(id)));
+        };
+        original.into_iter().for_each(|(key, value)| fields.set(key, value));
+    }
+    if fields.if_set("governed").is_none() {
+        return Parsed::Ungoverned;
+    }
+    match usable(&fields) {
+        Ok(record) => Parsed::Usable(Box::new(Record { resuming: pending.is_some(), ..record })),
+        Err(key) => Parsed::Corrupt(format!("invalid {key}")),
+    }
+}
+
+fn shown(value: Value) -> String {
+    value.text().map_or_else(|| value.source().into(), String::from)
+}
+
+/// The fields that a pending resume puts in place of the record's own. `None` if it is damaged.
+fn original_fields(pending: Value<'_>) -> Option<Vec<(&'static str, Value<'_>)>> {
+    let pending = pending.object().filter(|it| it.get("version").and_then(Value::number) == Some(1.0))?;
+    pending.get("startedAt")?.number()?;
+    let original = pending.object("original")?;
+    let is_valid = |key: &str, value: Value| match key {
+        "status" => one_of(value.text(), &LIFECYCLES).is_some(),
+        "proposal" => value.is_null() || value.source() == "\"\"" || one_of(value.text(), &PROPOSALS).is_some(),
+        "stopped" | "archived" => value.boolean().is_some(),
+        _ => value.is_null() || value.text().is_some(),
+    };
+    let keys = ["status", "proposal", "stopped", "archived", "note", "cold_proof", "adapter_recovery"];
+    keys.into_iter().map(|key| Some((key, original.get(key).filter(|value| is_valid(key, *value))?))).collect()
+}
+
+/// The error is the first key that is unusable.
+fn usable(fields: &Object) -> Result<Record, &'static str> {
+    let text_of = |key: &str| fields.if_set(key).map(shown);
+    let path = fields.if_set("worktree_path").and_then(Value::text).ok_or("worktree_path")?;
+    if let Some(key) = TEXT_KEYS.into_iter().find(|key| fields.if_set(key).is_some_and(|value| value.text().is_none()))
+    {
+        return Err(key);
+    }
+    let is_launch_queued = fields.text("status").is_some_and(|status| status == "launch-queued");
+    if is_launch_queued && fields.text("launch_owner").is_none_or(|owner| text::is_blank(&owner)) {
+        return Err("launch_owner");
+    }
+    let children = fields.unless_null("zcode_child_session_ids").map_or(Some(Vec::new()), |children| {
+        let tidy = |child: Value| child.text().filter(|id| !id.is_empty() && text::trim(id) == id).map(String::from);
+        let children = children.list()?.into_iter().map(tidy).collect::<Option<Vec<_>>>()?;
+        (text::distinct(&children).len() == children.len()).then_some(children)
+    });
+    let number = |key: &str| {
+        let spelled =
+            |value: Value| value.number().or_else(|| text::number(&value.text()?)).or(value.boolean().map(f64::from));
+        Number(fields.get(key).and_then(spelled).unwrap_or(0.0))
+    };
+    Ok(Record {
+        id: text_of("session_id").unwrap_or_default(),
+        path: path.into(),
+        node: text_of("node"),
+        branch: text_of("branch"),
+        title: text_of("title"),
+        name: text_of("name"),
+        parent: text_of("parent"),
+        note: text_of("note"),
+        launcher: text_of("launcher"),
+        harness: text_of("harness").unwrap_or_else(|| "claude".into()),
+        lifecycle: if is_launch_queued {
+            "queued"
+        } else {
+            one_of(fields.text("status"), &LIFECYCLES).unwrap_or("active")
+        },
+        proposal: one_of(fields.text("proposal"), &PROPOSALS),
+        merges: number("merges"),
+        created: number("createdAt"),
+        sort_key: fields.get("sortkey").and_then(Value::number).map(Number),
+        children: children.ok_or("zcode_child_session_ids")?,
+        naming: Naming::of(fields),
+        resuming: false,
+        archived: fields.if_set("archived").is_some(),
+        stopped: fields.if_set("stopped").is_some(),
+        cold_proof: text_of("cold_proof"),
+        adapter_recovery: text_of("adapter_recovery"),
+        harness_session_id: text_of("harness_session_id"),
+    })
+}

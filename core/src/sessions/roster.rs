@@ -1,0 +1,163 @@
+//! The listed sessions.
+
+use std::ffi::OsStr;
+use std::sync::Arc;
+
+use super::host::{HostInputs, HostRow, Probe};
+use super::record::{self, Naming, Parsed};
+use super::{artifacts, row, state};
+use crate::base::json::{Number, Opaque};
+use crate::base::{Diagnostic, Map, Result, Shared, limits, text};
+use crate::inputs::{Entry, Listed};
+use crate::memo::Cx;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Session {
+    pub id: Arc<str>,
+    pub path: Arc<str>,
+    /// Whether its path is examined for ops.
+    pub has_ops: bool,
+    /// An object with all the row's members but `source`, `ops` and `evalSummary`.
+    pub members: Opaque,
+    naming: Naming,
+    sort_key: Number,
+}
+
+/// What overlays take from a session.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Author {
+    pub path: Arc<str>,
+    pub naming: Naming,
+    /// The last row with this path.
+    pub seed: Arc<str>,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct Roster {
+    /// In row order.
+    pub sessions: Vec<Shared<Session>>,
+    /// In store order. It keeps its address while only rows change.
+    pub authors: Shared<[Author]>,
+    /// The distinct paths that are examined, in byte order. Likewise.
+    pub roots: Shared<[Arc<str>]>,
+}
+
+/// `base` is where a relative path starts from.
+pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result<Shared<Roster>> {
+    let roster = cx.memo(
+        (store.clone(), base.clone(), host.probes.clone(), host.rows.clone()),
+        |cx, (store, base, probes, rows)| {
+            let listing = store.subfolders(cx)?;
+            listing.required(store.path())?;
+            let names: Vec<_> = listing.of(Listed::Folder).collect();
+            let records =
+                cx.map(&names, |cx, name| Ok(parsed(cx, &store.child(name)?)?.map(|record| (*name, record))))?;
+            let records: Vec<_> = records.into_iter().flatten().collect();
+            // Each with the folder name that gives its place in store order.
+            let mut listed: Vec<(&OsStr, Shared<Session>)> = Vec::new();
+            if let Some(rows) = &**rows {
+                let by_id: Map<&str, _> = records
+                    .iter()
+                    .filter_map(|(name, parsed)| Some((parsed.usable()?.id.as_str(), (*name, parsed))))
+                    .collect();
+                for row in rows {
+                    let (name, parsed) = by_id
+                        .get(row.id.as_str())
+                        .map_or((OsStr::new(&row.id), None), |(name, parsed)| (name, parsed.usable()));
+                    listed.push((name, of_host(cx, row, parsed.map_or(&row.naming, |record| &record.naming))?));
+                }
+            } else {
+                for (name, parsed) in &records {
+                    let probe = parsed.usable().and_then(|record| probes.get(&record.id)).cloned();
+                    listed.extend(
+                        of_record(cx, store.child(name)?, base, probe)?.map(|session| (*name, Shared(session))),
+                    );
+                }
+                let order = |a: &Session, b: &Session| {
+                    (a.sort_key.0 + 0.0)
+                        .total_cmp(&(b.sort_key.0 + 0.0))
+                        .then_with(|| text::dictionary_order(&a.id, &b.id))
+                };
+                listed.sort_by(|(_, a), (_, b)| order(a, b));
+            }
+
+            let sessions: Vec<_> = listed.iter().map(|(_, session)| session.clone()).collect();
+            let seeds: Map<&str, &Arc<str>> = sessions.iter().map(|session| (&*session.path, &session.id)).collect();
+            listed.retain(|(_, session)| session.has_ops);
+            listed.sort_by_key(|(name, _)| *name);
+            let author = |session: &Session| Author {
+                path: session.path.clone(),
+                naming: session.naming.clone(),
+                seed: seeds[&*session.path].clone(),
+            };
+            let authors: Arc<[_]> = listed.iter().map(|(_, session)| author(session)).collect();
+            let mut roots: Vec<_> = authors.iter().map(|author| author.path.clone()).collect();
+            roots.sort();
+            roots.dedup();
+            Ok(Arc::new(Roster { authors: cx.intern(authors)?, roots: cx.intern(roots.into())?, sessions }))
+        },
+    )?;
+    Ok(Shared(roster))
+}
+
+fn parsed(cx: &mut Cx, folder: &Entry) -> Result<Option<Arc<Parsed>>> {
+    cx.memo(folder.clone(), |cx, folder| {
+        let file = folder.child("session.json")?;
+        let parsed = file.parse(cx, limits::TEXT_FILE, |text, _| Arc::new(record::parse(text)))?;
+        if let Some(Parsed::Corrupt(reason)) = parsed.as_deref() {
+            cx.report([Diagnostic::new(
+                file.path(),
+                format!("the session record is unusable: {reason}"),
+                "mend it, or close the session",
+            )]);
+        }
+        Ok(parsed)
+    })
+}
+
+fn of_record(cx: &mut Cx, folder: Entry, base: &Entry, probe: Option<Probe>) -> Result<Option<Arc<Session>>> {
+    cx.memo((folder, base.clone(), probe), |cx, (folder, base, probe)| {
+        let session = match parsed(cx, folder)?.as_deref() {
+            None | Some(Parsed::Ungoverned) => None,
+            Some(Parsed::Corrupt(reason)) => {
+                let id = folder.name().to_string_lossy();
+                let members = row::corrupt(&id, &folder.path().join("session.json"), reason);
+                Some(Session {
+                    id: id.into(),
+                    path: "".into(),
+                    has_ops: false,
+                    members,
+                    naming: Naming::default(),
+                    sort_key: Number(0.0),
+                })
+            }
+            Some(Parsed::Usable(record)) => {
+                let probe = probe.clone().unwrap_or_default();
+                // A cold record has no row wherever its path leads, so that path stays out of the record.
+                let path_exists =
+                    state::of(record, &probe, true).is_some() && base.resolve(cx, &record.path)?.exists(cx);
+                let Some(state) = state::of(record, &probe, path_exists) else { return Ok(None) };
+                Some(Session {
+                    id: record.id.as_str().into(),
+                    path: record.path.as_str().into(),
+                    has_ops: true,
+                    members: row::usable(record, &*artifacts::of(cx, folder.parent(), &record.id)?, &probe, &state),
+                    naming: record.naming.clone(),
+                    sort_key: record.sort_key.unwrap_or(record.created),
+                })
+            }
+        };
+        Ok(session.map(Arc::new))
+    })
+}
+
+fn of_host(cx: &mut Cx, row: &HostRow, naming: &Naming) -> Result<Shared<Session>> {
+    cx.intern(Arc::new(Session {
+        id: row.id.as_str().into(),
+        path: row.path.as_str().into(),
+        has_ops: !row.archived && !row.path.is_empty(),
+        members: row.members.clone(),
+        naming: naming.clone(),
+        sort_key: Number(0.0),
+    }))
+}

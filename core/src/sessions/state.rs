@@ -1,0 +1,71 @@
+//! A session's liveness and status, and what stands in the way of calling an archived one cold.
+
+use super::host::{Liveness, Probe};
+use super::record::Record;
+
+pub struct State {
+    pub liveness: Liveness,
+    pub status: &'static str,
+    pub hazard: Option<String>,
+}
+
+/// `None` for a record that has no row.
+pub fn of(record: &Record, probe: &Probe, path_exists: bool) -> Option<State> {
+    if record.resuming {
+        return (!record.archived).then_some(State { liveness: Liveness::Offline, status: "offline", hazard: None });
+    }
+    let by_default = if record.harness == "codex-headless" { Liveness::Online } else { Liveness::Offline };
+    let agent =
+        if record.stopped && !record.archived { Liveness::Offline } else { probe.liveness.unwrap_or(by_default) };
+    let (liveness, hazard) = match record.archived {
+        true => archived(record, probe, agent)
+            .map(|(liveness, hazard)| (liveness, Some(format!("archived runtime hazard: {hazard}"))))?,
+        false => (agent, None),
+    };
+    let status = match (record.lifecycle, record.proposal) {
+        _ if !path_exists => "retired",
+        ("awaiting", Some("merge")) => "review",
+        ("awaiting", Some("close")) => "close-pending",
+        ("awaiting", _) => "done",
+        (lifecycle @ ("parked" | "error" | "asking" | "queued"), _) => lifecycle,
+        _ if agent != Liveness::Online => agent.word(),
+        ("idle", _) => "idle",
+        _ => "working",
+    };
+    let recovery = record.adapter_recovery.as_ref().map(|what| format!("archive adapter recovery required: {what}"));
+    Some(State { liveness, status, hazard: recovery.or(hazard) })
+}
+
+/// The physical liveness and the hazard, or `None` if the record is cold.
+fn archived(record: &Record, probe: &Probe, agent: Liveness) -> Option<(Liveness, String)> {
+    let thread = record.harness_session_id.as_ref();
+    let witness = thread.map_or("no-resident-ref".into(), |thread| format!("thread:{thread}"));
+    let has_proof = record.cold_proof == Some(format!("cold-v1|{}|{}|{witness}", record.harness, record.id));
+    let is_headless = record.harness == "codex-headless";
+    let resident = probe.resident.as_ref().filter(|_| thread.is_some() && (is_headless || record.harness == "codex"));
+    let needs_resident = is_headless && thread.is_some();
+    let (unhealthy, is_loaded) = (resident.filter(|it| !it.healthy), resident.is_some_and(|it| it.loaded));
+    let liveness = match is_headless {
+        false => agent,
+        true if unhealthy.is_some() => Liveness::Unknown,
+        true if is_loaded || probe.window == Some(true) => Liveness::Online,
+        true => Liveness::Offline,
+    };
+    let hazard = if probe.stale == Some(true) {
+        "record changed while adapter residency was being reconciled; retry exact archive".into()
+    } else if !has_proof {
+        "record has no durable cold witness; exact adapter unload is unproven".into()
+    } else if needs_resident && resident.is_none() {
+        "adapter resident-reference census missing; exact unload is unproven".into()
+    } else if liveness == Liveness::Offline {
+        return None;
+    } else if let Some(resident) = unhealthy {
+        let error = resident.error.as_deref().filter(|error| !error.is_empty()).unwrap_or("probe failed");
+        format!("adapter resident-reference census is unknown ({error})")
+    } else if is_loaded {
+        "target adapter thread is still loaded".into()
+    } else {
+        format!("record says archived but physical liveness is {}", liveness.word())
+    };
+    Some((liveness, hazard))
+}

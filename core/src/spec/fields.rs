@@ -1,0 +1,130 @@
+//! The fields of a node that follow from its own file and from history.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::front_matter;
+use super::layout::Place;
+use super::project::Project;
+use super::relations::{self, Relation};
+use crate::base::diagnostic::{Flaws, quoted};
+use crate::base::json::Number;
+use crate::base::{Result, limits, text};
+use crate::history::drift::{self, Excused, Versions};
+use crate::inputs::Entry;
+use crate::memo::Cx;
+
+const DEFAULT_HUE: f64 = 210.0;
+
+/// What a `spec.md` says.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Declared {
+    pub title: Option<String>,
+    pub desc: String,
+    pub status: Option<String>,
+    pub hue: Option<Number>,
+    pub session: Option<String>,
+    pub code: Arc<[Relation]>,
+    pub related: Vec<Relation>,
+    pub problems: Vec<String>,
+}
+
+impl Declared {
+    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
+        let keys = front_matter::parse(text, flaws);
+        let text_of = |key: &str| keys.get(key).map(front_matter::Value::text);
+        let relation = |key: &str| relations::group(key, keys.get(key).map_or(&[], |value| &value.items));
+        let ((code, code_problems), (related, related_problems)) = (relation("code"), relation("related"));
+        let status = text_of("status").filter(|status| !status.is_empty());
+        if let Some(word) =
+            status.as_ref().filter(|word| !matches!(word.as_str(), "pending" | "active" | "merged" | "drift"))
+        {
+            flaws.add(
+                keys["status"].line,
+                format!("the status {} has no effect", quoted(word)),
+                "use pending, active, merged or drift",
+            );
+        }
+        let hue = text_of("hue").map_or(Some(DEFAULT_HUE), |hue| text::number(&hue)).map(Number);
+        if hue.is_none() {
+            flaws.add(keys["hue"].line, "the hue is not a number", "write an angle such as 210");
+        }
+        for (key, value) in keys.iter().filter(|(key, _)| key.contains(|c: char| c.is_ascii_uppercase())) {
+            if matches!(
+                key.to_ascii_lowercase().as_str(),
+                "title" | "desc" | "status" | "hue" | "session" | "code" | "related"
+            ) {
+                flaws.add(value.line, format!("the key {} is not read", quoted(key)), "write it in lower case");
+            }
+        }
+        Self {
+            title: text_of("title"),
+            desc: text_of("desc").unwrap_or_default(),
+            status,
+            hue,
+            session: text_of("session").filter(|session| !session.is_empty() && session != "null"),
+            code: code.into(),
+            related,
+            problems: [code_problems, related_problems].concat(),
+        }
+    }
+}
+
+fn declared(cx: &mut Cx, file: &Entry) -> Result<Option<Arc<Declared>>> {
+    cx.memo(file.clone(), |cx, file| Ok(file.parse(cx, limits::TEXT_FILE, Declared::parse)?.map(Arc::new)))
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Behind {
+    pub file: String,
+    pub behind: usize,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct Fields {
+    pub place: Arc<Place>,
+    pub declared: Arc<Declared>,
+    pub versions: Option<Arc<Versions>>,
+    pub drift_files: Vec<Behind>,
+    pub related_drift_files: Vec<Behind>,
+}
+
+impl Fields {
+    pub fn drift(&self) -> usize {
+        self.drift_files.iter().map(|file| file.behind).sum()
+    }
+
+    pub fn status(&self, has_overlay: bool) -> &str {
+        match self.declared.status.as_deref() {
+            Some("pending") if self.declared.code.is_empty() => "pending",
+            _ if has_overlay => "active",
+            _ if self.drift() > 0 => "drift",
+            _ if self.versions.is_some() => "merged",
+            Some(word @ ("active" | "merged" | "drift")) => word,
+            _ => "pending",
+        }
+    }
+}
+
+/// A spec that cannot be read still holds its place in the tree, and declares nothing.
+pub fn of(cx: &mut Cx, project: &Project, place: &Arc<Place>) -> Result<Arc<Fields>> {
+    cx.memo((project.clone(), place.clone()), |cx, (project, place)| {
+        let declared =
+            declared(cx, &place.spec)?.unwrap_or_else(|| Arc::new(Declared::parse("", &mut Flaws::default())));
+        let versions = drift::versions(cx, project, &place.folder.path_of("spec.md"))?;
+        let (mut drift_files, mut related_drift_files) = (Vec::new(), Vec::new());
+        if let Some(versions) = &versions {
+            let excused = Excused::for_node(cx, project, &place.id, versions.latest);
+            let code = declared.code.iter().map(|entry| (entry, true));
+            let related =
+                declared.related.iter().filter(|entry| entry.selectors.is_empty()).map(|entry| (entry, false));
+            for (entry, is_code) in code.chain(related) {
+                let behind = excused.behind(cx, project, entry.path.as_bytes())?;
+                let list = if is_code { &mut drift_files } else { &mut related_drift_files };
+                list.extend((behind > 0).then(|| Behind { file: entry.path.clone(), behind }));
+            }
+        }
+        Ok(Arc::new(Fields { place: place.clone(), declared, versions, drift_files, related_drift_files }))
+    })
+}

@@ -1,0 +1,71 @@
+//! What a session's worktree proposes to change under `.spec`.
+
+mod files;
+pub mod fingerprint;
+mod local;
+pub mod ops;
+
+use std::path::Path;
+
+use crate::base::{Diagnostic, Result};
+use crate::git::presence::Store;
+use crate::git::{Oid, refs, repository};
+use crate::memo::Cx;
+use crate::spec::project::{self, Project};
+
+/// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
+pub fn main_tip(cx: &mut Cx, project: &Project, configured: &Option<String>) -> Result<Option<Oid>> {
+    cx.memo((project.store.clone(), configured.clone()), |cx, (store, configured)| {
+        let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
+        if tip.is_none() && configured.is_none() {
+            tip = refs::find(cx, &store.repository, "refs/heads/master")?;
+        }
+        if tip.is_none() && refs::head(cx, &store.repository)?.is_some() {
+            let name = crate::base::diagnostic::quoted(configured.as_deref().unwrap_or("main"));
+            let cause = format!("there is no main branch {name}, so the tracked work of sessions is not shown");
+            let file = store.repository.main_checkout().path().join("spexcode.json");
+            cx.report([Diagnostic::new(&file, cause, "set mainBranch to the branch that sessions merge into")]);
+        }
+        Ok(tip)
+    })
+}
+
+/// Derives something from the worktree at `path`. A worktree that is damaged costs only that, and gives a diagnostic.
+fn examine<T: Default>(
+    cx: &mut Cx,
+    project: &Project,
+    path: &str,
+    derive: impl FnOnce(&mut Cx, &Store) -> Result<T>,
+) -> Result<T> {
+    let served = project::repository(project);
+    let root = served.root.resolve(cx, Path::new(path))?;
+    let attempt = || {
+        let Some(repository) = repository::open(cx, &root, &served.environment)? else {
+            if root.exists(cx) {
+                cx.report([Diagnostic::new(
+                    root.path(),
+                    "a session's path is not the top of a git worktree",
+                    "mend or close the session",
+                )]);
+            }
+            return Ok(T::default());
+        };
+        let objects = if repository.common == served.common {
+            project.store.objects.clone()
+        } else {
+            repository::objects(cx, &repository)?
+        };
+        derive(cx, &Store { repository, objects })
+    };
+    attempt().or_else(|error| {
+        if !error.is_damage() {
+            return Err(error);
+        }
+        cx.report([Diagnostic::new(
+            root.path(),
+            format!("this session's worktree cannot be read ({error})"),
+            "mend or close the session",
+        )]);
+        Ok(T::default())
+    })
+}

@@ -1,0 +1,210 @@
+//! The spec changes of one worktree against the main tip.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::local::{self, SPEC, is_spec};
+use super::{examine, files};
+use crate::base::{Diagnostic, Map, Result, Set, Shared};
+use crate::git::diff::renames::{Contents, File, GIT_PAIR_LIMIT};
+use crate::git::index::{self, Staging, Tracked};
+use crate::git::presence::Store;
+use crate::git::tree::{self, Difference};
+use crate::git::{Oid, RepoPath, config, refs};
+use crate::history::moves::{Committed, renames_in};
+use crate::history::{Blobs, History, Timeline, grafts};
+use crate::memo::Cx;
+use crate::spec::project::Project;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OpKind {
+    Added,
+    Deleted,
+    Moved,
+    Edited,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Op {
+    pub kind: OpKind,
+    pub path: String,
+    pub from: Option<String>,
+    pub committed: bool,
+    pub dirty: bool,
+}
+
+pub fn of(cx: &mut Cx, project: &Project, path: &Arc<str>, main_branch: &Option<String>) -> Result<Shared<[Op]>> {
+    let ops = cx.memo((project.clone(), path.clone(), main_branch.clone()), |cx, (project, path, main_branch)| {
+        examine(cx, project, path, |cx, store| {
+            let Some(head) = refs::head(cx, &store.repository)? else { return Ok(Arc::default()) };
+            // A session may work in a clone of its own, which has its own main branch and history.
+            let own =
+                if store.objects == project.store.objects { project.clone() } else { timeline_of_clone(cx, store)? };
+            let tip = super::main_tip(cx, &own, main_branch)?;
+            let Some(trees) = spec_trees(cx, &own.history, head, tip)? else {
+                let cause = "this session's worktree shares no commit with the main branch, so its work is not shown";
+                cx.report([Diagnostic::new(store.repository.root.path(), cause, "rebase it onto the main branch")]);
+                return Ok(Arc::default());
+            };
+            cx.memo((own.history.clone(), store.clone(), trees), |cx, (history, store, trees)| {
+                derive(cx, history, store, trees)
+            })
+        })
+    })?;
+    Ok(Shared(ops))
+}
+
+fn timeline_of_clone(cx: &mut Cx, store: &Store) -> Result<Project> {
+    let grafts = grafts(cx, &store.repository)?;
+    cx.memo((store.clone(), grafts), |_, (store, grafts)| {
+        let history = History::new(store.objects.clone(), grafts.clone(), Box::new(|| ()));
+        Ok(Shared::new(Timeline::new(Shared::new(history), store.clone())))
+    })
+}
+
+/// The `.spec` trees that the ops depend on. Most commits on the main branch leave all three as they are.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct SpecTrees {
+    head: Option<Oid>,
+    /// Of the main tip, and of the fork.
+    bases: Option<[Option<Oid>; 2]>,
+}
+
+/// `None` if the two share no commit.
+fn spec_trees(cx: &mut Cx, history: &History, head: Oid, tip: Option<Oid>) -> Result<Option<SpecTrees>> {
+    let spec_tree = |commit| history.finder.folder(&history.objects, history.tree(commit), b".spec");
+    let head = history.load(cx.run, &head)?;
+    let mut trees = SpecTrees { head: spec_tree(head)?, bases: None };
+    if let Some(tip) = tip {
+        let tip = history.load(cx.run, &tip)?;
+        let Some(fork) = history.merge_base(tip, head) else { return Ok(None) };
+        trees.bases = Some([spec_tree(tip)?, spec_tree(fork)?]);
+    }
+    Ok(Some(trees))
+}
+
+fn between(cx: &mut Cx, store: &Store, before: Option<Oid>, after: Option<Oid>) -> Result<Arc<[Difference]>> {
+    cx.memo((store.objects.clone(), before, after), |cx, (objects, before, after)| {
+        Ok(tree::compare(objects, cx.run, SPEC.as_bytes(), *before, *after)?.into())
+    })
+}
+
+fn derive(cx: &mut Cx, history: &History, store: &Store, trees: &SpecTrees) -> Result<Arc<[Op]>> {
+    let text = |path: &RepoPath| String::from_utf8_lossy(path).into_owned();
+    let unstaged = local::unstaged(cx, store)?;
+    let mut ops = Vec::new();
+    if let Some([tip, fork]) = trees.bases {
+        let staged = local::staged(cx, store, trees.head)?;
+        let uncommitted = local::chain(&staged, &unstaged.changes);
+        let on_branch = between(cx, store, fork, trees.head)?;
+        let since_fork = local::chain(&on_branch, &uncommitted);
+        let touched: Set<&RepoPath> = since_fork.iter().map(|change| &*change.path).collect();
+        let proposal = local::chain(&between(cx, store, tip, trees.head)?, &uncommitted);
+
+        let mut pairer = Pairer { cx, history, store };
+        let committed = pairer.listed(&on_branch, Side::Stored)?;
+        let mut dirty = &pairer.listed(&staged, Side::Stored)? | &pairer.listed(&unstaged.changes, Side::OnDisk)?;
+        dirty.extend(unstaged.conflicted.iter().chain(&unstaged.untracked).map(|path| &**path));
+        let has_candidate = proposal.iter().any(|change| touched.contains(&*change.path));
+        let sources = if has_candidate { pairer.sources(&proposal, Side::OnDisk)? } else { Map::default() };
+        let moved_away: Set<_> = sources.values().copied().collect();
+        for change in proposal.iter().filter(|change| is_spec(&change.path) && !moved_away.contains(&*change.path)) {
+            let from = sources.get(&*change.path).copied();
+            let is_in =
+                |set: &Set<&RepoPath>| set.contains(&*change.path) || from.is_some_and(|from| set.contains(from));
+            let kind = match (change.before, change.after) {
+                _ if from.is_some() => OpKind::Moved,
+                (None, _) => OpKind::Added,
+                (_, None) => OpKind::Deleted,
+                _ => OpKind::Edited,
+            };
+            let op = Op {
+                kind,
+                path: text(&change.path),
+                from: from.map(text),
+                committed: is_in(&committed),
+                dirty: is_in(&dirty),
+            };
+            ops.extend(is_in(&touched).then_some(op));
+        }
+    }
+    let yielded: Set<_> = ops.iter().map(|op| op.path.clone()).collect();
+    let untracked = unstaged.untracked.iter().map(|path| text(path)).filter(|path| !yielded.contains(path));
+    ops.extend(untracked.map(|path| Op { kind: OpKind::Added, path, from: None, committed: false, dirty: true }));
+    Ok(ops.into())
+}
+
+/// Where the new side of a comparison lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Stored,
+    OnDisk,
+}
+
+struct Pairer<'a, 'cx> {
+    cx: &'a mut Cx<'cx>,
+    history: &'a History,
+    store: &'a Store,
+}
+
+impl Pairer<'_, '_> {
+    /// The changed paths, but for a rename only the new one.
+    fn listed<'c>(&mut self, changes: &'c [Difference], side: Side) -> Result<Set<&'c RepoPath>> {
+        let moved_away: Set<_> = self.sources(changes, side)?.into_values().collect();
+        Ok(changes.iter().map(|change| &*change.path).filter(|path| !moved_away.contains(path)).collect())
+    }
+
+    /// The old path of each new path that is a rename.
+    fn sources<'c>(&mut self, changes: &'c [Difference], side: Side) -> Result<Map<&'c RepoPath, &'c RepoPath>> {
+        if !(changes.iter().any(|change| change.before.is_none())
+            && changes.iter().any(|change| change.after.is_none()))
+        {
+            return Ok(Map::default());
+        }
+        let (cx, store) = (&mut *self.cx, self.store);
+        let (mut resolved, mut on_disk) = (changes.to_vec(), Map::default());
+        if side == Side::OnDisk {
+            let (tracked, config) = (index::tracked(cx, store, SPEC)?, config::of(cx, &store.repository)?);
+            for change in resolved.iter_mut().filter(|change| change.before.is_none()) {
+                let is_examined = |file: &&Tracked| file.path == change.path && file.staging != Staging::Unexamined;
+                let Some(file) = local::below(&tracked, &change.path).first().filter(is_examined) else { continue };
+                let Some(entry) = local::entry_at(cx, &store.repository.root, &change.path)? else { continue };
+                change.after = files::item_on_disk(cx, store, &config, &entry, file)?;
+                if change.after != Some(file.item) {
+                    on_disk.insert(
+                        change.path.clone(),
+                        files::content(cx, store, &entry, &change.path, Some(file.item.id))?,
+                    );
+                }
+            }
+        }
+        let committed =
+            Committed { cx, repository: &store.repository, blobs: Blobs::of(self.history), assumed: Vec::new() };
+        let pairs = renames_in(&resolved, GIT_PAIR_LIMIT, &mut Mixed { committed, on_disk })?;
+        let own = |file: File| &*changes[changes.partition_point(|change| *change.path < *file.path)].path;
+        Ok(pairs.into_iter().map(|(old, new)| (own(new), own(old))).collect())
+    }
+}
+
+/// The object store, and the files on disk that are not in it.
+struct Mixed<'a, 'cx> {
+    committed: Committed<'a, 'cx>,
+    on_disk: Map<Box<RepoPath>, Option<Arc<Vec<u8>>>>,
+}
+
+impl Contents for Mixed<'_, '_> {
+    fn size(&mut self, file: File) -> Result<Option<u64>> {
+        let size = |bytes: &Option<Arc<Vec<u8>>>| Ok(bytes.as_ref().map(|bytes| bytes.len() as u64));
+        self.on_disk.get(file.path).map_or_else(|| self.committed.size(file), size)
+    }
+
+    fn read(&mut self, file: File) -> Result<Option<Arc<Vec<u8>>>> {
+        self.on_disk.get(file.path).cloned().map_or_else(|| self.committed.read(file), Ok)
+    }
+
+    fn is_text(&mut self, path: &RepoPath) -> Result<Option<bool>> {
+        self.committed.is_text(path)
+    }
+}
