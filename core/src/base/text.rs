@@ -13,9 +13,16 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The lines of a text whose lines end in LF or CRLF. A final line end gives an empty last line.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
-    text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line))
+    split_at(text, b'\n').map(|line| line.strip_suffix('\r').unwrap_or(line))
 }
 
+/// `str::split` for an ASCII separator, several times faster on long lines.
+pub fn split_at(text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
+    let ends = memchr::memchr_iter(separator, text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
+}
+
+#[inline]
 pub fn is_space(c: char) -> bool {
     c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
 }
@@ -42,7 +49,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Each run of white space becomes one space, and the ends are trimmed.
 pub fn squeeze(text: &str) -> String {
-    words(text).collect::<Vec<_>>().join(" ")
+    words(text).fold(String::with_capacity(text.len()), |squeezed, word| if squeezed.is_empty() { squeezed + word } else { squeezed + " " + word })
 }
 
 /// The trimmed parts between commas, without the empty ones.

@@ -79,7 +79,7 @@ impl Scenarios {
 
 /// The scenarios that have a name, in file order.
 pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
-    let all: Vec<_> = text::lines(text).flat_map(|line| line.split('\r')).collect();
+    let all: Vec<_> = text::lines(text).flat_map(|line| text::split_at(line, b'\r')).collect();
     let mut lines = list_in_header(&all, flaws);
     let (mut written, mut dash_indent) = (Vec::<Written>::new(), usize::MAX);
     while let Some((number, line)) = lines.next() {

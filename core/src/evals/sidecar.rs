@@ -83,7 +83,7 @@ impl Sidecar {
 
 fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<Reading<'a>> {
     let (mut readings, mut retracted, mut sign_offs) = (Vec::new(), Set::default(), Map::default());
-    for (number, line) in text.split('\n').map(text::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
+    for (number, line) in text::split_at(text, b'\n').map(text::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
         // A lost final newline leaves several records on one line.
         let records = serde_json::Deserializer::from_str(line).into_iter::<Object>().collect::<Result<Vec<_>, _>>();
         let Some(records) = records.ok().filter(|_| !json::is_too_deep(line)) else {

@@ -27,26 +27,55 @@ pub fn split(text: &[u8]) -> Vec<&[u8]> {
 
 pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Result<Vec<Hunk>> {
     let (before, after) = without_common_tail(before, after);
-    match algorithm {
-        Algorithm::Myers => myers(before, after, true),
-        Algorithm::Histogram => {
-            let (before, after) = (split(before), split(after));
-            let mut tokens = Map::with_capacity_and_hasher(before.len(), Default::default());
-            let [old, new] = [&before, &after].map(|lines| {
-                let token = |line| {
-                    let next = tokens.len() as u32;
-                    *tokens.entry(line).or_insert(next)
-                };
-                lines.iter().map(token).collect::<Vec<u32>>()
-            });
-            let fall_back = |region: &Hunk| {
-                myers(&before[region.removed.clone()].concat(), &after[region.added.clone()].concat(), false)
-            };
-            let [mut removed, mut added] = histogram::changed_lines(run, &old, &new, tokens.len(), fall_back)?;
-            slide::settle(&old, &mut removed, &added);
-            slide::settle(&new, &mut added, &removed);
-            Ok(hunks(&removed, &added))
+    let (before, after) = (split(before), split(after));
+    let mut tokens = Tokens::with_room(before.len());
+    let (old, new) = (tokens.of(&before), tokens.of(&after));
+    if algorithm == Algorithm::Myers {
+        return myers(&tokens.sketch(&old), &tokens.sketch(&new), true);
+    }
+    let fall_back = |region: &Hunk| myers(&tokens.sketch(&old[region.removed.clone()]), &tokens.sketch(&new[region.added.clone()]), false);
+    let [mut removed, mut added] = histogram::changed_lines(run, &old, &new, tokens.lines.len(), fall_back)?;
+    slide::settle(&old, &mut removed, &added);
+    slide::settle(&new, &mut added, &removed);
+    Ok(hunks(&removed, &added))
+}
+
+/// Numbers the distinct lines.
+struct Tokens<'a> {
+    numbers: Map<&'a [u8], u32>,
+    lines: Vec<&'a [u8]>,
+}
+
+impl<'a> Tokens<'a> {
+    fn with_room(lines: usize) -> Self {
+        Self { numbers: Map::with_capacity_and_hasher(lines, Default::default()), lines: Vec::with_capacity(lines) }
+    }
+
+    fn of(&mut self, lines: &[&'a [u8]]) -> Vec<u32> {
+        let number = |&line: &&'a [u8]| {
+            *self.numbers.entry(line).or_insert_with(|| {
+                self.lines.push(line);
+                self.lines.len() as u32 - 1
+            })
+        };
+        lines.iter().map(number).collect()
+    }
+
+    /// A short text that diffs as the real one does: equal lines stay equal, and each keeps its indent or its
+    /// blankness. libgit2 takes a SHA-1 of all that it is given, which costs more than the diff.
+    fn sketch(&self, tokens: &[u32]) -> Vec<u8> {
+        let mut text = Vec::with_capacity(tokens.len() * 8);
+        for &token in tokens {
+            let line = self.lines[token as usize];
+            // The white space of C's `isspace`.
+            let indent = line.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count();
+            text.extend_from_slice(&line[..indent]);
+            if indent < line.len() {
+                let digits = std::iter::successors(Some(token), |rest| (*rest >= 64).then_some(rest / 64));
+                text.extend(digits.map(|rest| b'0' + (rest % 64) as u8).chain([b'\n']));
+            }
         }
+        text
     }
 }
 

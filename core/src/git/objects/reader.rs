@@ -16,8 +16,10 @@ use crate::base::maps::Recent;
 use crate::git::Oid;
 
 const BLOCK: u64 = 8 << 10;
-const BLOCK_CACHE: usize = 1 << 20;
-const OBJECT_CACHE: usize = 3 << 20;
+const BLOCK_CACHE: usize = 512 << 10;
+const OBJECT_CACHE: usize = 2 << 20;
+/// The steps of a chain of large blobs would push all else out, so they go through two buffers in turn.
+const LARGEST_STEP_KEPT: usize = 24 << 10;
 const OPEN_PACKS: usize = 16;
 /// Git writes chains of at most 4,095 deltas.
 const LONGEST_CHAIN: usize = 10_000;
@@ -92,9 +94,13 @@ impl Reader {
             deltas.push((place, pack, entry));
             (pack, offset) = base.ok_or(Unread::Missing)?;
         };
+        let mut spare = Vec::new();
         while let Some((place, pack, entry)) = deltas.pop() {
-            object.data = Arc::new(apply_delta(&object.data, &self.inflate(pack, &entry)?)?);
-            self.objects.insert(place, object.clone(), object.data.len());
+            let next = Arc::new(apply_delta(&object.data, &self.inflate(pack, &entry)?, spare)?);
+            spare = Arc::into_inner(std::mem::replace(&mut object.data, next)).unwrap_or_default();
+            if deltas.is_empty() || object.data.len() <= LARGEST_STEP_KEPT {
+                self.objects.insert(place, object.clone(), object.data.capacity());
+            }
         }
         Ok(object)
     }
@@ -184,13 +190,14 @@ fn take_size(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 /// The instructions are those of `gitformat-pack`, "Deltified representation".
-fn apply_delta(base: &[u8], mut delta: &[u8]) -> Result<Vec<u8>, Unread> {
+fn apply_delta(base: &[u8], mut delta: &[u8], mut result: Vec<u8>) -> Result<Vec<u8>, Unread> {
     let base_size = take_size(&mut delta);
     let size = take_size(&mut delta).filter(|_| base_size == Some(base.len() as u64)).ok_or(Unread::Missing)?;
     if size > limits::OBJECT {
         return Err(Unread::TooLarge);
     }
-    let mut result = Vec::with_capacity(size as usize);
+    result.clear();
+    result.reserve_exact(size as usize);
     let mut follow = || {
         while let Some(&opcode) = delta.split_off_first() {
             let piece = if opcode & 0x80 == 0 {
