@@ -49,7 +49,9 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Each run of white space becomes one space, and the ends are trimmed.
 pub fn squeeze(text: &str) -> String {
-    words(text).fold(String::with_capacity(text.len()), |squeezed, word| if squeezed.is_empty() { squeezed + word } else { squeezed + " " + word })
+    words(text).fold(String::with_capacity(text.len()), |squeezed, word| {
+        if squeezed.is_empty() { squeezed + word } else { squeezed + " " + word }
+    })
 }
 
 /// The trimmed parts between commas, without the empty ones.

@@ -20,6 +20,8 @@ use crate::spec::project::{Project, repository};
 use crate::spec::settings::{self, Identity, Settings};
 use crate::worktrees::ops::{self, Op};
 
+const MANY_NODES: usize = 100;
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct Node {
     pub fields: Shared<Fields>,
@@ -111,6 +113,10 @@ impl Structure {
             .filter(|evals| evals.counted.get().is_none())
             .map(|it| &**it)
             .collect();
+        if uncounted.len() > MANY_NODES {
+            // Syntax trees are the peak of a first build's memory, so the caches make room for them.
+            self.history.release_caches();
+        }
         counts::count_all(run, &self.history, &uncounted)?;
         groups.iter().for_each(|group| group.is_counted.store(true, Relaxed));
         Ok(())

@@ -89,7 +89,7 @@ impl StructureLane {
         let Derived { structure, addresses, lacks_checked, .. } = outcome.value;
         let has_new_lacks = structure.history.lacking_count() != lacks_checked;
         if stats.objects_read.get() - objects_before > MANY_OBJECTS {
-            structure.history.objects.release_caches();
+            structure.history.release_caches();
         }
 
         let is_same = |last: &Shared<Built>| {

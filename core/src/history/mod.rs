@@ -14,6 +14,8 @@ mod graph;
 pub mod moves;
 mod order;
 pub mod scenario_versions;
+#[cfg(test)]
+mod tests;
 mod timeline;
 pub mod touches;
 
@@ -62,6 +64,11 @@ impl History {
             lacking: Mutex::default(),
             on_lack,
         }
+    }
+
+    /// Frees the caches of objects, after work that filled them with what will not be asked for again.
+    pub fn release_caches(&self) {
+        self.objects.release_caches();
     }
 
     pub fn find(&self, id: &Oid) -> Option<CommitId> {

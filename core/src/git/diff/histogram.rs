@@ -16,7 +16,7 @@ pub fn changed_lines(
     old: &[u32],
     new: &[u32],
     tokens: usize,
-    fall_back: impl Fn(&Hunk) -> Result<Vec<Hunk>>,
+    fall_back: impl Fn(&Hunk) -> Vec<Hunk>,
 ) -> Result<[Vec<bool>; 2]> {
     let (mut removed, mut added) = (vec![false; old.len()], vec![false; new.len()]);
     let mut mark = |origin: (usize, usize), hunk: Hunk| {
@@ -30,7 +30,7 @@ pub fn changed_lines(
         match index.best_run(&region) {
             Best::Nothing => mark((0, 0), region),
             Best::TooCommon => {
-                fall_back(&region)?.into_iter().for_each(|hunk| mark((region.removed.start, region.added.start), hunk));
+                fall_back(&region).into_iter().for_each(|hunk| mark((region.removed.start, region.added.start), hunk));
             }
             Best::Run(kept) => regions.extend([
                 Hunk { removed: region.removed.start..kept.removed.start, added: region.added.start..kept.added.start },

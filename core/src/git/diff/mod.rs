@@ -6,6 +6,8 @@ pub mod lines;
 pub mod renames;
 mod similarity;
 mod slide;
+#[cfg(test)]
+pub mod tests;
 
 /// Git's test, for a file that no attribute speaks of.
 pub fn looks_binary(data: &[u8]) -> bool {

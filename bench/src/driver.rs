@@ -1,0 +1,69 @@
+//! Reads one command to a line, and answers each with the microseconds that it took and the cache's stats.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use boardcache::{Board, Cache, Options, Scope};
+
+use crate::Outcome;
+
+fn read(cache: &Cache) -> Outcome<Board> {
+    let board = cache.get_board()?;
+    black_box(board.json());
+    Ok(board)
+}
+
+pub fn run(root: &Path) -> Outcome {
+    let mut open: Option<(Cache, Board)> = None;
+    for line in std::io::stdin().lines() {
+        let line = line?;
+        let (mut started, mut times) = (Instant::now(), 1);
+        match (&line.splitn(3, ' ').collect::<Vec<_>>()[..], &mut open) {
+            (["idle"], _) => {}
+            (["open", watch, index], _) => {
+                let options = Options::new()
+                    .watch(*watch == "1")
+                    .index(*index == "1")
+                    .timeout(Duration::MAX)
+                    .build_timeout(Duration::MAX);
+                let cache = Cache::open(root, options)?;
+                open = Some((cache.clone(), read(&cache)?));
+            }
+            (["read"], Some((cache, board))) => *board = read(cache)?,
+            (["check"], Some((cache, board))) => {
+                cache.invalidate(Scope::Full)?;
+                *board = read(cache)?;
+            }
+            (["quiet", count], Some((cache, _))) => {
+                times = count.parse()?;
+                (0..times).try_for_each(|_| read(cache).map(drop))?;
+            }
+            // From a rename of our own to its frame, with no other process in between.
+            (["frame", from, to], Some((cache, _))) => {
+                let mut frames = cache.subscribe_deltas()?;
+                frames.next().ok_or("no first frame")?;
+                std::thread::sleep(Duration::from_millis(20));
+                started = Instant::now();
+                std::fs::rename(from, to)?;
+                black_box(frames.next_within(Duration::from_secs(60))?.ok_or("the change made no frame")?.data());
+                report(started.elapsed(), Some(cache))?;
+                continue;
+            }
+            (["review", ..], Some((_, board))) => {
+                drop(black_box(board.node_review(&line["review ".len()..])?.map(|rows| rows.json())))
+            }
+            (["reviews"], Some((_, board))) => drop(black_box(board.review_json()?)),
+            (["close"], _) => open = None,
+            _ => return Err(format!("cannot do {line:?}").into()),
+        }
+        report(started.elapsed().div_f64(f64::from(times)), open.as_ref().map(|(cache, _)| cache))?;
+    }
+    Ok(())
+}
+
+fn report(took: Duration, cache: Option<&Cache>) -> Outcome {
+    let stats = cache.map_or(Ok("{}".into()), |cache| serde_json::to_string(&cache.stats()))?;
+    println!("{:.3} {stats}", took.as_secs_f64() * 1e6);
+    Ok(())
+}

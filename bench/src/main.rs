@@ -1,0 +1,48 @@
+//! The Rust half of the benchmark, and the soak test. `docs/performance.md` says how they are run.
+
+mod driver;
+mod generate;
+mod overlay;
+mod soak;
+
+use std::path::PathBuf;
+
+use boardcache_testkit::{Churn, Project};
+use clap::Parser;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+enum Command {
+    /// Answer the benchmark's commands for the crate
+    Driver { root: PathBuf },
+    /// Make FOLDER/project, with FOLDER/home for its sessions
+    Generate(generate::Shape),
+    /// Lay generated specs and evals over an existing repository, as new commits
+    Overlay(overlay::Shape),
+    /// Make FOLDER/project by random changes of every kind
+    Churn { folder: PathBuf, seed: u64, steps: usize },
+    /// Run git against many readers and subscribers, and check that all end right and nothing keeps growing
+    Soak {
+        #[arg(long, default_value_t = 600)]
+        seconds: u64,
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+    },
+}
+
+fn main() -> Outcome {
+    match Command::parse() {
+        Command::Driver { root } => driver::run(&root),
+        Command::Generate(shape) => generate::run(&shape),
+        Command::Overlay(shape) => overlay::run(&shape),
+        Command::Churn { folder, seed, steps } => {
+            let project = Project::inside(&folder, "");
+            let mut churn = Churn::new(&project, seed);
+            churn.is_rough = false;
+            (0..steps).for_each(|_| _ = churn.step());
+            Ok(())
+        }
+        Command::Soak { seconds, seed } => soak::run(seconds, seed),
+    }
+}

@@ -1,0 +1,21 @@
+//! The library as a host uses it, on real repositories.
+
+mod costs;
+mod evals;
+mod hosts;
+mod incremental;
+mod index;
+mod issues;
+mod lifecycle;
+mod limits;
+mod repositories;
+mod rough_files;
+mod selectors;
+mod sessions;
+mod streams;
+mod summaries;
+mod support;
+mod tree;
+mod versions;
+mod watching;
+mod worktrees;
