@@ -69,7 +69,7 @@ pub fn run(seconds: u64, seed: u64) -> Outcome {
     let subscribe = |number: usize| -> boardcache::Result<Value> {
         let (subscription, mut mirror) = (cache.subscribe_deltas()?, Mirror::default());
         while !is_over.load(Relaxed) || subscription.is_ready() {
-            if !is_over.load(Relaxed) && (number % 10 == 0 || (number % 10 == 1 && fastrand::u8(..50) == 0)) {
+            if !is_over.load(Relaxed) && (number % 10 == 9 || (number % 10 == 1 && fastrand::u8(..50) == 0)) {
                 sleep(Duration::from_secs(2));
             } else if let Some(frame) = subscription.next_within(Duration::from_millis(500))? {
                 mirror.apply(frame.data());

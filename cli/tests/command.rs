@@ -381,14 +381,14 @@ fn eight_processes_share_one_index_while_writers_are_killed() {
 
 #[test]
 fn a_writer_that_dies_at_any_byte_of_its_write_leaves_the_board_right() {
-    let (project, expected) = churned();
+    let (project, _) = churned();
     let mut deaths = 0;
-    for blocks in (0..260).step_by(13) {
+    for (blocks, line) in (0..260).step_by(13).flat_map(|blocks| [(blocks, "index --rebuild"), (blocks, "index")]) {
+        project.commit("onward");
         // Past this size the kernel kills the process, in the middle of a write.
-        let writer =
-            limited(&project, &format!("ulimit -c 0; ulimit -f {blocks}"), "index --rebuild").output().unwrap();
+        let writer = limited(&project, &format!("ulimit -c 0; ulimit -f {blocks}"), line).output().unwrap();
         deaths += usize::from(writer.status.code().is_none());
-        assert_eq!(json_of(&mut command(&project, "dump")), expected);
+        assert_eq!(json_of(&mut command(&project, "dump")), json_of(&mut command(&project, "dump --no-index")));
         assert_eq!(json_of(&mut command(&project, "status --json"))["state"], "ready", "after {blocks} blocks");
     }
     assert!(deaths > 5);

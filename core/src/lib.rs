@@ -23,6 +23,9 @@ mod board;
 mod cache;
 mod engine;
 mod evals;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod git;
 mod history;
 mod host;

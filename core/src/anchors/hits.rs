@@ -17,6 +17,8 @@ type Units = Option<Arc<[Unit]>>;
 /// The names in ascending order, or `None` for every name.
 type Hits = Option<Vec<u64>>;
 
+type Parsed = (Arc<Vec<u8>>, Arc<[Unit]>);
+
 /// The work on one file's versions.
 pub struct Chain<'a> {
     run: &'a Run,
@@ -103,7 +105,7 @@ impl<'a> Chain<'a> {
     }
 
     /// `None` for a side that cannot be read or parsed.
-    fn read(&mut self, blobs: &mut Blobs, side: &Side) -> Result<Option<(Arc<Vec<u8>>, Arc<[Unit]>)>> {
+    fn read(&mut self, blobs: &mut Blobs, side: &Side) -> Result<Option<Parsed>> {
         let Some(item) = side.item else { return Ok(Some(Default::default())) };
         let Some(grammar) = Grammar::of_path(&side.path) else { return Ok(None) };
         let Some(text) = blobs.text(side.item, &side.path)? else { return Ok(None) };

@@ -2,7 +2,7 @@
 
 mod grammar;
 mod hits;
-mod parser;
+pub mod parser;
 pub mod units;
 
 use std::sync::{Arc, OnceLock};

@@ -55,8 +55,10 @@ pub struct LogRecord {
     pub message: String,
 }
 
+type Sink = Arc<dyn Fn(&LogRecord) + Send + Sync>;
+
 #[derive(Clone, Default)]
-pub struct Log(pub Option<Arc<dyn Fn(&LogRecord) + Send + Sync>>);
+pub struct Log(pub Option<Sink>);
 
 impl Log {
     /// The sink may call back into the cache, so no lock may be held.

@@ -9,6 +9,7 @@ pub mod maps;
 pub mod run;
 pub mod shared;
 pub mod stats;
+pub mod sync;
 pub mod text;
 
 pub use diagnostic::Diagnostic;

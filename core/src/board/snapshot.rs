@@ -1,14 +1,13 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
-
 use super::Frame;
 use super::compose::Parts;
 use super::overlays::Overlays;
 use super::units::Units;
 use crate::anchors;
 use crate::base::run::Cancel;
+use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Shared};
 use crate::issues::ledger::Ledger;
 

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::Duration;
-
-use parking_lot::{Condvar, Mutex};
+use std::time::{Duration, Instant};
 
 use super::Context;
 use super::reader::Reader;
 use crate::base::log::LogKind;
+use crate::base::sync::{Condvar, Mutex};
 use crate::base::{Error, ErrorKind, Result, Shared, run};
 use crate::git::repository::{self, Repository};
 use crate::git::{Oid, refs};
@@ -87,7 +86,7 @@ pub fn index_status(context: &Arc<Context>, thorough: bool) -> Result<IndexStatu
 
 impl Keeper {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, state: Mutex::default(), changed: Condvar::new(), writer: Mutex::default() }
+        Self { context, state: Mutex::default(), changed: Condvar::default(), writer: Mutex::default() }
     }
 
     /// Nothing will be loaded, and the next write replaces the file.
@@ -150,17 +149,24 @@ impl Keeper {
     }
 
     fn work(&self) {
-        let (mut state, mut pause) = (self.state.lock(), FIRST_PAUSE);
-        loop {
-            self.changed.wait_while(&mut state, |state| !state.is_due && !state.closed);
-            self.changed.wait_while_for(&mut state, |state| !state.closed, pause);
-            if state.closed {
-                return;
+        let mut pause = FIRST_PAUSE;
+        while self.wait_until_due(std::mem::replace(&mut pause, PAUSE)) {
+            if self.save_or_log() == Some(Outcome::Busy) {
+                self.state.lock().is_due = true;
             }
-            (state.is_due, pause) = (false, PAUSE);
-            let was_busy = parking_lot::MutexGuard::unlocked(&mut state, || self.save_or_log() == Some(Outcome::Busy));
-            state.is_due |= was_busy;
         }
+    }
+
+    /// Returns false once it is closed.
+    fn wait_until_due(&self, pause: Duration) -> bool {
+        let (mut state, mut deadline) = (self.state.lock(), None);
+        while !state.closed {
+            if state.is_due && *deadline.get_or_insert_with(|| Instant::now() + pause) <= Instant::now() {
+                return std::mem::take(&mut state.is_due);
+            }
+            state = self.changed.wait(state, deadline);
+        }
+        false
     }
 
     /// A failure is logged once, not each time that it repeats.

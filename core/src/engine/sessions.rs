@@ -3,10 +3,9 @@
 use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use parking_lot::Mutex;
-
 use super::reader::{Pass, Reader};
 use super::structure::Aged;
+use crate::base::sync::Mutex;
 use crate::base::{Result, Shared, json};
 use crate::git::os_path;
 use crate::git::repository::Repository;

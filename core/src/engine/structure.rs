@@ -5,10 +5,9 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use parking_lot::Mutex;
-
 use super::reader::Reader;
 use super::{Context, Keeper};
+use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Map, Result, Set, Shared, json};
 use crate::board::structure::Structure;
 use crate::git::presence::Store;

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::{Condvar, Mutex};
-
+use crate::base::sync::{Condvar, Mutex};
 use crate::base::{Error, Result, limits};
 use crate::board::{Board, Frame};
 use crate::scheduler::Wakers;
@@ -40,6 +39,8 @@ struct Queue {
     /// It overflowed, and holds just the newest full frame until that is taken.
     collapsed: bool,
     closed: bool,
+    /// Waking costs a system call even when nobody sleeps.
+    is_awaited: bool,
     waker: Option<Waker>,
 }
 
@@ -105,7 +106,9 @@ impl Mailbox {
         }
         queue.bytes += frame.len();
         queue.frames.push_back(frame);
-        self.changed.notify_one();
+        if std::mem::take(&mut queue.is_awaited) {
+            self.changed.notify_all();
+        }
         queue.waker.clone()
     }
 
@@ -126,9 +129,9 @@ impl Mailbox {
             match deadline {
                 _ if queue.closed => return Err(Error::new(crate::ErrorKind::Closed, "the subscription is closed")),
                 Some(deadline) if Instant::now() >= deadline => return Ok(None),
-                Some(deadline) => drop(self.changed.wait_until(&mut queue, deadline)),
-                None => self.changed.wait(&mut queue),
+                _ => queue.is_awaited = true,
             }
+            queue = self.changed.wait(queue, deadline);
         }
     }
 

@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::Context;
@@ -15,6 +14,7 @@ use super::structure::Addresses;
 use crate::base::json::{self, Document, Opaque};
 use crate::base::log::LogKind;
 use crate::base::run::{self, Cancel};
+use crate::base::sync::Mutex;
 use crate::base::{Map, Result};
 use crate::host::{self, Responder};
 use crate::scheduler::Lane;

@@ -3,13 +3,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
-
 use super::counts::Counted;
 use super::rows::RowsCache;
 use super::scenarios::Scenarios;
 use super::sidecar::Sidecar;
 use crate::anchors::{self, Source};
+use crate::base::sync::Mutex;
 use crate::base::{Map, Result, Shared, limits};
 use crate::git::tree::Item;
 use crate::git::{Oid, RepoPath, parse_oid};
@@ -28,6 +27,9 @@ pub enum Standing {
     Off(Oid),
     Lost,
 }
+
+/// A standing, and the full id that the `codeSha` is shown as.
+type Tidied = (Standing, Option<Oid>);
 
 /// Whose evals these are.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,8 +55,8 @@ pub struct Evals {
     pub threads: Arc<Remarked>,
     pub pasts: Map<String, Shared<Past>>,
     pub sources: Map<String, Shared<Source>>,
-    /// Each `codeSha` that is not simply the id of a commit on the history, with the id that it is tidied to.
-    unusual: Map<Box<str>, (Standing, Option<Oid>)>,
+    /// Each `codeSha` that is not simply the id of a commit on the history.
+    unusual: Map<Box<str>, Tidied>,
     pub own_past: Option<OwnPast>,
     pub counted: OnceLock<Counted>,
     pub rows: Mutex<Option<RowsCache>>,
@@ -138,11 +140,7 @@ fn own_past(cx: &mut Cx, project: &Project, folder: &Folder) -> Result<OwnPast> 
     })
 }
 
-fn unusual_standings(
-    cx: &mut Cx,
-    project: &Project,
-    code_shas: &[Box<str>],
-) -> Result<Map<Box<str>, (Standing, Option<Oid>)>> {
+fn unusual_standings(cx: &mut Cx, project: &Project, code_shas: &[Box<str>]) -> Result<Map<Box<str>, Tidied>> {
     let format = project.history.objects.format;
     let as_id =
         |sha: &str| parse_oid(sha.as_bytes(), format).filter(|_| !sha.bytes().any(|byte| byte.is_ascii_uppercase()));
@@ -151,7 +149,7 @@ fn unusual_standings(
     unusual.map(|sha| Ok((sha.clone(), standing(cx, project, sha)?))).collect()
 }
 
-fn standing(cx: &mut Cx, project: &Project, code_sha: &str) -> Result<(Standing, Option<Oid>)> {
+fn standing(cx: &mut Cx, project: &Project, code_sha: &str) -> Result<Tidied> {
     cx.memo((project.clone(), Box::<str>::from(code_sha)), |cx, (project, code_sha)| {
         let tidied = project.store.commit_with_prefix(cx, code_sha)?;
         let named = match tidied {

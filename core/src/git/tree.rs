@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::objects::{ObjectKind, Objects};
 use super::{Oid, RepoPath};
 use crate::base::maps::Recent;
+use crate::base::sync::Mutex;
 use crate::base::{Error, Result, Run, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Blobs, History};
 use crate::base::maps::Recent;
+use crate::base::sync::Mutex;
 use crate::base::{Result, Run, Set};
 
 const BUDGET: usize = 64 << 20;

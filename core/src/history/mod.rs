@@ -22,8 +22,7 @@ pub mod touches;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, RwLock};
-
+use crate::base::sync::{Mutex, RwLock};
 use crate::base::{Map, Result, Run, Shared};
 use crate::git::objects::Objects;
 use crate::git::tree::{Finder, Item};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use parking_lot::RwLock;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::order::Order;
 use super::{Ancestors, CommitId, Grafts, History};
+use crate::base::sync::RwLock;
 use crate::base::{Diagnostic, Result, Run, Set, Shared};
 use crate::git::presence::Store;
 use crate::git::repository::{Repository, read_file};
@@ -29,7 +29,7 @@ pub(super) struct View {
     pub order: Option<Arc<Order>>,
 }
 
-/// What a move of HEAD can change. Paths and names go by their hashes: a collision costs only a needless check.
+/// What a move of HEAD can change. Paths, names and commits go by their hashes: a collision costs only a needless check.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Topic {
     /// The commits that changed it, or what HEAD holds there.
@@ -37,7 +37,7 @@ pub(super) enum Topic {
     /// The commits that acknowledge it.
     Name(u64),
     /// It came onto the history.
-    Arrival(Oid),
+    Arrival(u64),
     /// Some commit left the history.
     Departure,
     /// Commits that were on the history may have changed places.
@@ -47,6 +47,10 @@ pub(super) enum Topic {
 impl Topic {
     pub fn path(path: &RepoPath) -> Self {
         Self::Path(xxh3_64(path))
+    }
+
+    fn arrival(commit: &Oid) -> Self {
+        Self::Arrival(xxh3_64(commit.as_bytes()))
     }
 
     pub fn name(name: &str) -> Self {
@@ -94,7 +98,7 @@ impl Timeline {
                 );
             }
             let graph = history.graph.read();
-            topics.extend(came.commits().map(|commit| Topic::Arrival(graph[commit].id)));
+            topics.extend(came.commits().map(|commit| Topic::arrival(&graph[commit].id)));
             for commit in came.commits().chain(went.commits()) {
                 topics.extend(
                     graph.changes(commit).unwrap_or_default().iter().map(|(path, _)| Topic::path(graph.path(*path))),
@@ -119,7 +123,7 @@ impl Timeline {
         let view = self.view(cx, Topic::Departure);
         let graph = self.history.graph.read();
         let absent = commits.filter(|id| !graph.find(id).is_some_and(|commit| view.reached.contains(commit)));
-        absent.inspect(|id| self.signals.listen(cx, Topic::Arrival(*id))).collect()
+        absent.inspect(|id| self.signals.listen(cx, Topic::arrival(id))).collect()
     }
 
     pub fn is_unborn(&self, cx: &mut Cx) -> bool {

@@ -224,13 +224,10 @@ pub(super) fn credited(
     }
     drop(graph);
 
-    let mut diff_attributes = Map::default();
-    for touch in touches.iter_mut().filter(|touch| touch.is_merge()) {
-        if !diff_attributes.contains_key(&touch.path) {
-            diff_attributes
-                .insert(touch.path, attributes::of(cx, &timeline.store.repository, &history.path(touch.path))?.diff);
-        }
-        touch.merge = Some(diff_attributes[&touch.path]);
+    // They come path by path, so each path's attribute is asked for once.
+    for of_path in touches.chunk_by_mut(|a, b| a.path == b.path).filter(|touches| touches.iter().any(Touch::is_merge)) {
+        let diff = attributes::of(cx, &timeline.store.repository, &history.path(of_path[0].path))?.diff;
+        of_path.iter_mut().for_each(|touch| touch.merge = touch.merge.map(|_| diff));
     }
     touches.sort_unstable_by_key(|touch| (touch.commit, touch.path));
     Ok(touches)

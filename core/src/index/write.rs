@@ -1,6 +1,6 @@
 //! Bringing the index up to date.
 
-use std::fs::{DirBuilder, File};
+use std::fs::{self, DirBuilder, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 
@@ -80,15 +80,24 @@ impl IndexFile {
             }
             _ => {}
         }
-        self.remove();
+        self.replace(&contents).map(|()| Outcome::Written)
+    }
+
+    /// A new file is made under another name: cut short before it has its header, it would not be known for ours.
+    fn replace(&self, contents: &Contents) -> Result<()> {
+        let draft = Self { path: self.with_suffix(".boardcache-draft"), ..self.clone() };
+        draft.remove();
         File::options()
             .write(true)
             .create_new(true)
             .mode(0o600)
-            .open(&self.path)
+            .open(&draft.path)
             .map_err(|error| self.refusal(error))?;
-        self.write(&Survey::default(), &contents).map_err(|error| self.refusal(error))?;
-        Ok(Outcome::Written)
+        let written = draft.write(&Survey::default(), contents).map_err(|error| self.refusal(error)).and_then(|()| {
+            let _ = fs::remove_file(self.with_suffix("-journal"));
+            fs::rename(&draft.path, &self.path).map_err(|error| self.refusal(error))
+        });
+        written.inspect_err(|_| draft.remove())
     }
 
     fn write(&self, survey: &Survey, contents: &Contents) -> rusqlite::Result<()> {

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Ordering::SeqCst};
 
-use parking_lot::Mutex;
-
 use super::Record;
 use super::disk::{self, Content, Kind, Listing, Sample, Stamp};
 use crate::base::diagnostic::Flaws;
 use crate::base::maps::WeakMap;
+use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Shared, text};
 use crate::memo::{Cx, Dependents, Facet, Graph, Notes, Observation, Source};
 

@@ -15,9 +15,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-
 use crate::base::stats::Counters;
+use crate::base::sync::Mutex;
 pub use check::Extent;
 pub use disk::{Content, Kind, Listed, Stamp, is_fault_of_machine};
 pub use entry::{Entry, Node};

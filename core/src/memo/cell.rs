@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-
 use super::{Cx, Derive, Graph, Key, Notes, Value};
+use crate::base::sync::Mutex;
 use crate::base::{Result, Run};
 
 /// One aspect of a source that can change by itself, such as a file's existence or its bytes.

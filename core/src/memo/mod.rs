@@ -17,8 +17,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use hashbrown::HashTable;
-use parking_lot::Mutex;
 
+use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Shared};
 use cell::{Cell, Edge};
 pub use cell::{Dependents, Facet, Observation, Source};

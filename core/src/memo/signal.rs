@@ -2,10 +2,9 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use parking_lot::Mutex;
-
 use super::{Cx, Dependents, Facet, Graph, Notes, Observation, Source};
 use crate::base::maps::WeakMap;
+use crate::base::sync::Mutex;
 use crate::base::{Result, Run};
 
 /// Stands in for state that is kept outside the graph: its readers listen on a key, and its writer raises that key.

@@ -3,9 +3,8 @@
 use std::ops::DerefMut;
 use std::time::Instant;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
-
 use crate::base::run;
+use crate::base::sync::{Condvar, Mutex, MutexGuard};
 
 pub type Join = Box<dyn FnOnce() + Send>;
 
@@ -31,19 +30,15 @@ impl<T: Send + 'static> Monitor<T> for Native<T> {
     type Guard<'a> = MutexGuard<'a, T>;
 
     fn new(value: T) -> Self {
-        Self(Mutex::new(value), Condvar::new())
+        Self(Mutex::new(value), Condvar::default())
     }
 
     fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock()
     }
 
-    fn sleep<'a>(&'a self, mut guard: MutexGuard<'a, T>, until: Option<Instant>) -> MutexGuard<'a, T> {
-        match until {
-            Some(until) => drop(self.1.wait_until(&mut guard, until)),
-            None => self.1.wait(&mut guard),
-        }
-        guard
+    fn sleep<'a>(&'a self, guard: MutexGuard<'a, T>, until: Option<Instant>) -> MutexGuard<'a, T> {
+        self.1.wait(guard, until)
     }
 
     fn wake_one(&self) {

@@ -10,12 +10,12 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use inotify::{Event, EventMask, WatchDescriptor, WatchMask, Watches};
-use parking_lot::Mutex;
 use rustix::event::{EventfdFlags, PollFd, PollFlags};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{OnEvents, Watcher};
 use crate::base::stats::Counters;
+use crate::base::sync::Mutex;
 use crate::base::{Error, Map, Shared, run};
 use crate::inputs::{Entry, Happening, Node, Sentry};
 use crate::scheduler::Lane;

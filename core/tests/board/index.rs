@@ -266,12 +266,10 @@ fn many_small_writes_do_not_pile_up() {
     assert!(rows < 20, "{rows}");
 }
 
-/// The fixtures are never regenerated: each is what a released format wrote for [`shop`], whose commit ids are fixed.
+/// The fixture is never made again: it is what the first format wrote for [`shop`], whose commit ids are fixed.
 #[test]
-fn the_index_of_every_released_format_opens_whole() {
-    for fixture in [&include_bytes!("../fixtures/index-format-1.sqlite")[..]] {
-        let indexed = Indexed::absent();
-        indexed.project.write(&indexed.file, fixture);
-        assert_eq!((indexed.act(IndexAction::IntegrityCheck).unwrap().state, indexed.restart()), ("ready", (0, 0)));
-    }
+fn an_index_of_the_first_format_opens_whole() {
+    let indexed = Indexed::absent();
+    indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-1.sqlite"));
+    assert_eq!((indexed.act(IndexAction::IntegrityCheck).unwrap().state, indexed.restart()), ("ready", (0, 0)));
 }

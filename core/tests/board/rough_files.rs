@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use crate::support::*;
 
+type Saving = fn(&str) -> Vec<u8>;
+
 fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect()
 }
@@ -24,7 +26,7 @@ fn line_ends_marks_and_blank_lines_leave_the_board_as_it_is() {
     let files: Vec<PathBuf> =
         in_project.iter().map(|path| project.path(path)).chain([project.record_path("s1")]).collect();
     let clean = bytes(&first_board(&project, &project).unwrap());
-    let savings: [(&str, fn(&str) -> Vec<u8>); 7] = [
+    let savings: [(&str, Saving); 7] = [
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
         ("a mark", |text| format!("\u{feff}{text}").into()),
         ("UTF-16LE with CRLF", |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes)),

@@ -13,13 +13,15 @@ use std::sync::Arc;
 
 use gix_hash::Prefix;
 pub use gix_object::Kind as ObjectKind;
-use parking_lot::{Mutex, MutexGuard, RwLock};
 
 use super::Oid;
 use crate::base::stats::Counters;
+use crate::base::sync::{Mutex, MutexGuard, RwLock};
 use crate::base::{Error, Map, Result, limits};
 use pack::Pack;
 use reader::Reader;
+#[cfg(fuzzing)]
+pub use reader::apply_delta;
 
 #[derive(Clone)]
 pub struct Object {

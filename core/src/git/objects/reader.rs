@@ -190,7 +190,7 @@ fn take_size(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 /// The instructions are those of `gitformat-pack`, "Deltified representation".
-fn apply_delta(base: &[u8], mut delta: &[u8], mut result: Vec<u8>) -> Result<Vec<u8>, Unread> {
+pub fn apply_delta(base: &[u8], mut delta: &[u8], mut result: Vec<u8>) -> Result<Vec<u8>, Unread> {
     let base_size = take_size(&mut delta);
     let size = take_size(&mut delta).filter(|_| base_size == Some(base.len() as u64)).ok_or(Unread::Missing)?;
     if size > limits::OBJECT {

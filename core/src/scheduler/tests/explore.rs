@@ -23,7 +23,7 @@ fn below(limit: usize) -> usize {
 }
 
 /// Shuttle runs one thread at a time, so a plain lock that is never held across one of its steps is enough.
-type Plain<T> = parking_lot::Mutex<T>;
+type Plain<T> = crate::base::sync::Mutex<T>;
 
 struct Sleeper {
     until: Option<Instant>,

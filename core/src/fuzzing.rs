@@ -1,0 +1,85 @@
+//! The ways in for the targets in `core/fuzz`, which cannot see private modules.
+
+use std::sync::Arc;
+
+use crate::anchors::Grammar;
+use crate::anchors::parser::Parser;
+use crate::base::diagnostic::Flaws;
+use crate::base::json::{self, Document};
+use crate::base::{Run, Shared, text};
+use crate::evals::scenarios::Scenarios;
+use crate::evals::sidecar::Sidecar;
+use crate::git::commit::Commit;
+use crate::git::diff::authorship::authored;
+use crate::git::diff::lines::{self, Algorithm};
+use crate::git::objects::{Objects, apply_delta};
+use crate::git::{Oid, message};
+use crate::history::History;
+use crate::index::Feature;
+use crate::sessions::host::Update;
+use crate::sessions::record;
+use crate::spec::fields::Declared;
+
+/// Every parser of a project's text. None may panic, and CRLF may change nothing.
+pub fn texts(bytes: &[u8]) {
+    let text = text::decode(bytes);
+    let parse = |text: &str| {
+        let flaws = &mut Flaws::default();
+        (
+            Declared::parse(text, flaws),
+            Scenarios::parse(text, flaws),
+            crate::issues::file::parse("id", text, flaws),
+            Sidecar::parse(text, flaws).newest,
+        )
+    };
+    let parsed = parse(&text);
+    assert!(text.contains('\r') || parsed == parse(&text.replace('\n', "\r\n")));
+    parsed.2.eval_subject();
+    record::parse(&text);
+    let _ = Update::parse(&text);
+    if let Ok(document) = Document::parse(&text) {
+        let compact = json::to_string(&document.root().to_opaque());
+        let value = |json: &str| serde_json::from_str::<serde_json::Value>(json).ok();
+        assert!(!compact.contains('\n') && value(&compact) == value(document.root().source()));
+    }
+}
+
+/// Commits, deltas and line diffs. A diff has to turn the one text into the other.
+pub fn git(bytes: &[u8]) {
+    if let Ok(commit) = Commit::parse(&Oid::null(gix_hash::Kind::Sha1), bytes) {
+        (commit.author_date(), commit.committer_time(), commit.message());
+    }
+    let text = String::from_utf8_lossy(bytes);
+    (message::subject(&text), message::session(&text));
+    assert!(message::acknowledged(&text).is_empty() || message::may_acknowledge(bytes));
+
+    let (run, parts) = (Run::new(1), Vec::from_iter(bytes.splitn(4, |&byte| byte == 0xff)));
+    let [before, after, ..] = parts[..] else { return };
+    let _ = apply_delta(before, after, Vec::new());
+    for algorithm in [Algorithm::Myers, Algorithm::Histogram] {
+        let (mut patched, new) = (lines::split(before), lines::split(after));
+        for hunk in lines::diff(&run, algorithm, before, after).expect("nothing cancels it").into_iter().rev() {
+            patched.splice(hunk.removed, new[hunk.added].iter().copied());
+        }
+        assert_eq!(patched, new);
+        authored(&run, algorithm, &parts[1..], before).expect("nothing cancels it");
+    }
+}
+
+/// Versions of one source file. Parsing each from the one before has to give what a fresh parse gives.
+pub fn sources(bytes: &[u8]) {
+    let Some((choice, versions)) = bytes.split_first() else { return };
+    let name = ["a.ts", "a.tsx", "a.js", "a.py", "a.go", "a.rs", "a.java", "a.rb"][usize::from(choice % 8)];
+    let (run, grammar, mut chained) =
+        (Run::new(1), Grammar::of_path(name.as_bytes()).expect("a grammar"), Parser::default());
+    for version in versions.split(|&byte| byte == 0xff).take(4) {
+        assert_eq!(chained.units(&run, grammar, version), Parser::default().units(&run, grammar, version));
+    }
+}
+
+/// A row of the index that has passed its checksum.
+pub fn index_row(bytes: &[u8]) {
+    let objects = Objects::new(gix_hash::Kind::Sha1, Vec::new(), Default::default(), Arc::default());
+    let history = History::new(Shared::new(objects), Arc::default(), Box::new(|| ()));
+    Feature::ALL.into_iter().for_each(|feature| _ = history.restore(feature, bytes));
+}
