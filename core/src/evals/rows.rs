@@ -51,15 +51,16 @@ pub fn members_of_all(run: &Run, history: &History, evidence: &Evidence, nodes: 
     known.into_iter().filter_map(|known| known.map(Ok).or_else(|| derived.next())).collect()
 }
 
+/// The members are in SpexCode's order, since its routes hash the text of a row.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Row<'a> {
     scenario: &'a str,
     expected: &'a str,
     code_sha: Cow<'a, str>,
-    blob: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     evidence: Vec<EvidenceItem<'a>>,
+    blob: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blob_kind: Option<Opaque>,
     #[serde(flatten)]
