@@ -1,0 +1,65 @@
+// The benchmark. `bench/run` builds what it needs and then starts this.
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { parseArgs } from 'node:util'
+
+import { chart } from './chart.mjs'
+import { measureCommand, measureLibrary } from './library.mjs'
+import { programs } from './programs.mjs'
+import { Results, report } from './report.mjs'
+import { measureServer } from './server.mjs'
+import { Subject } from './subject.mjs'
+
+const USAGE = `usage: bench/run [--project DIR | --generate 'SHAPE'] [options]
+
+  --project DIR         time a scratch clone of this project; the project itself is left alone
+  --generate SHAPE      time a generated project, such as '--nodes 3000 --commits 75000 --readings 60000'
+                        (see \`boardcache-bench generate --help\`); the default has 30 nodes
+  --sessions N          add N sessions, each with a worktree and pending spec work (default 0)
+  --interfaces LIST     any of crate,c,node,python,command,http (default all)
+  --rounds N            samples of each change (default 15)
+  --reference DIR       a built SpexCode 0.6.7 to time in the same run; it needs Node 22
+  --reference-rounds N  its samples of each change (default 3)
+  --json FILE           also write every sample
+  --chart FILE          also draw the ratios to the reference as SVG`
+
+const { values } = parseArgs({
+  options: {
+    help: { type: 'boolean' },
+    project: { type: 'string' },
+    generate: { type: 'string', default: '--nodes 30 --commits 300 --readings 300' },
+    sessions: { type: 'string', default: '0' },
+    interfaces: { type: 'string', default: 'crate,c,node,python,command,http' },
+    rounds: { type: 'string', default: '15' },
+    reference: { type: 'string' },
+    'reference-rounds': { type: 'string', default: '3' },
+    json: { type: 'string' },
+    chart: { type: 'string' },
+  },
+})
+if (values.help) {
+  console.log(USAGE)
+  process.exit(0)
+}
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'boardcache-bench-')))
+try {
+  const all = programs(scratch, values.reference && realpathSync(values.reference))
+  const subject = new Subject(scratch, all, values.project ?? values.generate.split(' '), Number(values.sessions))
+  const ours = values.interfaces.split(',')
+  const theirs = values.reference ? ['reference', ...(ours.includes('http') ? ['reference http'] : [])] : []
+  const results = new Results()
+  for (const name of [...ours, ...theirs]) {
+    console.error(`timing ${name}`)
+    const measure = name.endsWith('http') ? measureServer : name === 'command' ? measureCommand : measureLibrary
+    const rounds = Number(theirs.includes(name) ? values['reference-rounds'] : values.rounds)
+    await subject.reset()
+    await measure({ name, subject, rounds, record: (work, sample) => results.add(name, work, sample) })
+  }
+  console.log(`${subject.description}\n\n${report(results)}`)
+  if (values.json) writeFileSync(values.json, JSON.stringify({ description: subject.description, samples: results.samples }))
+  if (values.chart) writeFileSync(values.chart, chart(results))
+} finally {
+  rmSync(scratch, { recursive: true, force: true })
+}
