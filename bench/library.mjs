@@ -77,6 +77,7 @@ async function measureWatched({ name, subject, rounds, record }, ask) {
   for (let round = 0; round < rounds; round++) record('quiet read', await ask('quiet 2000'))
   for (let round = 0; round < rounds && subject.measured.length; round++) record("one node's rows", await ask(`review ${subject.pick(subject.measured).id}`))
   await ask('reviews')
+  const framed = name === 'crate' ? rounds : 0
   for (const [work, prepare] of subject.changes()) {
     for (let round = 0; round < rounds; round++) {
       const change = prepare()
@@ -85,7 +86,7 @@ async function measureWatched({ name, subject, rounds, record }, ask) {
       record(work, await ask(name === 'reference' && work === 'record change' ? 'read sessions' : 'read'))
       if (work === 'new reading') record('all rows after a reading', await ask('reviews'))
     }
-    for (let round = 0; round < rounds && name === 'crate'; round++) {
+    for (let round = 0; round < framed; round++) {
       const { from, to } = prepare()
       await ask('read')
       record(`${work}, to the frame`, await ask(`frame ${from} ${to}`))

@@ -43,7 +43,7 @@ export function report(results) {
     const [median, ratio] = [results.figure(name, work), results.ratio(name, work)]
     return median === undefined ? '' : `${rounded(median)} (${rounded(results.figure(name, work, 0.95))})${ratio ? ` **${rounded(ratio)}×**` : ''}`
   }
-  const counted = works.filter((work) => results.samples[work].crate?.[0].counts)
+  const counted = works.filter((work) => results.samples[work].crate?.[0].counts && !work.endsWith('frame'))
   const count = (/** @type {string} */ work, /** @type {string} */ key) => String(percentile(results.samples[work].crate.map((sample) => sample.counts?.[key] ?? 0), 0.5))
   return [
     'Median (95th percentile) in ms, and in MB above the idle host for memory. Bold is the ratio to the reference.',

@@ -20,7 +20,7 @@ enum Command {
     Generate(generate::Shape),
     /// Lay generated specs and evals over an existing repository, as new commits
     Overlay(overlay::Shape),
-    /// Make FOLDER/project by random changes of every kind
+    /// Make FOLDER/project by random changes of every kind, for comparing with the reference
     Churn { folder: PathBuf, seed: u64, steps: usize },
     /// Run git against many readers and subscribers, and check that all end right and nothing keeps growing
     Soak {
@@ -38,8 +38,7 @@ fn main() -> Outcome {
         Command::Overlay(shape) => overlay::run(&shape),
         Command::Churn { folder, seed, steps } => {
             let project = Project::inside(&folder, "");
-            let mut churn = Churn::new(&project, seed);
-            churn.is_rough = false;
+            let mut churn = Churn::smooth(&project, seed);
             (0..steps).for_each(|_| _ = churn.step());
             Ok(())
         }

@@ -46,7 +46,7 @@ pub struct Recent<K, V> {
     young: Map<K, (V, usize)>,
     old: Map<K, (V, usize)>,
     young_bytes: usize,
-    budget: usize,
+    pub budget: usize,
 }
 
 impl<K: Hash + Eq, V: Clone> Recent<K, V> {

@@ -6,10 +6,11 @@ use crate::base::{Result, Run};
 use crate::git::tree::{self, Combined, Difference};
 use crate::git::{Oid, RepoPath};
 
-/// Neighbouring commits share most of their trees, so each thread takes a stretch of them.
-const STRETCH: usize = 128;
-/// Results are interned after this many commits, which bounds the memory that they take.
-const WAVE: usize = 32 * STRETCH;
+/// Neighbouring commits share their trees' delta chains, so each thread takes a long stretch of them.
+const STRETCHES: usize = 16;
+const STRETCH_LENGTHS: (usize, usize) = (64, 4096);
+/// Results are interned after this many stretches, which bounds the memory that they take.
+const WAVE: usize = 16;
 
 impl History {
     /// Makes the changes of these commits known.
@@ -19,8 +20,9 @@ impl History {
             commits.filter(|&commit| graph.changes(commit).is_none()).collect()
         };
         run.stats.commits_wanted.add(wanted.len() as u64);
-        for wave in wanted.chunks(WAVE) {
-            let stretches: Vec<_> = wave.chunks(STRETCH).collect();
+        let length = wanted.len().div_ceil(STRETCHES).clamp(STRETCH_LENGTHS.0, STRETCH_LENGTHS.1);
+        for wave in wanted.chunks(WAVE * length) {
+            let stretches: Vec<_> = wave.chunks(length).collect();
             let results = run.map_long(&stretches, |stretch| {
                 let changes =
                     stretch.iter().map(|&commit| Ok((commit, self.compare(run, commit)?))).collect::<Result<Vec<_>>>();

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{Project, Tree};
 
 const FOLDERS: [&str; 9] =
-    ["app", "app/cart", "app/login", "app/web", "app/web/login", "app/cli", "app/cli/search", "tools", "tools/cart"];
+    ["app", "app/cart", "app/login", "app/web", "app/cli", "app/cli/search", "tools", "app/web/login", "tools/cart"];
 const SOURCES: [&str; 6] = ["src/a.ts", "src/b.ts", "src/c.py", "lib/a.ts", "lib/d.js", "notes.txt"];
 const SCENARIOS: [&str; 3] = ["one", "two", "three"];
 const BRANCHES: [&str; 3] = ["main", "side", "other"];
@@ -18,14 +18,24 @@ pub struct Churn<'a> {
     project: &'a Project,
     rng: Rng,
     commits: Vec<String>,
-    /// Also make what only boardcache reads rightly, such as abbreviated ids and damaged records.
-    pub is_rough: bool,
+    is_rough: bool,
+    folders: &'static [&'static str],
 }
 
 impl<'a> Churn<'a> {
     /// Fills the project with a first commit.
     pub fn new(project: &'a Project, seed: u64) -> Self {
-        let mut churn = Self { project, rng: Rng::with_seed(seed), commits: Vec::new(), is_rough: true };
+        Self::start(project, seed, true)
+    }
+
+    /// Mostly avoids what the reference reads wrongly, such as qualified ids, abbreviated commits and damaged records.
+    pub fn smooth(project: &'a Project, seed: u64) -> Self {
+        Self::start(project, seed, false)
+    }
+
+    fn start(project: &'a Project, seed: u64, is_rough: bool) -> Self {
+        let folders = if is_rough { &FOLDERS[..] } else { &FOLDERS[..7] };
+        let mut churn = Self { project, rng: Rng::with_seed(seed), commits: Vec::new(), is_rough, folders };
         for _ in 0..10 {
             churn.edit_spec(project);
             churn.edit_source(project);
@@ -40,7 +50,7 @@ impl<'a> Churn<'a> {
         let steps: [Step; 21] = [
             (8, "edit a spec", Self::edit_spec),
             (3, "move a node", Self::move_node),
-            (1, "remove a node", |churn, tree| tree.remove(format!(".spec/{}", churn.pick(&FOLDERS[1..])))),
+            (1, "remove a node", |churn, tree| tree.remove(format!(".spec/{}", churn.pick(&churn.folders[1..])))),
             (5, "edit a source", Self::edit_source),
             (10, "commit a source", |churn, tree| {
                 churn.edit_source(tree);
@@ -97,7 +107,7 @@ impl<'a> Churn<'a> {
     }
 
     fn node_id(&mut self) -> &'static str {
-        self.pick(&FOLDERS).rsplit('/').next().unwrap_or_default()
+        self.pick(self.folders).rsplit('/').next().unwrap_or_default()
     }
 
     fn entry(&mut self) -> String {
@@ -106,7 +116,7 @@ impl<'a> Churn<'a> {
     }
 
     fn edit_spec(&mut self, tree: &Tree) {
-        let folder = self.pick(&FOLDERS);
+        let folder = self.pick(self.folders);
         let (status, hue) = (self.pick(&["active", "pending", "merged"]), self.rng.u8(..3));
         tree.node(
             folder,
@@ -115,7 +125,7 @@ impl<'a> Churn<'a> {
     }
 
     fn move_node(&mut self, tree: &Tree) {
-        let [from, to] = [(); 2].map(|()| format!(".spec/{}", self.pick(&FOLDERS[1..])));
+        let [from, to] = [(); 2].map(|()| format!(".spec/{}", self.pick(&self.folders[1..])));
         let is_whole = self.rng.bool();
         let [from, to] = [from, to].map(|folder| if is_whole { folder } else { format!("{folder}/spec.md") });
         if !tree.prepared(&to).exists() && (self.one_in(4) || tree.try_git(&format!("mv {from} {to}")).is_none()) {
@@ -159,7 +169,7 @@ impl<'a> Churn<'a> {
     }
 
     fn edit_scenarios(&mut self, tree: &Tree) {
-        let folder = self.pick(&FOLDERS);
+        let folder = self.pick(self.folders);
         if self.is_rough || tree.path(format!(".spec/{folder}/spec.md")).exists() {
             let code = [self.entry(), self.entry(), String::new()];
             tree.scenarios(folder, &Vec::from_iter(SCENARIOS.into_iter().zip(code.iter().map(String::as_str))));
@@ -183,7 +193,7 @@ impl<'a> Churn<'a> {
         if self.one_in(3) {
             more["scenarioHash"] = json!(null);
         }
-        tree.reading(self.pick(&FOLDERS), self.pick(&SCENARIOS), &code_sha, more);
+        tree.reading(self.pick(self.folders), self.pick(&SCENARIOS), &code_sha, more);
     }
 
     fn commit(&mut self, tree: &Tree) {
@@ -260,9 +270,9 @@ impl<'a> Churn<'a> {
         }
         match self.rng.u8(..10) {
             0..3 => self.edit_spec(&tree),
-            3 => tree.node(&format!("{}/new-{}", self.pick(&FOLDERS), self.rng.u8(..2)), "title: New"),
+            3 => tree.node(&format!("{}/new-{}", self.pick(self.folders), self.rng.u8(..2)), "title: New"),
             4 | 5 => self.move_node(&tree),
-            6 => tree.remove(format!(".spec/{}", self.pick(&FOLDERS[1..]))),
+            6 => tree.remove(format!(".spec/{}", self.pick(&self.folders[1..]))),
             7 => drop(tree.git(self.pick(&["add -A", "add -N .", "reset -q"]))),
             8 => self.merge(&tree),
             _ => self.commit(&tree),

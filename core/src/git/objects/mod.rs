@@ -1,7 +1,7 @@
 //! The object store.
 //!
 //! libgit2 reaches this speed only through options that are global to the process, and both it and gitoxide map whole
-//! packs, which then count as the host's memory. This reads packs in small blocks, through caches of a fixed size.
+//! packs, which then count as the host's memory. This reads packs in small blocks, through bounded caches.
 
 mod loose;
 mod pack;
@@ -118,7 +118,7 @@ impl Objects {
         let mut reader = self.reader();
         for rescanned in [false, true] {
             let packs = if rescanned { self.rescan() } else { self.packs() }.map_err(Unread::Fault)?;
-            reader.release_packs_not_in(&packs);
+            reader.adopt_packs(&packs);
             let in_packs = packs.iter().filter_map(|pack| Some((pack, pack.offset_of(id)?)));
             for (pack, offset) in in_packs {
                 match packed(&mut reader, &packs, pack, offset) {

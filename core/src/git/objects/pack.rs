@@ -26,8 +26,27 @@ impl Pack {
         self.index.object_hash()
     }
 
+    pub fn object_count(&self) -> usize {
+        self.index.num_objects() as usize
+    }
+
+    /// Ids are spread evenly, so two guesses land near the place. Bisecting would miss the processor's cache ten times.
     pub fn offset_of(&self, id: &Oid) -> Option<u64> {
-        self.index.lookup(id).map(|position| self.index.pack_offset_at_index(position))
+        const NEAR: i64 = 16;
+        let count = i64::from(self.index.num_objects());
+        let lead = |id: &gix_hash::oid| i64::from(u32::from_be_bytes(*id.as_bytes().first_chunk().unwrap_or(&[0; 4])));
+        let at = |position: i64| self.index.oid_at_index(position as u32);
+        let step = |position: i64, gap: i64| (position + (gap.saturating_mul(count) >> 32)).clamp(0, count - 1);
+        let mut position = (count > 0).then(|| step(0, lead(id)))?;
+        for _ in 0..2 {
+            position = step(position, lead(id) - lead(at(position)));
+        }
+        let direction = if lead(at(position)) < lead(id) { 1 } else { -1 };
+        let mut nearby =
+            (0..NEAR).map(|distance| position + distance * direction).take_while(|it| (0..count).contains(it));
+        let guessed = nearby.find(|&position| lead(at(position)) == lead(id) && at(position) == id.as_ref());
+        let position = guessed.map(|position| position as u32).or_else(|| self.index.lookup(id))?;
+        Some(self.index.pack_offset_at_index(position))
     }
 
     pub fn with_prefix(&self, prefix: Prefix) -> impl Iterator<Item = Oid> {

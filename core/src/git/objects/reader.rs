@@ -16,8 +16,10 @@ use crate::base::maps::Recent;
 use crate::git::Oid;
 
 const BLOCK: u64 = 8 << 10;
-const BLOCK_CACHE: usize = 512 << 10;
-const OBJECT_CACHE: usize = 2 << 20;
+/// The trees that are in use at one time grow with the repository, and so must the cache that holds their delta chains.
+const CACHE_BYTES_PER_OBJECT: usize = 24;
+const SMALLEST_CACHE: usize = 2 << 20;
+const LARGEST_CACHE: usize = 64 << 20;
 /// The steps of a chain of large blobs would push all else out, so they go through two buffers in turn.
 const LARGEST_STEP_KEPT: usize = 24 << 10;
 const OPEN_PACKS: usize = 16;
@@ -43,17 +45,20 @@ pub struct Reader {
 
 impl Default for Reader {
     fn default() -> Self {
-        let (blocks, objects) = (Recent::new(BLOCK_CACHE), Recent::new(OBJECT_CACHE));
+        let (blocks, objects) = (Recent::new(SMALLEST_CACHE / 4), Recent::new(SMALLEST_CACHE));
         Self { inflater: None, packs: Arc::default(), files: Vec::new(), blocks, objects, window: Vec::new() }
     }
 }
 
 impl Reader {
-    /// A deleted pack keeps its disk space for as long as it is open.
-    pub fn release_packs_not_in(&mut self, packs: &Arc<[Arc<Pack>]>) {
+    /// Closes the packs that are gone, which keep their disk space for as long as they are open.
+    pub fn adopt_packs(&mut self, packs: &Arc<[Arc<Pack>]>) {
         if !Arc::ptr_eq(&self.packs, packs) {
             self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
             self.packs = packs.clone();
+            let objects: usize = packs.iter().map(|pack| pack.object_count()).sum();
+            let budget = (objects * CACHE_BYTES_PER_OBJECT).clamp(SMALLEST_CACHE, LARGEST_CACHE);
+            (self.blocks.budget, self.objects.budget) = (budget / 4, budget);
         }
     }
 
