@@ -1,0 +1,156 @@
+//! Checks what comes in from C, and stops panics from going out.
+
+use std::ffi::{CStr, CString, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::ptr::NonNull;
+use std::time::Duration;
+
+use boardcache_core::{Error, ErrorKind, Result};
+
+use crate::BOARDCACHE_FOREVER;
+use crate::error::{BOARDCACHE_OK, boardcache_error, boardcache_status};
+
+/// A larger `struct_size` is surely an uninitialised one, and must not make us read that far.
+const LARGEST_STRUCT: usize = 1024;
+
+pub fn invalid(message: impl AsRef<str>) -> Error {
+    Error::new(ErrorKind::InvalidArgument, message)
+}
+
+pub fn required<T>(name: &str, pointer: Option<T>) -> Result<T> {
+    pointer.ok_or_else(|| invalid(format!("`{name}` is NULL")))
+}
+
+pub fn hand_over<T>(value: T) -> *mut T {
+    Box::into_raw(Box::new(value))
+}
+
+/// The body of a call that returns a status.
+pub unsafe fn attempt(error: *mut *mut boardcache_error, work: impl FnOnce() -> Result<()>) -> boardcache_status {
+    let Err(failure) = Error::catch(work) else { return BOARDCACHE_OK };
+    let failure = boardcache_error::from(&failure);
+    let status = failure.status;
+    if !error.is_null() {
+        unsafe { error.write(hand_over(failure)) };
+    }
+    status
+}
+
+/// The body of a call that makes an object.
+pub unsafe fn produce<T>(
+    out: *mut *mut T,
+    error: *mut *mut boardcache_error,
+    work: impl FnOnce() -> Result<T>,
+) -> boardcache_status {
+    unsafe { produce_optional(out, error, || work().map(Some)) }
+}
+
+/// The body of a call that makes an object or gives NULL.
+pub unsafe fn produce_optional<T>(
+    out: *mut *mut T,
+    error: *mut *mut boardcache_error,
+    work: impl FnOnce() -> Result<Option<T>>,
+) -> boardcache_status {
+    unsafe {
+        attempt(error, || {
+            let out = required("out", NonNull::new(out))?;
+            out.write(work()?.map_or(std::ptr::null_mut(), hand_over));
+            Ok(())
+        })
+    }
+}
+
+/// The body of a call that has no status: NULL and a panic both give the empty value.
+pub fn with<H, T: Default>(handle: Option<H>, work: impl FnOnce(H) -> T) -> T {
+    Error::catch(|| Ok(handle.map(work))).ok().flatten().unwrap_or_default()
+}
+
+fn utf8<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
+    str::from_utf8(bytes).map_err(|cause| invalid(format!("`{name}` is not UTF-8: {cause}")))
+}
+
+pub unsafe fn c_str<'a>(pointer: *const c_char) -> Option<&'a CStr> {
+    (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) })
+}
+
+pub unsafe fn path<'a>(pointer: *const c_char) -> Option<&'a Path> {
+    unsafe { c_str(pointer) }.map(|path| Path::new(OsStr::from_bytes(path.to_bytes())))
+}
+
+pub unsafe fn terminated_text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
+    utf8(name, required(name, unsafe { c_str(pointer) })?.to_bytes())
+}
+
+pub unsafe fn counted_text<'a>(name: &str, pointer: *const c_char, len: usize) -> Result<&'a str> {
+    let start = required(name, NonNull::new(pointer.cast_mut()))?;
+    if isize::try_from(len).is_err() {
+        return Err(invalid(format!("the length of `{name}` is impossible: {len}")));
+    }
+    utf8(name, unsafe { std::slice::from_raw_parts(start.as_ptr().cast(), len) })
+}
+
+/// A message for C, where a NUL would cut it short.
+pub fn message(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+}
+
+pub fn time_limit(milliseconds: i64) -> Result<Duration> {
+    match u64::try_from(milliseconds) {
+        Ok(milliseconds) => Ok(Duration::from_millis(milliseconds)),
+        Err(_) if milliseconds == BOARDCACHE_FOREVER => Ok(Duration::MAX),
+        Err(_) => Err(invalid(format!("`timeout_ms` is {milliseconds}, which is negative and not BOARDCACHE_FOREVER"))),
+    }
+}
+
+/// Copies a struct that begins with its size as a `u32`, and for which all zeros are the defaults. `first_size` is its
+/// size in the first header.
+pub unsafe fn growable<T>(pointer: *const T, first_size: usize) -> Result<T> {
+    let mut copy = std::mem::MaybeUninit::<T>::zeroed();
+    if !pointer.is_null() {
+        let size = unsafe { pointer.cast::<u32>().read_unaligned() } as usize;
+        if !(first_size..=LARGEST_STRUCT).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
+            return Err(invalid(format!("`struct_size` is {size}; set it to the size of the options struct")));
+        }
+        let known = size.min(size_of::<T>());
+        let unknown = unsafe { std::slice::from_raw_parts(pointer.cast::<u8>().add(known), size - known) };
+        if unknown.iter().any(|byte| *byte != 0) {
+            return Err(invalid("the options set a field that this library does not have; use a newer library"));
+        }
+        unsafe { std::ptr::copy_nonoverlapping(pointer.cast::<u8>(), copy.as_mut_ptr().cast(), known) };
+    }
+    Ok(unsafe { copy.assume_init() })
+}
+
+/// A value with locks, threads or descriptors. The child of a fork can neither reach it nor drop it.
+pub struct ProcessBound<T> {
+    value: Option<T>,
+    process: u32,
+}
+
+impl<T> ProcessBound<T> {
+    pub fn new(value: T) -> Self {
+        Self { value: Some(value), process: std::process::id() }
+    }
+
+    pub fn get(&self) -> Result<&T> {
+        self.value.as_ref().filter(|_| self.process == std::process::id()).ok_or_else(forked)
+    }
+
+    pub fn into_inner(mut self) -> Result<T> {
+        self.get()?;
+        self.value.take().ok_or_else(forked)
+    }
+}
+
+fn forked() -> Error {
+    Error::new(ErrorKind::Forked, "this handle was made before a fork; the child has to open a cache of its own")
+}
+
+impl<T> Drop for ProcessBound<T> {
+    fn drop(&mut self) {
+        if self.get().is_err() {
+            std::mem::forget(self.value.take());
+        }
+    }
+}

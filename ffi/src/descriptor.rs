@@ -1,0 +1,59 @@
+//! A descriptor that the host's event loop can wait on.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::ptr::NonNull;
+
+use boardcache_core::{Error, ErrorKind, Result};
+use parking_lot::Mutex;
+
+use crate::boundary::{attempt, required};
+use crate::error::{boardcache_error, boardcache_status};
+
+/// The pipe is made on first demand. Both ends live equally long, so a write cannot raise `SIGPIPE`.
+#[derive(Default)]
+pub struct Descriptor(Mutex<Option<(PipeReader, PipeWriter)>>);
+
+fn nonblocking_pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    for end in [reader.as_raw_fd(), writer.as_raw_fd()] {
+        // SAFETY: the descriptor is open, and this call takes no pointer.
+        if unsafe { libc::fcntl(end, libc::F_SETFL, libc::O_NONBLOCK) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok((reader, writer))
+}
+
+impl Descriptor {
+    pub fn open(&self) -> Result<RawFd> {
+        let mut pipe = self.0.lock();
+        let ends = pipe.take().map_or_else(nonblocking_pipe, Ok);
+        let ends = ends.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot make a pipe: {cause}")))?;
+        Ok(pipe.insert(ends).0.as_raw_fd())
+    }
+
+    /// Makes it readable or not. A ready one is written anew, so that an edge-triggered loop misses nothing.
+    pub fn settle(&self, is_ready: impl FnOnce() -> bool) {
+        if let Some((reader, writer)) = &mut *self.0.lock() {
+            let _ = reader.read(&mut [0]);
+            if is_ready() {
+                let _ = writer.write(&[0]);
+            }
+        }
+    }
+}
+
+/// The body of a call that lends a descriptor.
+pub unsafe fn lend(
+    out: *mut RawFd,
+    error: *mut *mut boardcache_error,
+    open: impl FnOnce() -> Result<RawFd>,
+) -> boardcache_status {
+    unsafe {
+        attempt(error, || {
+            required("out", NonNull::new(out))?.write(open()?);
+            Ok(())
+        })
+    }
+}

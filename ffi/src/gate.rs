@@ -1,0 +1,94 @@
+//! Guards a host's `user_data`: no callback starts after closing, and the destructor runs once, after the last.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use crate::options::boardcache_destroy_fn;
+
+thread_local!(static IN_CALLBACK: Cell<bool> = const { Cell::new(false) });
+
+/// A thread that is in a callback must not wait for callbacks: it might wait for itself, or for one that waits for it.
+pub fn in_callback() -> bool {
+    IN_CALLBACK.get()
+}
+
+fn as_callback<T>(call: impl FnOnce() -> T) -> T {
+    let outer = IN_CALLBACK.replace(true);
+    let result = call();
+    IN_CALLBACK.set(outer);
+    result
+}
+
+#[derive(Default, PartialEq)]
+enum Phase {
+    #[default]
+    Open,
+    Closed,
+    Destroying,
+    Destroyed,
+}
+
+#[derive(Default)]
+struct State {
+    phase: Phase,
+    running: usize,
+}
+
+pub struct Gate {
+    user_data: *mut c_void,
+    destroy: boardcache_destroy_fn,
+    state: Mutex<State>,
+    destroyed: Condvar,
+}
+
+// SAFETY: the header tells the host that its `user_data` is used on other threads.
+unsafe impl Send for Gate {}
+unsafe impl Sync for Gate {}
+
+impl Gate {
+    pub fn new(user_data: *mut c_void, destroy: boardcache_destroy_fn) -> Self {
+        Self { user_data, destroy, state: Mutex::default(), destroyed: Condvar::new() }
+    }
+
+    /// Makes the call with no lock held, unless the gate is closed.
+    pub fn pass<T>(&self, call: impl FnOnce(*mut c_void) -> T) -> Option<T> {
+        let mut state = self.state.lock();
+        if state.phase != Phase::Open {
+            return None;
+        }
+        state.running += 1;
+        let result = MutexGuard::unlocked(&mut state, || as_callback(|| call(self.user_data)));
+        state.running -= 1;
+        self.destroy_if_due(&mut state);
+        Some(result)
+    }
+
+    /// Outside a callback, this returns only once the destructor has.
+    pub fn close(&self) {
+        let mut state = self.state.lock();
+        if state.phase == Phase::Open {
+            state.phase = Phase::Closed;
+        }
+        self.destroy_if_due(&mut state);
+        self.destroyed.wait_while(&mut state, |state| state.phase != Phase::Destroyed && !in_callback());
+    }
+
+    fn destroy_if_due(&self, state: &mut MutexGuard<State>) {
+        if state.phase == Phase::Closed && state.running == 0 {
+            state.phase = Phase::Destroying;
+            if let Some(destroy) = self.destroy {
+                MutexGuard::unlocked(state, || as_callback(|| unsafe { destroy(self.user_data) }));
+            }
+            state.phase = Phase::Destroyed;
+            self.destroyed.notify_all();
+        }
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
