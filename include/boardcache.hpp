@@ -1,0 +1,130 @@
+// Ownership and exceptions for boardcache.h, in C++17.
+
+#ifndef BOARDCACHE_HPP
+#define BOARDCACHE_HPP
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "boardcache.h"
+
+namespace boardcache {
+
+struct deleter {
+    void operator()(boardcache_board *it) const noexcept { boardcache_board_free(it); }
+    void operator()(boardcache_cache *it) const noexcept { boardcache_free(it); }
+    void operator()(boardcache_error *it) const noexcept { boardcache_error_free(it); }
+    void operator()(boardcache_frame *it) const noexcept { boardcache_frame_free(it); }
+    void operator()(boardcache_read *it) const noexcept { boardcache_read_free(it); }
+    void operator()(boardcache_subscription *it) const noexcept { boardcache_subscription_free(it); }
+    void operator()(boardcache_text *it) const noexcept { boardcache_text_free(it); }
+};
+
+template <class T> using owned = std::unique_ptr<T, deleter>;
+
+/// A failed call. `what()` is the library's message.
+struct error : std::runtime_error {
+    boardcache_status status;
+
+    explicit error(const boardcache_error *cause)
+        : std::runtime_error(boardcache_error_message(cause)), status(boardcache_error_status(cause)) {}
+};
+
+inline std::string_view view(boardcache_str text) noexcept { return {text.data, text.len}; }
+
+inline std::string_view view(const owned<boardcache_text> &text) noexcept {
+    return {boardcache_text_data(text.get()), boardcache_text_len(text.get())};
+}
+
+/// Calls a function whose last parameter is `error`, and throws if it fails.
+template <class Function, class... Inputs> void call(Function function, Inputs... inputs) {
+    boardcache_error *cause = nullptr;
+    if (function(inputs..., &cause) != BOARDCACHE_OK) throw error(owned<boardcache_error>(cause).get());
+}
+
+/// Calls a function whose last parameters are `out` and `error`, and returns what it made.
+template <class T, class Function, class... Inputs> owned<T> make(Function function, Inputs... inputs) {
+    T *out = nullptr;
+    call(function, inputs..., &out);
+    return owned<T>(out);
+}
+
+/// The callbacks of `boardcache_options`. If the provider or the summariser throws, its request fails with the
+/// exception's text. An exception from the log sink is dropped.
+struct callbacks {
+    std::function<void(std::string_view kind, std::string_view message)> log;
+    std::function<std::string(std::string_view request)> provider;
+    std::function<std::string(std::string_view request)> summariser;
+};
+
+namespace detail {
+
+template <class T> void destroy(void *user_data) noexcept { delete static_cast<T *>(user_data); }
+
+inline void log(void *user_data, const char *kind, const char *message) noexcept {
+    try {
+        static_cast<callbacks *>(user_data)->log(kind, message);
+    } catch (...) {
+    }
+}
+
+template <auto Member> void respond(void *user_data, boardcache_request *request) noexcept {
+    try {
+        std::string json = (static_cast<callbacks *>(user_data)->*Member)(view(boardcache_request_json(request)));
+        boardcache_request_answer(request, json.data(), json.size(), nullptr);
+    } catch (const std::exception &thrown) {
+        boardcache_request_fail(request, thrown.what());
+    } catch (...) {
+        boardcache_request_fail(request, "it threw an exception");
+    }
+}
+
+struct subscriber {
+    std::function<void(const boardcache_frame *)> on_frame;
+    std::function<void(std::exception_ptr)> on_exception;
+};
+
+inline int deliver(void *user_data, const boardcache_frame *frame) noexcept {
+    auto *to = static_cast<subscriber *>(user_data);
+    try {
+        to->on_frame(frame);
+        return 0;
+    } catch (...) {
+        try {
+            to->on_exception(std::current_exception());
+        } catch (...) {
+        }
+        return 1;
+    }
+}
+
+} // namespace detail
+
+/// Opens a cache. The size, the callbacks, `user_data` and `destroy` of `options` are set here.
+inline owned<boardcache_cache> open(const char *root, boardcache_options options = {}, callbacks hooks = {}) {
+    options.struct_size = sizeof options;
+    options.log = hooks.log ? detail::log : nullptr;
+    options.provider = hooks.provider ? &detail::respond<&callbacks::provider> : nullptr;
+    options.summariser = hooks.summariser ? &detail::respond<&callbacks::summariser> : nullptr;
+    options.user_data = new callbacks(std::move(hooks));
+    options.destroy = detail::destroy<callbacks>;
+    return make<boardcache_cache>(boardcache_open, root, &options);
+}
+
+/// Subscribes with a callback. If it throws, `on_exception` receives that, and the subscription ends.
+inline owned<boardcache_subscription> subscribe(const boardcache_cache *cache,
+                                                std::function<void(const boardcache_frame *)> on_frame,
+                                                std::function<void(std::exception_ptr)> on_exception) {
+    auto *to = new detail::subscriber{std::move(on_frame), std::move(on_exception)};
+    return make<boardcache_subscription>(boardcache_subscribe_callback, cache, detail::deliver, to,
+                                         detail::destroy<detail::subscriber>);
+}
+
+} // namespace boardcache
+
+#endif
