@@ -1,6 +1,6 @@
 //! Checks what comes in from C, and stops panics from going out.
 
-use std::ffi::{CStr, CString, OsStr, c_char};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::NonNull;
@@ -56,6 +56,20 @@ pub unsafe fn produce_optional<T>(
         attempt(error, || {
             let out = required("out", NonNull::new(out))?;
             out.write(work()?.map_or(std::ptr::null_mut(), hand_over));
+            Ok(())
+        })
+    }
+}
+
+/// The body of a call that lends a descriptor.
+pub unsafe fn lend(
+    out: *mut c_int,
+    error: *mut *mut boardcache_error,
+    open: impl FnOnce() -> Result<c_int>,
+) -> boardcache_status {
+    unsafe {
+        attempt(error, || {
+            required("out", NonNull::new(out))?.write(open()?);
             Ok(())
         })
     }
@@ -120,37 +134,4 @@ pub unsafe fn growable<T>(pointer: *const T, first_size: usize) -> Result<T> {
         unsafe { std::ptr::copy_nonoverlapping(pointer.cast::<u8>(), copy.as_mut_ptr().cast(), known) };
     }
     Ok(unsafe { copy.assume_init() })
-}
-
-/// A value with locks, threads or descriptors. The child of a fork can neither reach it nor drop it.
-pub struct ProcessBound<T> {
-    value: Option<T>,
-    process: u32,
-}
-
-impl<T> ProcessBound<T> {
-    pub fn new(value: T) -> Self {
-        Self { value: Some(value), process: std::process::id() }
-    }
-
-    pub fn get(&self) -> Result<&T> {
-        self.value.as_ref().filter(|_| self.process == std::process::id()).ok_or_else(forked)
-    }
-
-    pub fn into_inner(mut self) -> Result<T> {
-        self.get()?;
-        self.value.take().ok_or_else(forked)
-    }
-}
-
-fn forked() -> Error {
-    Error::new(ErrorKind::Forked, "this handle was made before a fork; the child has to open a cache of its own")
-}
-
-impl<T> Drop for ProcessBound<T> {
-    fn drop(&mut self) {
-        if self.get().is_err() {
-            std::mem::forget(self.value.take());
-        }
-    }
 }

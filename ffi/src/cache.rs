@@ -4,8 +4,9 @@ use std::ffi::c_char;
 use std::sync::Arc;
 
 use boardcache_core::{Cache, IndexAction, Result, Scope};
+use boardcache_hosting::ProcessBound;
 
-use crate::boundary::{ProcessBound, attempt, counted_text, invalid, path, produce, required, with};
+use crate::boundary::{attempt, counted_text, invalid, path, produce, required, with};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::gate::Gate;
 use crate::options::boardcache_options;

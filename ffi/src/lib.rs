@@ -6,7 +6,6 @@
 pub mod board;
 mod boundary;
 pub mod cache;
-mod descriptor;
 pub mod error;
 pub mod frame;
 mod gate;

@@ -2,14 +2,14 @@
 
 use std::ffi::c_int;
 use std::mem::offset_of;
-use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use boardcache_core::{Answer, Consistency, PendingRead, Read, Result};
+use boardcache_core::{Consistency, Read, Result};
+use boardcache_hosting::{BackgroundRead, ProcessBound};
 
 use crate::board::boardcache_board;
-use crate::boundary::{ProcessBound, growable, invalid, produce, required, time_limit, with};
+use crate::boundary::{growable, invalid, lend, produce, required, time_limit, with};
 use crate::cache::{boardcache_cache, hosted};
-use crate::descriptor::{self, Descriptor};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::gate::in_callback;
 
@@ -50,31 +50,9 @@ unsafe fn translate(options: *const boardcache_read_options) -> Result<Read> {
 }
 
 /// A read that runs in the background.
-pub struct boardcache_read(ProcessBound<Begun>);
+pub struct boardcache_read(ProcessBound<BackgroundRead>);
 
-struct Begun {
-    outcome: Arc<Outcome>,
-    pending: Option<PendingRead>,
-}
-
-#[derive(Default)]
-struct Outcome {
-    result: OnceLock<Result<Answer>>,
-    descriptor: Descriptor,
-}
-
-impl Outcome {
-    fn is_ready(&self) -> bool {
-        self.result.get().is_some()
-    }
-
-    fn conclude(&self, result: Result<Answer>) {
-        self.result.get_or_init(|| result);
-        self.descriptor.settle(|| true);
-    }
-}
-
-fn begun(read: Option<&boardcache_read>) -> Result<&Begun> {
+fn begun(read: Option<&boardcache_read>) -> Result<&BackgroundRead> {
     required("read", read)?.0.get()
 }
 
@@ -100,12 +78,8 @@ pub unsafe extern "C" fn boardcache_begin_read(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let outcome = Arc::new(Outcome::default());
-        let later = outcome.clone();
-        let at_once =
-            hosted(cache)?.core.begin_read(unsafe { translate(options) }?, move |result| later.conclude(result));
-        let pending = at_once.map(|result| outcome.conclude(result)).err();
-        Ok(boardcache_read(ProcessBound::new(Begun { outcome, pending })))
+        let read = BackgroundRead::begin(&hosted(cache)?.core, unsafe { translate(options) }?);
+        Ok(boardcache_read(ProcessBound::new(read)))
     };
     unsafe { produce(out, error, work) }
 }
@@ -123,11 +97,7 @@ pub unsafe extern "C" fn boardcache_read_fd(
     out: *mut c_int,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
-    let open = || {
-        let outcome = &begun(read)?.outcome;
-        outcome.descriptor.open().inspect(|_| outcome.descriptor.settle(|| outcome.is_ready()))
-    };
-    unsafe { descriptor::lend(out, error, open) }
+    unsafe { lend(out, error, || begun(read)?.outcome.fd()) }
 }
 
 /// Waits until the read is ready, and gives its board or its failure. It can be called again, with the same result. In
@@ -139,11 +109,9 @@ pub unsafe extern "C" fn boardcache_read_finish(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let outcome = &begun(read)?.outcome;
-        if in_callback() && !outcome.is_ready() {
-            return Err(invalid("a callback cannot wait for a read; finish it on another thread"));
-        }
-        outcome.result.wait().clone().map(Into::into)
+        let result = begun(read)?.outcome.within(if in_callback() { Duration::ZERO } else { Duration::MAX });
+        let result = result.ok_or_else(|| invalid("a callback cannot wait for a read; finish it on another thread"))?;
+        result.clone().map(Into::into)
     };
     unsafe { produce(out, error, work) }
 }
@@ -151,12 +119,11 @@ pub unsafe extern "C" fn boardcache_read_finish(
 /// Ends the read with `BOARDCACHE_CANCELLED`, unless it has ended already. A refresh that others share goes on.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_read_cancel(read: Option<&boardcache_read>) {
-    with(begun(read).ok().and_then(|begun| begun.pending.as_ref()), PendingRead::cancel);
+    with(begun(read).ok(), BackgroundRead::cancel);
 }
 
 /// Cancels the read and frees it.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_read_free(read: Option<Box<boardcache_read>>) {
-    boardcache_read_cancel(read.as_deref());
     with(read, drop);
 }

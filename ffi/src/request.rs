@@ -3,8 +3,9 @@
 use std::ffi::c_char;
 
 use boardcache_core::HostRequest;
+use boardcache_hosting::ProcessBound;
 
-use crate::boundary::{ProcessBound, attempt, c_str, counted_text, required, with};
+use crate::boundary::{attempt, c_str, counted_text, required, with};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::text::boardcache_str;
 

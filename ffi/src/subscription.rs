@@ -6,12 +6,12 @@ use std::sync::{Arc, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use boardcache_core::{Error, ErrorKind, Result, Subscription};
+use boardcache_core::{Error, ErrorKind, Result};
+use boardcache_hosting::{PolledSubscription, ProcessBound};
 use parking_lot::Mutex;
 
-use crate::boundary::{ProcessBound, invalid, produce, required, time_limit, with};
+use crate::boundary::{invalid, lend, produce, required, time_limit, with};
 use crate::cache::{boardcache_cache, hosted};
-use crate::descriptor::{self, Descriptor};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::frame::boardcache_frame;
 use crate::gate::{Gate, in_callback};
@@ -30,27 +30,28 @@ pub type boardcache_frame_fn =
 pub struct boardcache_subscription(ProcessBound<Arc<Stream>>);
 
 struct Stream {
-    frames: Subscription,
-    delivery: Delivery,
+    frames: PolledSubscription,
+    courier: Option<Courier>,
 }
 
-enum Delivery {
-    Pulled(Descriptor),
-    Called { gate: Gate, courier: Mutex<Option<JoinHandle<()>>> },
+/// Carries the frames to a callback.
+struct Courier {
+    gate: Gate,
+    thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Stream {
     fn close(&self) {
         self.frames.close();
-        if let Delivery::Called { gate, courier } = &self.delivery {
+        if let Some(Courier { gate, thread }) = &self.courier {
             gate.close();
-            let thread = if in_callback() { None } else { courier.lock().take() };
+            let thread = if in_callback() { None } else { thread.lock().take() };
             thread.map(JoinHandle::join);
         }
     }
 
     fn deliver(&self, on_frame: impl Fn(*mut c_void, &boardcache_frame) -> c_int) {
-        let Delivery::Called { gate, .. } = &self.delivery else { return };
+        let Some(Courier { gate, .. }) = &self.courier else { return };
         while let Ok(Some(frame)) = self.frames.next_within(Duration::MAX)
             && gate.pass(|user_data| on_frame(user_data, &boardcache_frame(frame))) == Some(0)
         {}
@@ -58,15 +59,12 @@ impl Stream {
         gate.close();
     }
 
-    fn descriptor(&self) -> Result<&Descriptor> {
-        match &self.delivery {
-            Delivery::Pulled(descriptor) => Ok(descriptor),
-            Delivery::Called { .. } => Err(invalid("this subscription's frames go to its callback")),
+    fn pulled(&self) -> Result<&PolledSubscription> {
+        if self.courier.is_none() {
+            Ok(&self.frames)
+        } else {
+            Err(invalid("this subscription's frames go to its callback"))
         }
-    }
-
-    fn settle(&self) {
-        self.descriptor().iter().for_each(|descriptor| descriptor.settle(|| self.frames.is_ready()));
     }
 }
 
@@ -100,8 +98,8 @@ pub unsafe extern "C" fn boardcache_subscribe_deltas(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let (frames, delivery) = (hosted(cache)?.core.subscribe_deltas()?, Delivery::Pulled(Descriptor::default()));
-        Ok(boardcache_subscription(ProcessBound::new(Arc::new(Stream { frames, delivery }))))
+        let frames = hosted(cache)?.core.subscribe_deltas()?.into();
+        Ok(boardcache_subscription(ProcessBound::new(Arc::new(Stream { frames, courier: None }))))
     };
     unsafe { produce(out, error, work) }
 }
@@ -117,11 +115,11 @@ pub unsafe extern "C" fn boardcache_subscribe_callback(
     out: *mut *mut boardcache_subscription,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
-    let delivery = Delivery::Called { gate: Gate::new(user_data, destroy), courier: Mutex::default() };
+    let courier = Some(Courier { gate: Gate::new(user_data, destroy), thread: Mutex::default() });
     let (_until_return, returned) = mpsc::channel::<()>();
     let work = || {
         let (hosted, on_frame) = (hosted(cache)?, required("on_frame", on_frame)?);
-        let stream = Arc::new(Stream { frames: hosted.core.subscribe_deltas()?, delivery });
+        let stream = Arc::new(Stream { frames: hosted.core.subscribe_deltas()?.into(), courier });
         let carried = stream.clone();
         let builder = thread::Builder::new().name("boardcache-call".into()).stack_size(CALLBACK_STACK_BYTES);
         let spawned = builder.spawn(move || {
@@ -129,8 +127,8 @@ pub unsafe extern "C" fn boardcache_subscribe_callback(
             carried.deliver(|user_data, frame| unsafe { on_frame(user_data, frame) });
         });
         let thread = spawned.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
-        if let Delivery::Called { courier, .. } = &stream.delivery {
-            *courier.lock() = Some(thread);
+        if let Some(courier) = &stream.courier {
+            *courier.thread.lock() = Some(thread);
         }
         hosted.couriers.add(&stream);
         Ok(boardcache_subscription(ProcessBound::new(stream)))
@@ -148,11 +146,8 @@ pub unsafe extern "C" fn boardcache_subscription_next(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let stream = stream(subscription)?;
-        stream.descriptor()?;
-        let frame = stream.frames.next_within(time_limit(timeout_ms)?);
-        stream.settle();
-        frame?.map(boardcache_frame).ok_or_else(|| Error::new(ErrorKind::Timeout, "no frame came in time"))
+        let frame = stream(subscription)?.pulled()?.next_within(time_limit(timeout_ms)?)?;
+        frame.map(boardcache_frame).ok_or_else(|| Error::new(ErrorKind::Timeout, "no frame came in time"))
     };
     unsafe { produce(out, error, work) }
 }
@@ -165,13 +160,7 @@ pub unsafe extern "C" fn boardcache_subscription_fd(
     out: *mut c_int,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
-    let open = || {
-        let stream = stream(subscription)?;
-        let (descriptor, watched) = (stream.descriptor()?.open()?, Arc::downgrade(stream));
-        stream.frames.set_waker(move || watched.upgrade().iter().for_each(|stream| stream.settle()))?;
-        Ok(descriptor)
-    };
-    unsafe { descriptor::lend(out, error, open) }
+    unsafe { lend(out, error, || stream(subscription)?.pulled()?.fd()) }
 }
 
 /// Unsubscribes, and wakes whoever waits for a frame. Its callback does not start afterwards, and unless this is called

@@ -1,1 +1,24 @@
-//! The Python extension of boardcache.
+//! `boardcache._native`, which the package's Python classes wrap.
+//!
+//! No thread of ours ever enters Python, and no lock is held while a Python thread waits for the interpreter.
+
+mod board;
+mod cache;
+mod convert;
+mod inbox;
+mod wait;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::board::{Board, Frame};
+    #[pymodule_export]
+    use crate::cache::{Cache, Read, Subscription};
+    #[pymodule_export]
+    use crate::inbox::{Inbox, Request};
+    #[pymodule_export]
+    use crate::wait::Closing;
+
+    #[pymodule_export]
+    const VERSION: &str = boardcache::VERSION;
+}

@@ -2,13 +2,9 @@
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
-use std::ptr::NonNull;
 
-use boardcache_core::{Error, ErrorKind, Result};
+use boardcache::{Error, ErrorKind, Result};
 use parking_lot::Mutex;
-
-use crate::boundary::{attempt, required};
-use crate::error::{boardcache_error, boardcache_status};
 
 /// The pipe is made on first demand. Both ends live equally long, so a write cannot raise `SIGPIPE`.
 #[derive(Default)]
@@ -41,19 +37,5 @@ impl Descriptor {
                 let _ = writer.write(&[0]);
             }
         }
-    }
-}
-
-/// The body of a call that lends a descriptor.
-pub unsafe fn lend(
-    out: *mut RawFd,
-    error: *mut *mut boardcache_error,
-    open: impl FnOnce() -> Result<RawFd>,
-) -> boardcache_status {
-    unsafe {
-        attempt(error, || {
-            required("out", NonNull::new(out))?.write(open()?);
-            Ok(())
-        })
     }
 }

@@ -1,0 +1,53 @@
+"""Builds a SpexCode project's board in your process, once per change, and pushes deltas.
+
+with boardcache.Cache("path/to/project") as cache:
+    print(cache.get_board().data["nodes"])
+"""
+
+from . import types
+from ._board import Board, Frame
+from ._cache import Cache
+from ._errors import (
+    CancelledError,
+    ClosedError,
+    ConfigError,
+    Error,
+    ForkedError,
+    HostError,
+    IndexFileError,
+    InternalError,
+    InvalidArgumentError,
+    IoError,
+    NotARepositoryError,
+    ReadTimeoutError,
+    RepositoryError,
+    WatchdogError,
+)
+from ._native import VERSION
+from ._subscription import Subscription
+from .types import LogRecord
+
+__version__ = VERSION
+
+__all__ = [
+    "Board",
+    "Cache",
+    "CancelledError",
+    "ClosedError",
+    "ConfigError",
+    "Error",
+    "ForkedError",
+    "Frame",
+    "HostError",
+    "IndexFileError",
+    "InternalError",
+    "InvalidArgumentError",
+    "IoError",
+    "LogRecord",
+    "NotARepositoryError",
+    "ReadTimeoutError",
+    "RepositoryError",
+    "Subscription",
+    "WatchdogError",
+    "types",
+]

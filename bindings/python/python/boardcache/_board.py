@@ -1,0 +1,201 @@
+"""Boards and frames."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Literal, cast
+
+from . import _native
+from ._errors import Error
+from ._json import SharedDict, SharedList, parse_shared
+from .types import BoardData, DeltaFrameData, Diagnostic, FullFrameData, Issue, NodeReview, Review
+
+
+class Frame:
+    """One step of the change stream: a whole board, or a patch."""
+
+    __slots__ = ("_data", "_json", "_native")
+
+    def __init__(self, native: _native.Frame) -> None:
+        self._native = native
+        self._json: bytes | None = None
+        self._data: FullFrameData | DeltaFrameData | None = None
+
+    @property
+    def event(self) -> Literal["graph-full", "graph-delta"]:
+        """The name of its server-sent event."""
+        return self._native.event
+
+    @property
+    def json(self) -> bytes:
+        """The event's data: UTF-8 JSON on one line."""
+        if self._json is None:
+            self._json = self._native.json()
+        return self._json
+
+    @property
+    def data(self) -> FullFrameData | DeltaFrameData:
+        """`json`, parsed on first use."""
+        if self._data is None:
+            self._data = json.loads(self.json)
+        return self._data
+
+    @property
+    def from_tag(self) -> str | None:
+        """The tag of the board that a patch applies to."""
+        return self._native.from_tag
+
+    @property
+    def to_tag(self) -> str:
+        """The tag of the board that this frame leads to."""
+        return self._native.to_tag
+
+    def __repr__(self) -> str:
+        return f"<boardcache.Frame {self.event} to {self.to_tag}>"
+
+
+def _patched(data: Any, changed: dict[str, Any]) -> Any:
+    patched = {**data, **changed.get("meta", {})}
+    for member, prefix, order_key in ("nodes", "node:", "nodes#order"), ("sessions", "sess:", "sess#order"):
+        kept = {unit["id"]: unit for unit in data[member]}
+        patched[member] = SharedList(changed.get(prefix + id) or kept[id] for id in changed.get(order_key, kept))
+    return SharedDict(patched)
+
+
+class Memory:
+    """The text and the data that one cache's boards last made. Each is replaced whole, so threads need no lock."""
+
+    __slots__ = ("_parsed", "_text")
+
+    def __init__(self) -> None:
+        self._text = ("", b"")
+        self._parsed: tuple[_native.Board, BoardData] | None = None
+
+    def json_of(self, board: _native.Board) -> bytes:
+        text = self._text
+        if text[0] != board.tag:
+            text = self._text = (board.tag, board.json())
+        return text[1]
+
+    def data_of(self, board: _native.Board) -> BoardData:
+        parsed = self._parsed
+        frame = board.frame_since(parsed[0]) if parsed else board.full_frame()
+        if parsed and frame is None:
+            data = parsed[1]
+        elif parsed and frame and frame.event == "graph-delta":
+            data = _patched(parsed[1], parse_shared(frame.json())["set"])
+        else:
+            data = parse_shared(self.json_of(board))
+        self._parsed = (board, data)
+        return data
+
+
+class Board:
+    """One immutable board, and how current it was when it was read. It stays valid after its cache is closed."""
+
+    __slots__ = ("_data", "_json", "_memory", "_native")
+
+    def __init__(self, native: _native.Board, memory: Memory) -> None:
+        self._native = native
+        self._memory = memory
+        self._json: bytes | None = None
+        self._data: BoardData | None = None
+
+    @property
+    def json(self) -> bytes:
+        """Compact UTF-8 JSON. It is the same object while the board is unchanged."""
+        if self._json is None:
+            self._json = self._memory.json_of(self._native)
+        return self._json
+
+    @property
+    def data(self) -> BoardData:
+        """`json`, parsed on first use. Boards share the units that have not changed, so it is read-only."""
+        if self._data is None:
+            self._data = self._memory.data_of(self._native)
+        return self._data
+
+    @property
+    def tag(self) -> str:
+        """Names the content: equal boards have equal tags, in any process."""
+        return self._native.tag
+
+    @property
+    def etag(self) -> str:
+        """The tag in quotes, for an `ETag` header."""
+        return self._native.etag
+
+    @property
+    def forge_revision(self) -> int:
+        """The revision of the forge slice that the board was made with."""
+        return self._native.forge_revision
+
+    @property
+    def fresh(self) -> bool:
+        """Whether it keeps the promise of a fresh read. Only a stale-ok read can say no."""
+        return self._native.fresh
+
+    @property
+    def refreshing(self) -> bool:
+        """Whether it is stale, and a newer one was on its way."""
+        return self._native.refreshing
+
+    @property
+    def error(self) -> Error | None:
+        """For a stale board, why the last refresh failed."""
+        return self._native.error
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """What the refresh found wrong in the project, in order of path."""
+        return cast("list[Diagnostic]", json.loads(self._native.diagnostics()))
+
+    def all_diagnostics(self) -> list[Diagnostic]:
+        """`diagnostics`, and each broken selector that no count depends on yet. It can take as long as a build."""
+        return cast("list[Diagnostic]", json.loads(self._native.all_diagnostics()))
+
+    def review_json(self) -> bytes:
+        """The whole review as JSON. The first call derives the rows."""
+        return self._native.review()
+
+    def review(self) -> Review:
+        """The whole review: `{issues, evalNodes, forgeRevision}`."""
+        return cast(Review, json.loads(self.review_json()))
+
+    def node_review_json(self, id: str) -> bytes | None:
+        """One node's review rows as JSON, or `None` if no node with evals has this id."""
+        return self._native.node_review(id)
+
+    def node_review(self, id: str) -> NodeReview | None:
+        """One node's review rows, or `None` if no node with evals has this id."""
+        return cast("NodeReview | None", json.loads(self.node_review_json(id) or b"null"))
+
+    def issues_json(self) -> bytes:
+        """The review's issues as JSON."""
+        return self._native.issues()
+
+    def issues(self) -> list[Issue]:
+        """Every issue thread in full, newest first."""
+        return cast("list[Issue]", json.loads(self.issues_json()))
+
+    def full_frame(self) -> Frame:
+        """The frame that holds this whole board."""
+        return Frame(self._native.full_frame())
+
+    def frame_since(self, earlier: Board) -> Frame | None:
+        """The frame that leads from `earlier` to this board, or `None` if their tags are equal."""
+        frame = self._native.frame_since(_native_of(earlier))
+        return Frame(frame) if frame else None
+
+    def is_same_snapshot(self, other: Board) -> bool:
+        """Two snapshots with one tag can still differ in their review rows."""
+        return self._native.is_same_snapshot(_native_of(other))
+
+    def __repr__(self) -> str:
+        return f"<boardcache.Board {self.tag}{'' if self.fresh else ' stale'}>"
+
+
+def _native_of(board: Board) -> _native.Board:
+    if not isinstance(board, Board):
+        raise TypeError(f"expected a Board, not {type(board).__name__}")
+    return board._native

@@ -1,0 +1,73 @@
+"""The change stream."""
+
+from __future__ import annotations
+
+from . import _native
+from ._board import Frame
+from ._errors import ClosedError
+
+
+class Subscription:
+    """The whole board and then chained patches, for `for` and for `async for`. Both end when it or its cache is closed.
+
+    A subscriber that falls behind delays nobody: its queue is bounded, and collapses to one full frame.
+    """
+
+    def __init__(self, native: _native.Subscription, cache: object) -> None:
+        self._native = native
+        # Collecting the cache would end the stream.
+        self._cache = cache
+
+    def next(self, timeout: float | None = None) -> Frame | None:
+        """The next frame, or `None` if none comes within `timeout` seconds. At the end it raises `ClosedError`."""
+        frame = self._native.next(timeout)
+        return Frame(frame) if frame else None
+
+    def fileno(self) -> int:
+        """A descriptor for `select`, which is readable while `next(0)` has a frame or the end to give."""
+        return self._native.fileno()
+
+    def close(self) -> None:
+        """Unsubscribes, and wakes whoever waits for a frame. Closing again does nothing."""
+        self._native.close()
+
+    async def aclose(self) -> None:
+        """`close`, for `contextlib.aclosing`."""
+        self.close()
+
+    def __iter__(self) -> Subscription:
+        return self
+
+    def __next__(self) -> Frame:
+        try:
+            while (frame := self.next()) is None:
+                pass
+        except ClosedError:
+            raise StopIteration from None
+        return frame
+
+    def __aiter__(self) -> Subscription:
+        return self
+
+    async def __anext__(self) -> Frame:
+        from ._loop import readable
+
+        try:
+            # A frame is taken only after the last await, so a cancelled task loses none.
+            while (frame := self.next(0)) is None:
+                await readable(self.fileno())
+        except ClosedError:
+            raise StopAsyncIteration from None
+        return frame
+
+    def __enter__(self) -> Subscription:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Subscription:
+        return self
+
+    async def __aexit__(self, *_exception: object) -> None:
+        self.close()

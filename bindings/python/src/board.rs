@@ -1,0 +1,112 @@
+//! Snapshots and frames.
+
+use boardcache::Answer;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::convert::{detached, exception, json_of, quickly};
+use crate::wait::long_json;
+
+type Bytes<'py> = Bound<'py, PyBytes>;
+
+#[pyclass(frozen, module = "boardcache._native")]
+pub struct Board(pub Answer);
+
+#[pymethods]
+impl Board {
+    #[getter]
+    fn tag(&self) -> &str {
+        self.0.tag()
+    }
+
+    #[getter]
+    fn etag(&self) -> &str {
+        self.0.etag()
+    }
+
+    #[getter]
+    fn forge_revision(&self) -> u64 {
+        self.0.forge_revision()
+    }
+
+    #[getter]
+    fn fresh(&self) -> bool {
+        self.0.fresh
+    }
+
+    #[getter]
+    fn refreshing(&self) -> bool {
+        self.0.refreshing
+    }
+
+    #[getter]
+    fn error(&self, py: Python) -> Option<PyErr> {
+        self.0.error.as_ref().map(|error| exception(py, error))
+    }
+
+    fn json<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        Ok(PyBytes::new(py, quickly(py, || Ok(self.0.json()))?.as_bytes()))
+    }
+
+    fn is_same_snapshot(&self, other: &Self) -> bool {
+        self.0.is_same_snapshot(&other.0)
+    }
+
+    fn full_frame(&self) -> Frame {
+        Frame(self.0.full_frame())
+    }
+
+    fn frame_since(&self, py: Python, earlier: &Self) -> PyResult<Option<Frame>> {
+        quickly(py, || Ok(self.0.frame_since(&earlier.0).map(Frame)))
+    }
+
+    fn review<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        let board = self.0.board.clone();
+        long_json(py, move || board.review_json())
+    }
+
+    fn node_review<'py>(&self, py: Python<'py>, id: String) -> PyResult<Option<Bytes<'py>>> {
+        let board = self.0.board.clone();
+        let json = long_json(py, move || Ok(board.node_review(&id)?.map(|review| review.json()).unwrap_or_default()))?;
+        Ok((!json.as_bytes().is_empty()).then_some(json))
+    }
+
+    fn issues<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        Ok(PyBytes::new(py, detached(py, || Ok(self.0.issues_json()))?.as_bytes()))
+    }
+
+    fn diagnostics(&self, py: Python) -> PyResult<String> {
+        detached(py, || json_of(&self.0.diagnostics()))
+    }
+
+    fn all_diagnostics<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        let board = self.0.board.clone();
+        long_json(py, move || json_of(&board.all_diagnostics()?))
+    }
+}
+
+#[pyclass(frozen, module = "boardcache._native")]
+pub struct Frame(pub boardcache::Frame);
+
+#[pymethods]
+impl Frame {
+    #[getter]
+    fn event(&self) -> &str {
+        self.0.event()
+    }
+
+    #[getter]
+    #[allow(clippy::wrong_self_convention, reason = "it is the frame's `from`, which Python reserves")]
+    fn from_tag(&self) -> Option<&str> {
+        self.0.from()
+    }
+
+    #[getter]
+    fn to_tag(&self) -> &str {
+        self.0.to()
+    }
+
+    fn json<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        Ok(PyBytes::new(py, quickly(py, || Ok(self.0.data()))?.as_bytes()))
+    }
+}

@@ -1,0 +1,10 @@
+//! What the C and Python interfaces share: waits that an event loop can poll, and safety across `fork`.
+
+mod descriptor;
+mod fork;
+mod outcome;
+mod subscription;
+
+pub use fork::ProcessBound;
+pub use outcome::{BackgroundRead, Outcome};
+pub use subscription::PolledSubscription;

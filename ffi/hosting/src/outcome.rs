@@ -1,0 +1,73 @@
+//! Results that another thread supplies.
+
+use std::os::fd::RawFd;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use boardcache::{Answer, Cache, PendingRead, Read, Result};
+use parking_lot::{Condvar, Mutex};
+
+use crate::descriptor::Descriptor;
+
+/// A result that is set once, and that can be waited for or polled.
+pub struct Outcome<T> {
+    result: OnceLock<Result<T>>,
+    waiting: Mutex<()>,
+    concluded: Condvar,
+    descriptor: Descriptor,
+}
+
+impl<T> Outcome<T> {
+    pub fn new() -> Arc<Self> {
+        let (result, waiting, concluded, descriptor) = Default::default();
+        Arc::new(Self { result, waiting, concluded, descriptor })
+    }
+
+    pub fn conclude(&self, result: Result<T>) {
+        let waiting = self.waiting.lock();
+        self.result.get_or_init(|| result);
+        drop(waiting);
+        self.concluded.notify_all();
+        self.descriptor.settle(|| true);
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.result.get().is_some()
+    }
+
+    /// `None` if `limit` passes first.
+    pub fn within(&self, limit: Duration) -> Option<&Result<T>> {
+        self.concluded.wait_while_for(&mut self.waiting.lock(), |()| !self.is_ready(), limit);
+        self.result.get()
+    }
+
+    /// A descriptor that is readable once there is a result.
+    pub fn fd(&self) -> Result<RawFd> {
+        self.descriptor.open().inspect(|_| self.descriptor.settle(|| self.is_ready()))
+    }
+}
+
+/// A read that is cancelled when it is dropped.
+pub struct BackgroundRead {
+    pub outcome: Arc<Outcome<Answer>>,
+    pending: Option<PendingRead>,
+}
+
+impl BackgroundRead {
+    pub fn begin(cache: &Cache, read: Read) -> Self {
+        let outcome = Outcome::new();
+        let later = outcome.clone();
+        let at_once = cache.begin_read(read, move |result| later.conclude(result));
+        Self { pending: at_once.map(|result| outcome.conclude(result)).err(), outcome }
+    }
+
+    pub fn cancel(&self) {
+        self.pending.iter().filter(|_| !self.outcome.is_ready()).for_each(PendingRead::cancel);
+    }
+}
+
+impl Drop for BackgroundRead {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
