@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::sync::{Condvar, Mutex, MutexGuard};
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use boardcache_hosting::held;
 
 use crate::options::boardcache_destroy_fn;
 
@@ -54,34 +55,40 @@ impl Gate {
 
     /// Makes the call with no lock held, unless the gate is closed.
     pub fn pass<T>(&self, call: impl FnOnce(*mut c_void) -> T) -> Option<T> {
-        let mut state = self.state.lock();
+        let mut state = held(self.state.lock());
         if state.phase != Phase::Open {
             return None;
         }
         state.running += 1;
-        let result = MutexGuard::unlocked(&mut state, || as_callback(|| call(self.user_data)));
+        drop(state);
+        let result = as_callback(|| call(self.user_data));
+        let mut state = held(self.state.lock());
         state.running -= 1;
-        self.destroy_if_due(&mut state);
+        self.destroy_if_due(state);
         Some(result)
     }
 
     /// Outside a callback, this returns only once the destructor has.
     pub fn close(&self) {
-        let mut state = self.state.lock();
+        let mut state = held(self.state.lock());
         if state.phase == Phase::Open {
             state.phase = Phase::Closed;
         }
-        self.destroy_if_due(&mut state);
-        self.destroyed.wait_while(&mut state, |state| state.phase != Phase::Destroyed && !in_callback());
+        self.destroy_if_due(state);
+        drop(
+            self.destroyed
+                .wait_while(held(self.state.lock()), |state| state.phase != Phase::Destroyed && !in_callback()),
+        );
     }
 
-    fn destroy_if_due(&self, state: &mut MutexGuard<State>) {
+    fn destroy_if_due(&self, mut state: MutexGuard<State>) {
         if state.phase == Phase::Closed && state.running == 0 {
             state.phase = Phase::Destroying;
+            drop(state);
             if let Some(destroy) = self.destroy {
-                MutexGuard::unlocked(state, || as_callback(|| unsafe { destroy(self.user_data) }));
+                as_callback(|| unsafe { destroy(self.user_data) });
             }
-            state.phase = Phase::Destroyed;
+            held(self.state.lock()).phase = Phase::Destroyed;
             self.destroyed.notify_all();
         }
     }

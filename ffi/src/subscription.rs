@@ -2,13 +2,12 @@
 
 use std::ffi::{c_int, c_void};
 use std::ptr::NonNull;
-use std::sync::{Arc, Weak, mpsc};
+use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use boardcache_core::{Error, ErrorKind, Result};
-use boardcache_hosting::{PolledSubscription, ProcessBound};
-use parking_lot::Mutex;
+use boardcache_hosting::{PolledSubscription, ProcessBound, held};
 
 use crate::boundary::{invalid, lend, produce, required, time_limit, with};
 use crate::cache::{boardcache_cache, hosted};
@@ -45,7 +44,7 @@ impl Stream {
         self.frames.close();
         if let Some(Courier { gate, thread }) = &self.courier {
             gate.close();
-            let thread = if in_callback() { None } else { thread.lock().take() };
+            let thread = if in_callback() { None } else { held(thread.lock()).take() };
             thread.map(JoinHandle::join);
         }
     }
@@ -74,13 +73,13 @@ pub(crate) struct Couriers(Arc<Mutex<Vec<Weak<Stream>>>>);
 
 impl Couriers {
     fn add(&self, stream: &Arc<Stream>) {
-        let mut streams = self.0.lock();
+        let mut streams = held(self.0.lock());
         streams.retain(|stream| stream.strong_count() > 0);
         streams.push(Arc::downgrade(stream));
     }
 
     pub fn dismiss(&self) {
-        let streams = self.0.lock().clone();
+        let streams = held(self.0.lock()).clone();
         streams.iter().filter_map(Weak::upgrade).for_each(|stream| stream.close());
     }
 }
@@ -128,7 +127,7 @@ pub unsafe extern "C" fn boardcache_subscribe_callback(
         });
         let thread = spawned.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
         if let Some(courier) = &stream.courier {
-            *courier.thread.lock() = Some(thread);
+            *held(courier.thread.lock()) = Some(thread);
         }
         hosted.couriers.add(&stream);
         Ok(boardcache_subscription(ProcessBound::new(stream)))

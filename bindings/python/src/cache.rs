@@ -2,12 +2,11 @@
 
 use std::os::fd::RawFd;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use boardcache::{Error, ErrorKind, Options, Result};
-use boardcache_hosting::{BackgroundRead, PolledSubscription, ProcessBound};
-use parking_lot::Mutex;
+use boardcache_hosting::{BackgroundRead, PolledSubscription, ProcessBound, held};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -26,7 +25,7 @@ struct Hosted {
 
 impl Cache {
     fn core(&self) -> Result<boardcache::Cache> {
-        self.0.get()?.core.lock().clone().ok_or_else(|| Error::new(ErrorKind::Closed, "the cache is closed"))
+        held(self.0.get()?.core.lock()).clone().ok_or_else(|| Error::new(ErrorKind::Closed, "the cache is closed"))
     }
 }
 
@@ -123,7 +122,7 @@ impl Cache {
     fn begin_close(&self, py: Python, release: bool) -> PyResult<Closing> {
         quickly(py, || {
             let hosted = self.0.get()?;
-            let core = if release { hosted.core.lock().take() } else { hosted.core.lock().clone() };
+            let core = if release { held(hosted.core.lock()).take() } else { held(hosted.core.lock()).clone() };
             let queues = hosted.queues.clone();
             Closing::begin(move || {
                 core.iter().for_each(boardcache::Cache::close);

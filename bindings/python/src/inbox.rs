@@ -1,11 +1,10 @@
 //! What the core's threads have for a Python callback, until a Python thread pulls it.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex};
 
 use boardcache::{HostRequest, LogRecord};
-use boardcache_hosting::ProcessBound;
-use parking_lot::{Condvar, Mutex};
+use boardcache_hosting::{ProcessBound, held};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
@@ -33,7 +32,7 @@ struct State {
 
 impl Queue {
     pub fn push(&self, message: Message) {
-        let mut state = self.state.lock();
+        let mut state = held(self.state.lock());
         if state.messages.len() == MOST_MESSAGES {
             state.messages.pop_front();
         }
@@ -45,16 +44,15 @@ impl Queue {
 
     /// Log records that are queued are still delivered.
     pub fn close(&self) {
-        let mut state = self.state.lock();
+        let mut state = held(self.state.lock());
         state.closed = true;
         state.messages.retain(|message| matches!(message, Message::Log(_)));
         self.changed.notify_all();
     }
 
     fn pull(&self) -> Option<Message> {
-        let mut state = self.state.lock();
-        self.changed.wait_while(&mut state, |state| state.messages.is_empty() && !state.closed);
-        state.messages.pop_front()
+        let is_idle = |state: &mut State| state.messages.is_empty() && !state.closed;
+        held(self.changed.wait_while(held(self.state.lock()), is_idle)).messages.pop_front()
     }
 }
 
@@ -94,14 +92,14 @@ pub struct Request {
 
 impl Request {
     fn take(&self) -> Option<HostRequest> {
-        self.open.get().ok()?.lock().take()
+        held(self.open.get().ok()?.lock()).take()
     }
 }
 
 #[pymethods]
 impl Request {
     fn is_cancelled(&self) -> bool {
-        self.open.get().map_or(true, |open| open.lock().as_ref().is_none_or(HostRequest::is_cancelled))
+        self.open.get().map_or(true, |open| held(open.lock()).as_ref().is_none_or(HostRequest::is_cancelled))
     }
 
     fn answer(&self, py: Python, json: &[u8]) -> PyResult<()> {

@@ -2,9 +2,11 @@
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
+use std::sync::Mutex;
 
 use boardcache::{Error, ErrorKind, Result};
-use parking_lot::Mutex;
+
+use crate::held;
 
 /// The pipe is made on first demand. Both ends live equally long, so a write cannot raise `SIGPIPE`.
 #[derive(Default)]
@@ -23,7 +25,7 @@ fn nonblocking_pipe() -> io::Result<(PipeReader, PipeWriter)> {
 
 impl Descriptor {
     pub fn open(&self) -> Result<RawFd> {
-        let mut pipe = self.0.lock();
+        let mut pipe = held(self.0.lock());
         let ends = pipe.take().map_or_else(nonblocking_pipe, Ok);
         let ends = ends.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot make a pipe: {cause}")))?;
         Ok(pipe.insert(ends).0.as_raw_fd())
@@ -31,7 +33,7 @@ impl Descriptor {
 
     /// Makes it readable or not. A ready one is written anew, so that an edge-triggered loop misses nothing.
     pub fn settle(&self, is_ready: impl FnOnce() -> bool) {
-        if let Some((reader, writer)) = &mut *self.0.lock() {
+        if let Some((reader, writer)) = &mut *held(self.0.lock()) {
             let _ = reader.read(&mut [0]);
             if is_ready() {
                 let _ = writer.write(&[0]);

@@ -2,9 +2,11 @@
 
 mod descriptor;
 mod fork;
+mod lock;
 mod outcome;
 mod subscription;
 
 pub use fork::ProcessBound;
+pub use lock::held;
 pub use outcome::{BackgroundRead, Outcome};
 pub use subscription::PolledSubscription;

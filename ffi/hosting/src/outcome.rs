@@ -1,13 +1,13 @@
 //! Results that another thread supplies.
 
 use std::os::fd::RawFd;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::Duration;
 
 use boardcache::{Answer, Cache, PendingRead, Read, Result};
-use parking_lot::{Condvar, Mutex};
 
 use crate::descriptor::Descriptor;
+use crate::held;
 
 /// A result that is set once, and that can be waited for or polled.
 pub struct Outcome<T> {
@@ -24,7 +24,7 @@ impl<T> Outcome<T> {
     }
 
     pub fn conclude(&self, result: Result<T>) {
-        let waiting = self.waiting.lock();
+        let waiting = held(self.waiting.lock());
         self.result.get_or_init(|| result);
         drop(waiting);
         self.concluded.notify_all();
@@ -37,7 +37,9 @@ impl<T> Outcome<T> {
 
     /// `None` if `limit` passes first.
     pub fn within(&self, limit: Duration) -> Option<&Result<T>> {
-        self.concluded.wait_while_for(&mut self.waiting.lock(), |()| !self.is_ready(), limit);
+        if !self.is_ready() {
+            drop(self.concluded.wait_timeout_while(held(self.waiting.lock()), limit, |()| !self.is_ready()));
+        }
         self.result.get()
     }
 
@@ -58,7 +60,8 @@ impl BackgroundRead {
         let outcome = Outcome::new();
         let later = outcome.clone();
         let at_once = cache.begin_read(read, move |result| later.conclude(result));
-        Self { pending: at_once.map(|result| outcome.conclude(result)).err(), outcome }
+        // Nobody can be waiting yet, so a quiet read is spared the system call that wakes them.
+        Self { pending: at_once.map(|result| outcome.result.get_or_init(|| result)).err(), outcome }
     }
 
     pub fn cancel(&self) {

@@ -1,0 +1,70 @@
+"""The benchmark's driver for Python: python.py ROOT. It answers each command with microseconds and the stats."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+import time
+
+import boardcache
+
+
+class Driver:
+    """Each public method is a command."""
+
+    board: boardcache.Board
+    text: bytes
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.cache: boardcache.Cache | None = None
+
+    def open(self, switches: str) -> None:
+        watch, index = (switch == "1" for switch in switches.split())
+        self.cache = boardcache.Cache(self.root, watch=watch, index=index, timeout=math.inf, build_timeout=math.inf)
+        self.read()
+
+    def read(self) -> None:
+        assert self.cache
+        self.board = self.cache.get_board()
+        self.text = self.board.json
+
+    def check(self) -> None:
+        assert self.cache
+        self.cache.invalidate("full")
+        self.read()
+
+    def quiet(self, times: str) -> None:
+        for _ in range(int(times)):
+            self.read()
+
+    def review(self, node: str) -> None:
+        self.board.node_review_json(node)
+
+    def reviews(self) -> None:
+        self.board.review_json()
+
+    def close(self) -> None:
+        if self.cache:
+            self.cache.close()
+            del self.board, self.text
+        self.cache = None
+
+
+def main(root: str) -> None:
+    driver = Driver(root)
+    for line in sys.stdin:
+        name, *arguments = line.rstrip("\n").split(" ", 1)
+        if name == "idle":
+            print("0 {}", flush=True)
+            continue
+        command = getattr(driver, name)
+        start = time.perf_counter()
+        command(*arguments)
+        took = (time.perf_counter() - start) * 1e6 / (int(arguments[0]) if name == "quiet" else 1)
+        print(f"{took:.3f}", json.dumps(driver.cache.stats() if driver.cache else {}), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
