@@ -98,6 +98,15 @@ def test_a_summary_reaches_a_subscriber(root, rows):
         assert cache.get_board().data["sessions"][0]["evalSummary"]["value"] == {"of": "s1"}
 
 
+def test_a_summariser_that_raises_costs_only_its_summary(root, rows):
+    with Cache(root, summariser=lambda _: 1 / 0) as cache:
+        cache.set_host_inputs(rows)
+        deltas = cache.subscribe_deltas()
+        while b'"phase":"error"' not in deltas.next(60).json:
+            pass
+        assert len(cache.get_board().data["nodes"]) == 4
+
+
 def test_a_log_sink_that_raises_is_reported_and_called_again(root, retitle, monkeypatch):
     reported = queue.Queue()
     monkeypatch.setattr(threading, "excepthook", lambda arguments: reported.put(arguments.exc_value))
