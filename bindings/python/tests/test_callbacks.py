@@ -1,8 +1,10 @@
 import asyncio
+import gc
 import json
 import queue
 import sys
 import threading
+import weakref
 
 import pytest
 
@@ -51,6 +53,20 @@ def test_a_provider_may_close_its_cache(root):
     cache = Cache(root, provider=lambda _: cache.close())
     with pytest.raises(boardcache.ClosedError):
         cache.get_board()
+
+
+def test_a_closed_cache_is_collected_though_its_callback_refers_to_it(root):
+    class Host:
+        def provide(self, _):
+            return None
+
+    host = Host()
+    host.cache = Cache(root, provider=host.provide)
+    host.cache.close()
+    watched = weakref.ref(host.cache)
+    del host
+    gc.collect()
+    assert watched() is None
 
 
 def test_an_async_provider_runs_in_the_loop_that_opened_the_cache(root, rows):

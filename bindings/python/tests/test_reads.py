@@ -54,6 +54,14 @@ def test_boards_with_repeated_ids_or_parsed_out_of_order_are_right(cache, retitl
         assert boards[place].data == json.loads(boards[place].json)
 
 
+@pytest.mark.parametrize("id", [r'"id": "\ud800"', '"id": "a", "id": "b"', '"id": "nodes#order"'])
+def test_a_session_with_an_odd_id_is_patched_rightly(cache, id):
+    for label in "first", "second":
+        cache.set_host_inputs(f'{{"rows": [{{{id}, "path": "/nowhere", "label": "{label}"}}]}}')
+        board = cache.get_board()
+        assert board.data == json.loads(board.json)
+
+
 def test_shared_data_cannot_be_changed_and_a_copy_can(cache):
     data = cache.get_board().data
     for change in data.clear, data["nodes"].reverse, data["nodes"][1]["code"].pop, lambda: data["identity"].update(a=1):

@@ -32,6 +32,8 @@ class Callback(threading.Thread):
                 self._respond(message)
             else:
                 self._log(LogRecord(*message))
+        # It may refer to its cache, which could then never be collected.
+        del self._function
 
     def _call(self, argument: object, is_cancelled: Callable[[], bool]) -> Any:
         result = self._function(argument)

@@ -37,6 +37,6 @@ def result_of(answer: Awaitable[_T], loop: asyncio.AbstractEventLoop | None, is_
     if loop is None or not loop.is_running():
         return asyncio.run(supervised())
     future = asyncio.run_coroutine_threadsafe(supervised(), loop)
-    while not future.done() and not is_cancelled():
+    while not (future.done() or is_cancelled() or loop.is_closed()):
         concurrent.futures.wait([future], _CANCEL_LATENCY)
     return future.result(0)
