@@ -1,1 +1,16 @@
-//! The Node addon of boardcache.
+//! The native half of the npm package. `lib/native.ts` declares it, and the rest of `lib` makes promises and iterators of it.
+//!
+//! No export waits, except [`cache::Cache::close_now`]. One that takes an `id` answers later through the [`port::Port`].
+
+mod board;
+mod cache;
+mod failure;
+mod host;
+mod port;
+mod review;
+mod subscription;
+
+use napi_derive::napi;
+
+#[napi]
+pub const VERSION: &str = boardcache::VERSION;

@@ -1,0 +1,58 @@
+// The benchmark's driver for the Node package: `node.mjs ROOT`, with one command a line on standard input.
+// Each answer is the microseconds that the command took, a space, and the stats.
+import { createInterface } from 'node:readline'
+
+import { Cache } from 'boardcache'
+
+const [root] = process.argv.slice(2)
+/** @type {Cache | undefined} */
+let cache
+/** @type {import('boardcache').Board | undefined} */
+let board
+
+/** @template T @param {T | undefined} value @returns {T} */
+function opened(value) {
+  if (!value) throw new Error('this command needs an `open` first')
+  return value
+}
+
+async function read() {
+  board = await opened(cache).getBoard()
+  return board.bytes
+}
+
+/** @type {Record<string, (...words: string[]) => unknown>} */
+const commands = {
+  open(watch, index) {
+    cache = new Cache(root, { watch: watch === '1', index: index === '1', timeoutMs: Infinity, buildTimeoutMs: Infinity })
+    return read()
+  },
+  read,
+  check() {
+    opened(cache).invalidate('full')
+    return read()
+  },
+  async quiet(count) {
+    for (let left = Number(count); left > 0; left--) await read()
+  },
+  review: (...id) => opened(board).nodeReviewJson(id.join(' ')),
+  reviews: () => opened(board).reviewBytes(),
+  async close() {
+    await cache?.close()
+    cache = board = undefined
+  },
+  idle() {},
+}
+
+/** @param {string} key */
+const snakeCase = (key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [name, ...words] = line.trim().split(' ')
+  if (!Object.hasOwn(commands, name)) throw new Error(`unknown command: ${name}`)
+  const start = performance.now()
+  await commands[name](...words)
+  const microseconds = ((performance.now() - start) * 1000) / (name === 'quiet' ? Number(words[0]) : 1)
+  const stats = Object.entries(cache?.stats() ?? {}).map(([key, count]) => [snakeCase(key), count])
+  console.log(name === 'idle' ? '0 {}' : `${microseconds.toFixed(3)} ${JSON.stringify(Object.fromEntries(stats))}`)
+}

@@ -1,0 +1,143 @@
+import { signalOf, text } from './arguments.js'
+import { type BoardCacheError, fromNative, invalid, translated } from './errors.js'
+import { type Frame, FullFrame, wrapFrame } from './frame.js'
+import { parseFrozen } from './json.js'
+import type * as native from './native.js'
+import type { Parser } from './parser.js'
+import { call, port } from './port.js'
+import type { BoardData, Diagnostic, Frozen } from './types/board.js'
+import type { Abortable } from './types/host.js'
+import type { NodeReview, Review } from './types/review.js'
+
+/** The forms of a board that have been asked for. Snapshots with one tag share them. */
+interface Content {
+  json?: string
+  bytes?: Buffer
+  data?: BoardData
+}
+
+/** What the answers that have one snapshot share. */
+interface Snapshot {
+  handle: native.Board
+  content: Content
+  diagnostics?: Frozen<Diagnostic[]>
+  review?: Review
+}
+
+/** One immutable board, and how current it was when it was read. It stays valid after its cache is closed. */
+export class Board {
+  /** Names the content: equal boards have equal tags, in any process. */
+  readonly tag: string
+  /** The tag in quotes, for an `ETag` header. */
+  readonly etag: string
+  /** The revision of the forge slice that this board was made with. */
+  readonly forgeRevision: number
+  /** It keeps the promise of a fresh read. Only a stale-ok read can say no. */
+  readonly fresh: boolean
+  /** It is stale, and a newer one is on its way. */
+  readonly refreshing: boolean
+  /** It is stale, and this is why the last refresh failed. */
+  readonly error: BoardCacheError | undefined
+  readonly #snapshot: Snapshot
+  readonly #parser: Parser
+
+  /** @internal */
+  constructor(answer: native.Answer, parser: Parser, previous: Board | undefined) {
+    this.tag = answer.tag
+    this.etag = `"${answer.tag}"`
+    this.forgeRevision = answer.forgeRevision
+    this.fresh = answer.fresh
+    this.refreshing = answer.refreshing
+    this.error = answer.error && fromNative(answer.error)
+    this.#parser = parser
+    const alike = previous?.tag === this.tag ? previous.#snapshot : undefined
+    this.#snapshot = alike?.handle.isSameSnapshot(answer.board) ? alike : { handle: answer.board, content: alike?.content ?? {} }
+    this.handle.weigh()
+    Object.freeze(this)
+  }
+
+  /** @internal */
+  get handle(): native.Board {
+    return this.#snapshot.handle
+  }
+
+  /** The board as compact JSON. */
+  get json(): string {
+    return (this.#snapshot.content.json ??= translated(() => this.handle.json()))
+  }
+
+  /** `json` in UTF-8, ready to send. It is copied once per board and shared by its readers: do not write to it. */
+  get bytes(): Buffer {
+    return (this.#snapshot.content.bytes ??= translated(() => this.handle.bytes()))
+  }
+
+  /** The parsed board, frozen. It is the same object while the board is unchanged, and shares what a change left alone. */
+  get data(): BoardData {
+    return (this.#snapshot.content.data ??= this.#parser.board(this.handle))
+  }
+
+  /** What the refresh found wrong in the project, in order of path. */
+  get diagnostics(): Frozen<Diagnostic[]> {
+    return (this.#snapshot.diagnostics ??= parseFrozen<Diagnostic[]>(translated(() => this.handle.diagnosticsJson())))
+  }
+
+  /** `diagnostics`, and also each dead or ambiguous selector. It can take as long as a first build. */
+  async allDiagnostics(options?: Abortable): Promise<Frozen<Diagnostic[]>> {
+    return parseFrozen<Diagnostic[]>(await this.#defer((id) => this.handle.allDiagnosticsJson(port, id), options))
+  }
+
+  /** All review rows, frozen. Only the nodes that changed since the last call are derived and parsed. */
+  async review(options?: Abortable): Promise<Review> {
+    const signal = signalOf(options)
+    const parse = async () => (this.#snapshot.review ??= await this.#parser.review(this.handle, this.forgeRevision))
+    return this.#snapshot.review ?? this.#parser.queue.run(parse, signal)
+  }
+
+  /** All review rows as JSON in UTF-8. The event loop never copies them. */
+  async reviewBytes(options?: Abortable): Promise<Buffer> {
+    return this.#defer((id) => this.handle.reviewBytes(port, id), options)
+  }
+
+  async reviewJson(options?: Abortable): Promise<string> {
+    return (await this.reviewBytes(options)).toString()
+  }
+
+  /** The review rows of one node, or `null` if it has no evals. */
+  async nodeReview(id: string, options?: Abortable): Promise<Frozen<NodeReview> | null> {
+    return parseFrozen<NodeReview | null>((await this.nodeReviewJson(id, options)) ?? 'null')
+  }
+
+  async nodeReviewJson(id: string, options?: Abortable): Promise<string | null> {
+    const node = text('the id', id)
+    return this.#defer((callId) => this.handle.nodeReviewJson(port, callId, node), options)
+  }
+
+  /** Every issue thread in full, newest first, without the eval threads. */
+  async issues(options?: Abortable): Promise<Review['issues']> {
+    return parseFrozen<Review['issues']>(await this.issuesJson(options))
+  }
+
+  async issuesJson(options?: Abortable): Promise<string> {
+    return this.#defer((id) => this.handle.issuesJson(port, id), options)
+  }
+
+  /** The frame that holds this whole board. */
+  fullFrame(): FullFrame {
+    return new FullFrame(translated(() => this.handle.fullFrame()))
+  }
+
+  /** The frame that leads from `earlier` to this board, or `null` if the tags are equal. */
+  frameSince(earlier: Board): Frame | null {
+    if (!(earlier instanceof Board)) throw invalid('the earlier board must be one that getBoard() gave')
+    const frame = translated(() => this.handle.frameSince(earlier.handle))
+    return frame && wrapFrame(frame)
+  }
+
+  toJSON(): BoardData {
+    return this.data
+  }
+
+  #defer<T>(start: (id: number) => void, options: Abortable | undefined): Promise<T> {
+    return this.#parser.queue.run(() => call<T>(start), signalOf(options))
+  }
+}

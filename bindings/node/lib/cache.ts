@@ -1,0 +1,105 @@
+import { amount, json, object, optional, path, plainOptionsJson, signalOf, text } from './arguments.js'
+import { Board } from './board.js'
+import { Callbacks } from './callbacks.js'
+import { invalid, translated } from './errors.js'
+import { parseCamelCase } from './json.js'
+import * as lifetime from './lifetime.js'
+import * as native from './native.js'
+import { Parser } from './parser.js'
+import { call, newId, port, replyTo } from './port.js'
+import { Subscription } from './subscription.js'
+import type { Abortable, CacheOptions, HostInputs, ReadOptions } from './types/host.js'
+import type { IndexAction, IndexStatus, Stats } from './types/status.js'
+import { Queue, abortable } from './waiting.js'
+
+const READ_OPTIONS = ['consistency', 'forgeRevision', 'timeoutMs', 'signal']
+
+/** One project's board, kept up to date on threads of its own. An idle cache does not keep the process alive. */
+export class Cache {
+  readonly #core: native.Cache
+  readonly #callbacks: Callbacks
+  readonly #parser = new Parser()
+  readonly #maintenance = new Queue()
+  /** The last answer. */
+  #held?: Board
+  #closing?: Promise<void>
+
+  /**
+   * Opens the project that holds the folder `root`. Nothing is read yet: the first read reports a missing repository or
+   * a bad config, and a later one succeeds once that is mended.
+   */
+  constructor(root: string | URL, options: CacheOptions = {}) {
+    const { log, provider, summariser, ...plain } = object('the options', options)
+    const [folder, plainJson] = [path('the root', root), plainOptionsJson(plain)]
+    this.#callbacks = new Callbacks({ log, provider, summariser })
+    this.#core = translated(() => native.addon.Cache.open(port, folder, plainJson, this.#callbacks.ids))
+    this.#callbacks.start()
+    lifetime.adopt(this, this.#core, this.#callbacks.stops)
+  }
+
+  /** Reads the board. By default it is fresh: with watching on, it has every write that finished before the call. */
+  async getBoard(options?: ReadOptions | NonNullable<ReadOptions['consistency']>): Promise<Board> {
+    const read = typeof options === 'string' ? { consistency: options } : options
+    const signal = signalOf(read, READ_OPTIONS)
+    const consistency = optional(text, 'consistency', read?.consistency)
+    const forgeRevision = optional(amount, 'forgeRevision', read?.forgeRevision)
+    const timeoutMs = optional(amount, 'timeoutMs', read?.timeoutMs)
+    const held = this.#held?.fresh ? this.#held : undefined
+    const id = newId()
+    const outcome = translated(() => this.#core.read(id, held?.handle, consistency, forgeRevision, timeoutMs))
+    if (outcome === undefined) return held!
+    if ('board' in outcome) return this.#hold(outcome)
+    if (this.#callbacks.isInProvider) {
+      outcome.cancel()
+      throw invalid('the provider cannot wait for a board, since the board waits for the provider; use a stale-ok read')
+    }
+    return this.#hold(await abortable(replyTo<native.Answer>(id), signal, () => outcome.cancel()))
+  }
+
+  /** Says that something has changed. It only records that; the work waits for a reader or a subscriber. */
+  invalidate(scope: 'full' | 'sessions' = 'full'): void {
+    const name = text('the scope', scope)
+    translated(() => this.#core.invalidate(name))
+  }
+
+  /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
+  subscribeDeltas(options?: Abortable): Subscription {
+    return new Subscription(this, this.#core, signalOf(options))
+  }
+
+  /** Hands in what only the host knows, as an object or as JSON. The next fresh read has it. */
+  setHostInputs(inputs: HostInputs | string): void {
+    const document = json('the host inputs', inputs)
+    translated(() => this.#core.setHostInputs(document))
+  }
+
+  /** What the cache has done so far. */
+  stats(): Stats {
+    return parseCamelCase(translated(() => this.#core.statsJson()))
+  }
+
+  /** Looks at the index or writes it, and gives its status afterwards. A write can take as long as a first build. */
+  async index(action: IndexAction = 'status', options?: Abortable): Promise<IndexStatus> {
+    const name = text('the action', action)
+    const act = () => call<string>((id) => this.#core.indexJson(id, name))
+    return parseCamelCase(await this.#maintenance.run(act, signalOf(options)))
+  }
+
+  /**
+   * Fails the waiting reads and ends the subscriptions at once, and resolves when the index is flushed and the threads
+   * have ended. Boards and frames stay valid. Closing again does nothing.
+   */
+  close(): Promise<void> {
+    return (this.#closing ??= lifetime.close(this.#core))
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
+  }
+
+  #hold(answer: native.Answer): Board {
+    const held = this.#held
+    if (held?.fresh && answer.fresh && held.handle.isSameSnapshot(answer.board)) return held
+    return (this.#held = new Board(answer, this.#parser, held))
+  }
+}

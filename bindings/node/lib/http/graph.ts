@@ -1,0 +1,31 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+
+import type { Board } from '../board.js'
+import type { Cache } from '../cache.js'
+import { JSON_TYPE } from './responses.js'
+
+/** A refresh usually ends sooner than a client could ask again, so a stale board is the second choice. */
+async function bestBoard(cache: Cache, patienceMs: number): Promise<Board> {
+  const held = await cache.getBoard('stale-ok')
+  if (!held.refreshing || patienceMs === 0) return held
+  // Reading again gives the mark that is true now, which after a failure is no longer "refreshing".
+  return cache.getBoard({ timeoutMs: patienceMs }).catch(() => cache.getBoard('stale-ok'))
+}
+
+function matches(ifNoneMatch: string | undefined, etag: string): boolean {
+  const candidates = ifNoneMatch?.split(',').map((candidate) => candidate.trim()) ?? []
+  return candidates.some((candidate) => candidate === etag || candidate === `W/${etag}` || candidate === '*')
+}
+
+export async function sendGraph(cache: Cache, request: IncomingMessage, response: ServerResponse, patienceMs: number): Promise<void> {
+  const board = await bestBoard(cache, patienceMs)
+  const { etag } = board
+  if (matches(request.headers['if-none-match'], etag)) return void response.writeHead(304, { etag }).end()
+  response.writeHead(200, {
+    'content-type': JSON_TYPE,
+    'content-length': board.bytes.length,
+    etag,
+    'x-spexcode-graph': board.fresh ? 'fresh' : board.refreshing ? 'stale, refreshing' : 'stale',
+  })
+  response.end(request.method === 'HEAD' ? undefined : board.bytes)
+}

@@ -1,0 +1,90 @@
+/** Loads the addon, and declares what `src/` exports. */
+import { join } from 'node:path'
+
+export interface Failure {
+  code: string
+  message: string
+}
+
+export type Port = object
+
+export interface Frame {
+  from?: string
+  to: string
+  json: string
+}
+
+export interface Review {
+  earlierPlaces(): (number | null)[]
+  nodeJson(place: number): string
+  newIssuesJson(): string | null
+}
+
+export interface Board {
+  weigh(): void
+  isSameSnapshot(other: Board): boolean
+  json(): string
+  bytes(): Buffer
+  fullFrame(): Frame
+  frameSince(earlier: Board): Frame | null
+  diagnosticsJson(): string
+  allDiagnosticsJson(port: Port, id: number): void
+  issuesJson(port: Port, id: number): void
+  nodeReviewJson(port: Port, id: number, node: string): void
+  reviewBytes(port: Port, id: number): void
+  review(port: Port, id: number, earlier?: Review): void
+}
+
+export interface Answer {
+  board: Board
+  tag: string
+  forgeRevision: number
+  fresh: boolean
+  refreshing: boolean
+  error?: Failure
+}
+
+export interface Waiting {
+  cancel(): void
+}
+
+export interface Subscription {
+  take(): Frame | null
+  close(): void
+}
+
+export interface Request {
+  json(): string
+  isCancelled(): boolean
+  answer(json: string): void
+  fail(cause: string): void
+}
+
+export interface Cache {
+  read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | Waiting | undefined
+  invalidate(scope: string): void
+  setHostInputs(json: string): void
+  subscribe(id: number): Subscription
+  statsJson(): string
+  indexJson(id: number, action: string): void
+  close(id: number): void
+  closeNow(): void
+}
+
+interface Addon {
+  VERSION: string
+  Port: new (receive: (id: number, failure: Failure | null, value: unknown) => void) => Port
+  Cache: { open(port: Port, root: string, options: string, callbacks: Record<string, number>): Cache }
+}
+
+function load(): Addon {
+  const platform = `${process.platform}-${process.arch}`
+  const file = join(__dirname, `boardcache.${platform}.node`)
+  try {
+    return require(file)
+  } catch (cause) {
+    throw new Error(`boardcache cannot load ${file}; run \`npm run build\` in bindings/node on a ${platform} machine`, { cause })
+  }
+}
+
+export const addon = load()

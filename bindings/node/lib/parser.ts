@@ -1,0 +1,49 @@
+import { setImmediate } from 'node:timers/promises'
+
+import { translated } from './errors.js'
+import { applyFrame, wrapFrame } from './frame.js'
+import { parseFrozen } from './json.js'
+import type * as native from './native.js'
+import { call, port } from './port.js'
+import type { BoardData } from './types/board.js'
+import type { Review } from './types/review.js'
+import { Queue } from './waiting.js'
+
+/** How long the review rows are parsed for before the event loop gets a turn. */
+const SLICE_MS = 2
+
+/** Remembers what one cache's boards were last parsed to, so that only the difference is parsed next. */
+export class Parser {
+  /** For all deferred work on this cache's boards. */
+  readonly queue = new Queue()
+  #board?: { snapshot: native.Board; data: BoardData }
+  #review?: { pieces: native.Review; rows: Review }
+
+  board(snapshot: native.Board): BoardData {
+    const last = this.#board
+    const frame = last && translated(() => snapshot.frameSince(last.snapshot))
+    const data = frame ? applyFrame(last.data, wrapFrame(frame)) : (last?.data ?? parseFrozen<BoardData>(snapshot.json()))
+    this.#board = { snapshot, data }
+    return data
+  }
+
+  /** Only for a job of `queue`. */
+  async review(snapshot: native.Board, forgeRevision: number): Promise<Review> {
+    const last = this.#review
+    const pieces = await call<native.Review>((id) => snapshot.review(port, id, last?.pieces))
+    const newIssues = pieces.newIssuesJson()
+    let sliceStart = performance.now()
+    const issues = newIssues === null ? last!.rows.issues : parseFrozen<Review['issues']>(newIssues)
+    const evalNodes: Review['evalNodes'][number][] = []
+    for (const [place, earlierPlace] of pieces.earlierPlaces().entries()) {
+      if (performance.now() - sliceStart > SLICE_MS) {
+        await setImmediate()
+        sliceStart = performance.now()
+      }
+      evalNodes.push(earlierPlace === null ? parseFrozen(pieces.nodeJson(place)) : last!.rows.evalNodes[earlierPlace])
+    }
+    const rows = Object.freeze({ issues, evalNodes: Object.freeze(evalNodes), forgeRevision })
+    this.#review = { pieces, rows }
+    return rows
+  }
+}

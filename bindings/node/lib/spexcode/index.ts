@@ -1,0 +1,119 @@
+/** Takes the place of a SpexCode backend's graph cache, board assembly and change stream. */
+import type { Board } from '../board.js'
+import type { BoardData } from '../types/board.js'
+import type { ReadOptions } from '../types/host.js'
+import type { Host } from './host.js'
+import { type Middleware, type RouteContext, Routes } from './routes.js'
+import { Source } from './source.js'
+
+export type { Host, Middleware, RouteContext }
+export { SUPPORTED_VERSIONS, hostOf } from './seam.js'
+
+type Scope = 'full' | 'sessions'
+type Consistency = 'fresh' | 'stale-ok'
+
+export interface BoardRead {
+  readonly board: BoardData
+  readonly json: string
+  freshness: 'fresh' | 'stale'
+  refreshing: boolean
+  error?: string
+}
+
+export interface GraphCache {
+  getBoard(): Promise<BoardData>
+  getBoardJson(consistency?: Consistency): Promise<BoardRead>
+  readBoard(consistency?: Consistency): Promise<BoardRead>
+  getBoardForForgeRevision(least: number): Promise<BoardData>
+  getBoardForSessionRefresh(): Promise<BoardData>
+  patrolBoard(): Promise<BoardData>
+  invalidateBoard(scope?: Scope): void
+  waitForPublishedRevision(least: number, fence: { revision(): number; invalidate(): void; wait(): Promise<unknown> }): Promise<void>
+}
+
+export interface GraphSnapshot {
+  buildBoard(): Promise<BoardData>
+  spliceSessions(): Promise<BoardData>
+}
+
+export interface GraphStream {
+  boardStream(context: RouteContext): Promise<Response>
+  ensureBoardFileWatchers(): Promise<void>
+  closeBoardFileWatchers(): void
+  notifyBoardChanged(scope?: Scope): void
+  flushDeferredWorktreeRegistryChange(): void
+}
+
+/** Each of the first three gives the exports of the backend's module of that name. */
+export interface Adapter {
+  graphCache(): GraphCache
+  graphSnapshot(): GraphSnapshot
+  /** A backend that has loaded this is a server, and its cache watches the disk. */
+  graphStream(): GraphStream
+  /** Wraps the ETag middleware: it answers `/api/graph` itself, and readies the rows for the review routes. */
+  aheadOfRoute(hashing: Middleware): Middleware
+  close(): Promise<void>
+}
+
+function boardRead(board: Board): BoardRead {
+  return {
+    get board() {
+      return board.data
+    },
+    get json() {
+      return board.json
+    },
+    freshness: board.fresh ? 'fresh' : 'stale',
+    refreshing: board.refreshing,
+    ...(board.error && { error: board.error.message }),
+  }
+}
+
+export function createAdapter(host: Host): Adapter {
+  const source = new Source(host)
+  const routes = new Routes(host, source)
+  const data = async (options?: ReadOptions): Promise<BoardData> => (await source.readWithReview(options)).data
+  const verified = (): Promise<BoardData> => data({ consistency: 'verified' })
+
+  async function readBoard(consistency: Consistency = 'fresh'): Promise<BoardRead> {
+    if (consistency === 'fresh') return boardRead(await source.readWithReview())
+    const board = await source.read({ consistency })
+    source.followUp()
+    return boardRead(board)
+  }
+
+  return {
+    graphCache: () => ({
+      getBoard: () => data(),
+      getBoardJson: readBoard,
+      readBoard,
+      getBoardForForgeRevision: (forgeRevision) => data({ forgeRevision }),
+      getBoardForSessionRefresh: () => data(),
+      patrolBoard: verified,
+      invalidateBoard: (scope = 'full') => source.invalidate(scope),
+      async waitForPublishedRevision(least, fence) {
+        for (; fence.revision() < least; await fence.wait()) fence.invalidate()
+      },
+    }),
+    graphSnapshot: () => ({ buildBoard: verified, spliceSessions: verified }),
+    graphStream() {
+      source.isServer = true
+      host.setSessionEvalProjectionNotify(() => source.invalidate('sessions'))
+      return {
+        boardStream: async (context) => routes.stream(context),
+        // The cache watches whatever it reads, from before it reads it.
+        ensureBoardFileWatchers: async () => {},
+        // Requests that are still being drained need the cache, so it closes when the process ends.
+        closeBoardFileWatchers: () => routes.audience.dismiss(),
+        notifyBoardChanged(scope = 'full') {
+          if (scope === 'full') host.invalidateSessionEvalProjections('all')
+          source.invalidate(scope)
+        },
+        // A worktree that no record names is not read, so there is never an event to hold back.
+        flushDeferredWorktreeRegistryChange: () => {},
+      }
+    },
+    aheadOfRoute: (hashing) => routes.aheadOf(hashing),
+    close: () => source.close(),
+  }
+}

@@ -1,0 +1,48 @@
+import type { Board } from '../board.js'
+import { describe, hasCode } from '../errors.js'
+import type { Review } from '../types/review.js'
+import { warn } from './log.js'
+
+/** Lets a burst of changes pass, so that rows nobody reads are derived once and take nothing from its frames. */
+const BACKGROUND_DELAY_MS = 250
+
+/** Keeps the backend's review snapshot, which its routes read synchronously, in step with the board. */
+export class Reviews {
+  readonly #publish: (review: Review) => void
+  #requests = 0
+  #published = 0
+  #isScheduled = false
+
+  constructor(publish: (review: Review) => void) {
+    this.#publish = publish
+  }
+
+  get hasPublished(): boolean {
+    return this.#published > 0
+  }
+
+  /** Rows that were quick to get never give way to older ones that took longer. */
+  async publishFor(board: Board): Promise<void> {
+    const request = ++this.#requests
+    const review = await board.review()
+    if (request < this.#published) return
+    this.#published = request
+    this.#publish(review)
+  }
+
+  /** For builds that no review route waits on. */
+  publishSoon(read: () => Promise<Board>): void {
+    if (this.#isScheduled) return
+    this.#isScheduled = true
+    setTimeout(async () => {
+      this.#isScheduled = false
+      // The cache logs a failed refresh itself.
+      const board = await read().catch(() => null)
+      if (board) await this.publishFor(board).catch((error) => this.report(error))
+    }, BACKGROUND_DELAY_MS).unref()
+  }
+
+  report(error: unknown): void {
+    if (!hasCode(error, 'CLOSED')) warn(`review rows are not current — ${describe(error)}`)
+  }
+}

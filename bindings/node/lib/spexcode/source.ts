@@ -1,0 +1,97 @@
+import type { Board } from '../board.js'
+import { Cache } from '../cache.js'
+import type { HostInputs, ProviderRequest, ReadOptions } from '../types/host.js'
+import type { Host } from './host.js'
+import { forward, warn } from './log.js'
+import { Reviews } from './reviews.js'
+
+const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
+/** With one of these off, nothing would age a projection, so none may be called current. */
+const PROJECTION_WATCHERS = ['refs', 'worktrees']
+
+/** The backend's one cache, fed with what only the backend knows. */
+export class Source {
+  readonly reviews: Reviews
+  /** A server watches. A command that builds one board does not. */
+  isServer = false
+  readonly #host: Host
+  #cache?: Cache
+  #forgeRevision?: number
+  #watches?: number
+
+  constructor(host: Host) {
+    this.#host = host
+    this.reviews = new Reviews((review) => host.publishReviewSnapshot(review))
+  }
+
+  /** It is opened on first use, when the backend's root and environment are settled. */
+  get cache(): Cache {
+    return (this.#cache ??= this.#open())
+  }
+
+  invalidate(scope: 'full' | 'sessions'): void {
+    this.#cache?.invalidate(scope)
+  }
+
+  /** Nothing signals the arrival of forge data, so this is called wherever the backend would have looked. */
+  checkForge(): void {
+    if (this.#forgeRevision !== undefined && this.#forgeRevision !== this.#host.residentForgeRevision()) this.invalidate('sessions')
+  }
+
+  /** Only the watchdog limits the wait, as in the backend's own cache. */
+  async read(options?: ReadOptions): Promise<Board> {
+    this.checkForge()
+    return this.cache.getBoard({ timeoutMs: Infinity, ...options })
+  }
+
+  /** The backend has this board's review rows before the caller resumes. */
+  async readWithReview(options?: ReadOptions): Promise<Board> {
+    const board = await this.read(options)
+    await this.reviews.publishFor(board)
+    return board
+  }
+
+  /** To be called when the board may have moved. */
+  followUp(): void {
+    this.reviews.publishSoon(() => this.read())
+    if (process.env.SPEXCODE_BOARD_DEBUG !== '1' || !this.#cache) return
+    const { watches } = this.#cache.stats()
+    if (watches !== this.#watches) warn(`graph watchers — sources=1 registrations=${watches}`)
+    this.#watches = watches
+  }
+
+  async close(): Promise<void> {
+    await this.#cache?.close()
+  }
+
+  #open(): Cache {
+    const root = this.#host.repoRoot()
+    this.#host.requireGitWorkspace(root)
+    if (this.isServer) this.#announceDisabledWatchers()
+    return new Cache(root, {
+      watch: this.isServer,
+      trackSummaries: this.isServer,
+      log: forward,
+      provider: (request) => this.#inputs(request),
+    })
+  }
+
+  /** The cache reads the variable itself. */
+  #announceDisabledWatchers(): void {
+    const disabled = (process.env.SPEXCODE_DISABLE_WATCHERS ?? '').split(',').map((name) => name.trim())
+    for (const name of WATCHERS.filter((watcher) => disabled.includes(watcher))) {
+      warn(`graph watcher '${name}' disabled via SPEXCODE_DISABLE_WATCHERS; only the patrol sees its changes`)
+      if (PROJECTION_WATCHERS.includes(name)) this.#host.holdSessionEvalProjectionObserver(`boardcache:${name}`, 'all')
+    }
+  }
+
+  async #inputs({ agedSessions }: ProviderRequest): Promise<HostInputs> {
+    const host = this.#host
+    for (const id of agedSessions) host.invalidateSessionEvalProjections({ id })
+    const rows = await host.listSessions()
+    // Reading the slice is also what makes the backend fetch it again.
+    const forge = { ...host.residentForgeState(), host: host.resolveForgeHost(), revision: host.residentForgeRevision() }
+    this.#forgeRevision = forge.revision
+    return { rows, evalSummaries: Object.fromEntries(host.sessionEvalProjections(rows)), forge }
+  }
+}

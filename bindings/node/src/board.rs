@@ -1,0 +1,103 @@
+use napi::Env;
+use napi::bindgen_prelude::{Buffer, BufferSlice, ObjectFinalize};
+use napi_derive::napi;
+
+use crate::failure::{Result, thrown, to_json};
+use crate::port::Port;
+use crate::review::Review;
+use crate::subscription::Frame;
+
+/// What V8 is told that a snapshot weighs. It sees only the small handle, and would otherwise let thousands pile up.
+const NOMINAL_BYTES: i64 = 512 << 10;
+
+#[napi(custom_finalize)]
+pub struct Board {
+    pub(crate) snapshot: boardcache::Board,
+    weight: i64,
+}
+
+impl From<boardcache::Board> for Board {
+    fn from(snapshot: boardcache::Board) -> Self {
+        Self { snapshot, weight: 0 }
+    }
+}
+
+impl ObjectFinalize for Board {
+    fn finalize(self, env: Env) -> napi::Result<()> {
+        // It can fail only while the environment ends, when nobody counts.
+        let _ = env.adjust_external_memory(-self.weight);
+        Ok(())
+    }
+}
+
+#[napi]
+impl Board {
+    /// Tells V8 that this handle is kept.
+    #[napi(catch_unwind)]
+    pub fn weigh(&mut self, env: Env) -> napi::Result<()> {
+        env.adjust_external_memory(NOMINAL_BYTES - self.weight)?;
+        self.weight = NOMINAL_BYTES;
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn is_same_snapshot(&self, other: &Board) -> bool {
+        self.snapshot.is_same_snapshot(&other.snapshot)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn json(&self) -> &str {
+        self.snapshot.json()
+    }
+
+    /// A copy, since a `Buffer` is writable.
+    #[napi(catch_unwind)]
+    pub fn bytes(&self, env: &Env) -> napi::Result<BufferSlice<'_>> {
+        BufferSlice::copy_from(env, self.snapshot.json())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn full_frame(&self) -> Frame {
+        self.snapshot.full_frame().into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn frame_since(&self, earlier: &Board) -> Option<Frame> {
+        self.snapshot.frame_since(&earlier.snapshot).map(Frame::from)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn diagnostics_json(&self) -> Result<String> {
+        to_json(self.snapshot.diagnostics()).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn all_diagnostics_json(&self, port: &Port, id: f64) {
+        let board = self.snapshot.clone();
+        port.spawn(id, move || to_json(&board.all_diagnostics()?));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn issues_json(&self, port: &Port, id: f64) {
+        let board = self.snapshot.clone();
+        port.spawn(id, move || Ok(board.issues_json()));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn node_review_json(&self, port: &Port, id: f64, node: String) {
+        let board = self.snapshot.clone();
+        port.spawn(id, move || Ok(board.node_review(&node)?.map(|rows| rows.json())));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn review_bytes(&self, port: &Port, id: f64) {
+        let board = self.snapshot.clone();
+        port.spawn(id, move || Ok(Buffer::from(board.review_json()?.into_bytes())));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn review(&self, port: &Port, id: f64, earlier: Option<&Review>) {
+        let (board, earlier) = (self.snapshot.clone(), earlier.cloned());
+        port.spawn(id, move || Review::derive(board, earlier));
+    }
+}

@@ -1,0 +1,83 @@
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { test } from 'node:test'
+
+import { Gate, Project, until } from './support/project.mjs'
+
+test('host inputs reach the rows, pushed or provided', async (t) => {
+  const project = new Project()
+  project.addSession('s1')
+  const pushed = project.open(t)
+  pushed.setHostInputs({ probes: new Map([['s1', { liveness: 'online', activity: 'Typing' }]]) })
+  assert.equal((await pushed.getBoard()).data.sessions[0].activity, 'Typing')
+
+  let liveness = 'starting'
+  const provided = project.open(t, { provider: async () => ({ probes: { s1: { liveness } } }) })
+  const { data } = await provided.getBoard()
+  assert.equal(data.sessions[0].liveness, 'starting')
+  liveness = 'online'
+  provided.invalidate('sessions')
+  const spliced = (await provided.getBoard()).data
+  assert.equal(spliced.sessions[0].liveness, 'online')
+  assert.equal(spliced.nodes, data.nodes)
+})
+
+test("a summariser's answer arrives as a frame", async (t) => {
+  const project = new Project()
+  const path = project.addSession('s1')
+  const asked = []
+  const summariser = (request) => {
+    asked.push({ ...request })
+    return { revision: 'r1', value: { total: 3 } }
+  }
+  for await (const frame of project.open(t, { summariser }).subscribeDeltas()) {
+    const summary = (frame.graph?.sessions[0] ?? frame.set['sess:s1']).evalSummary
+    if (summary.phase !== 'ready') continue
+    assert.deepEqual(summary.value, { total: 3 })
+    break
+  }
+  assert.deepEqual(asked, [{ id: 's1', path, generation: 0 }])
+})
+
+test('a provider that throws, rejects or answers nonsense fails the read', async (t) => {
+  const project = new Project()
+  const providers = [
+    [() => assert.fail('thrown'), /thrown/],
+    [() => Promise.reject(Object.create(null)), /no text/],
+    [() => 7, /must be an object/],
+    [() => ({ rows: [{}] }), /needs an `id`/],
+  ]
+  for (const [provider, message] of providers) await assert.rejects(project.open(t, { provider }).getBoard(), { code: 'HOST', message })
+})
+
+test('a provider that reads its own cache is refused, and one that closes it ends the read', async (t) => {
+  const project = new Project()
+  const reading = project.open(t, { provider: () => reading.getBoard() })
+  await assert.rejects(reading.getBoard(), { code: 'HOST', message: /cannot wait for a board/ })
+  const closing = project.open(t, { provider: () => closing.close() })
+  await assert.rejects(closing.getBoard(), { code: 'CLOSED' })
+  await closing.close()
+})
+
+test('the watchdog ends a refresh whose provider hangs, and the next read recovers', async (t) => {
+  const [gate, records, requests] = [new Gate().shut(), [], []]
+  const provider = (request) => requests.push(request) && gate.provider()
+  const cache = new Project().open(t, { provider, buildTimeoutMs: 1000, retryBackoffMs: 0, log: (record) => records.push(record) })
+  await assert.rejects(cache.getBoard(), { code: 'WATCHDOG', message: /did not settle/ })
+  await until(() => requests[0].cancelled && records.some(({ kind }) => kind === 'watchdog'))
+  gate.open()
+  assert.equal((await cache.getBoard()).data.nodes.length, 3)
+})
+
+test('a log callback that throws becomes a warning, and one may close its cache', async (t) => {
+  const project = new Project()
+  const warned = once(process, 'warning')
+  await project.open(t, { debug: true, log: () => assert.fail('bad sink') }).getBoard()
+  assert.match((await warned)[0].message, /log callback threw: bad sink/)
+
+  let closed
+  const cache = project.open(t, { debug: true, log: () => (closed = cache.close()) })
+  await cache.getBoard()
+  await until(() => closed?.then(() => true))
+  await assert.rejects(cache.getBoard(), { code: 'CLOSED' })
+})

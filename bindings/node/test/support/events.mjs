@@ -1,0 +1,30 @@
+import { once } from 'node:events'
+import { get } from 'node:http'
+
+import { until } from './project.mjs'
+
+/** A client of the change stream. */
+export async function openStream(t, url) {
+  const request = get(url, { agent: false }).on('error', () => {})
+  t.after(() => request.destroy())
+  const [response] = await once(request, 'response')
+  const events = []
+  let pending = ''
+  response.setEncoding('utf8').on('error', () => {})
+  response.on('data', (text) => {
+    const blocks = (pending + text).split('\n\n')
+    pending = blocks.pop()
+    for (const block of blocks) {
+      const [, event, data] = /^event: (.*)\ndata: ([^\n]*)$/.exec(block)
+      events.push({ event, data })
+    }
+  })
+  return {
+    response,
+    events,
+    close: () => request.destroy(),
+    count: (name) => events.filter(({ event }) => event === name).length,
+    /** Waits for an event of that name whose data holds `text`. */
+    seen: (name, text = '') => until(() => events.find(({ event, data }) => event === name && data.includes(text))),
+  }
+}
