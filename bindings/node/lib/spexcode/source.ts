@@ -1,6 +1,6 @@
 import type { Board } from '../board.js'
 import { Cache } from '../cache.js'
-import type { HostInputs, ProviderRequest, ReadOptions } from '../types/host.js'
+import type { HostInputs, LogRecord, ProviderRequest, ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { forward, warn } from './log.js'
 import { Reviews } from './reviews.js'
@@ -54,10 +54,6 @@ export class Source {
   /** To be called when the board may have moved. */
   followUp(): void {
     this.reviews.publishSoon(() => this.read())
-    if (process.env.SPEXCODE_BOARD_DEBUG !== '1' || !this.#cache) return
-    const { watches } = this.#cache.stats()
-    if (watches !== this.#watches) warn(`graph watchers — sources=1 registrations=${watches}`)
-    this.#watches = watches
   }
 
   async close(): Promise<void> {
@@ -71,9 +67,18 @@ export class Source {
     return new Cache(root, {
       watch: this.isServer,
       trackSummaries: this.isServer,
-      log: forward,
+      log: (record) => this.#log(record),
       provider: (request) => this.#inputs(request),
     })
+  }
+
+  /** Commit rows come only in debug mode, where the backend also reports how many folders it watches. */
+  #log(record: LogRecord): void {
+    forward(record)
+    if (record.kind !== 'cache-commit' || !this.isServer) return
+    const { watches } = this.cache.stats()
+    if (watches !== this.#watches) warn(`graph watchers — sources=1 registrations=${watches}`)
+    this.#watches = watches
   }
 
   /** The cache reads the variable itself. */
