@@ -5,10 +5,9 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use parking_lot::Mutex;
-
 use super::reader::Reader;
 use super::{Context, Keeper};
+use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Map, Result, Set, Shared, json};
 use crate::board::structure::Structure;
 use crate::git::presence::Store;
@@ -89,7 +88,7 @@ impl StructureLane {
         let Derived { structure, addresses, lacks_checked, .. } = outcome.value;
         let has_new_lacks = structure.history.lacking_count() != lacks_checked;
         if stats.objects_read.get() - objects_before > MANY_OBJECTS {
-            structure.history.objects.release_caches();
+            structure.history.release_caches();
         }
 
         let is_same = |last: &Shared<Built>| {

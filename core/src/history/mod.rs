@@ -14,14 +14,15 @@ mod graph;
 pub mod moves;
 mod order;
 pub mod scenario_versions;
+#[cfg(test)]
+mod tests;
 mod timeline;
 pub mod touches;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, RwLock};
-
+use crate::base::sync::{Mutex, RwLock};
 use crate::base::{Map, Result, Run, Shared};
 use crate::git::objects::Objects;
 use crate::git::tree::{Finder, Item};
@@ -62,6 +63,11 @@ impl History {
             lacking: Mutex::default(),
             on_lack,
         }
+    }
+
+    /// Frees the caches of objects, after work that filled them with what will not be asked for again.
+    pub fn release_caches(&self) {
+        self.objects.release_caches();
     }
 
     pub fn find(&self, id: &Oid) -> Option<CommitId> {
