@@ -26,6 +26,11 @@ test('every entry loads, and the notices came along', async (t) => {
   for (const name of ['LICENSE', 'NOTICES.md']) assert.ok(existsSync(join(cwd, 'node_modules/boardcache', name)), name)
 })
 
+test('the adapter can name its own version', async (t) => {
+  const { stderr } = await finished(t, ['-e', "require('boardcache/spexcode').hostOf('9.9.9', [{}])"], { cwd })
+  assert.match(stderr, /boardcache \d\S* cannot take the place of the graph cache in SpexCode 9\.9\.9/)
+})
+
 test('the declarations type a board, for both module systems', async (t) => {
   const source = `import { Cache } from 'boardcache'
     export async function title(): Promise<string> {
