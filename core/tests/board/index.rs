@@ -135,13 +135,16 @@ fn a_feature_whose_bit_is_clear_or_whose_contract_is_older_is_derived_and_filled
 #[test]
 fn a_writer_clears_only_the_bits_of_what_it_changes_and_keeps_the_guard() {
     let mut indexed = Indexed::new();
-    indexed.edit("CREATE TABLE witness (bits); CREATE TRIGGER note BEFORE INSERT ON rows BEGIN INSERT INTO witness SELECT * FROM pragma_user_version; END");
+    // A table that is out of row ids fails as a full disk does, which stops the writer between its two steps.
+    indexed.edit(
+        "CREATE TABLE spent (id INTEGER PRIMARY KEY AUTOINCREMENT); INSERT INTO spent VALUES (9223372036854775807);
+         CREATE TRIGGER fail BEFORE INSERT ON rows BEGIN INSERT INTO spent VALUES (NULL); END",
+    );
     indexed.commit();
-    let cache = warm(&indexed.project, indexed.options());
-    drop(cache);
-    let while_writing: u32 =
-        Connection::open(&indexed.file).unwrap().query_row("SELECT * FROM witness", [], |row| row.get(0)).unwrap();
-    assert_eq!((while_writing, indexed.status().readiness_bits), (0b1101, 0b1111));
+    drop(warm(&indexed.project, indexed.options()));
+    assert_eq!((indexed.status().readiness_bits, indexed.status().state), (0b1101, "degraded"));
+    indexed.edit("DROP TRIGGER fail");
+    assert_eq!((indexed.restart(), indexed.status().readiness_bits), ((3, 0), 0b1111));
 }
 
 #[test]
