@@ -129,3 +129,22 @@ impl Run {
         done.into_iter().map(|(_, result)| result).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn c39_nested_work_keeps_its_order_and_stays_within_the_threads() {
+        let (run, busy, peak) = (Run::new(3), AtomicUsize::new(0), AtomicUsize::new(0));
+        let step = |number: &usize| {
+            peak.fetch_max(busy.fetch_add(1, Relaxed) + 1, Relaxed);
+            thread::sleep(Duration::from_millis(2));
+            busy.fetch_sub(1, Relaxed);
+            *number
+        };
+        let numbers = Vec::from_iter(0..12);
+        assert_eq!(run.map_long(&numbers, |_| run.map_long(&numbers, step)), vec![numbers.clone(); 12]);
+        assert!((2..=3).contains(&peak.into_inner()));
+    }
+}

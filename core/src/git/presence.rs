@@ -89,7 +89,8 @@ impl Store {
         };
         match named {
             Some(id) => self.peel(cx, id),
-            None => self.commit_with_prefix(cx, revision),
+            // The output of `git describe` ends in an abbreviation too.
+            None => self.commit_with_prefix(cx, revision.rsplit_once("-g").map_or(revision, |(_, digits)| digits)),
         }
     }
 

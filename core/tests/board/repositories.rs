@@ -204,3 +204,16 @@ fn a_damaged_pack_is_a_refusal_or_a_diagnostic_and_never_another_board() {
     }
     assert!(refusals > 0);
 }
+
+#[test]
+fn c42_a_failure_to_read_history_is_not_remembered() {
+    let project = shop();
+    let id = project.git("rev-parse HEAD~1^{tree}");
+    let (object, aside) =
+        (project.path(format!(".git/objects/{}/{}", &id[..2], &id[2..])), project.sandbox.path("aside"));
+    std::fs::rename(&object, &aside).unwrap();
+    let cache = open(&project, options(&project).retry_backoff(std::time::Duration::ZERO));
+    assert!(cache.get_board().unwrap_err().message().contains(&id));
+    std::fs::rename(&aside, &object).unwrap();
+    assert_as_new(&project, &cache);
+}

@@ -53,7 +53,8 @@ fn the_main_branch_is_configured_or_master_and_its_absence_is_reported() {
     let seen = see(&project);
     assert_eq!(seen.ops("s1").len(), 0);
     seen.assert_reports(&["mainBranch"]);
-    for name in [" trunk ", "refs/heads/trunk", "trunk~1"] {
+    for name in [" trunk ", "refs/heads/trunk", "trunk~1", &format!("v1-2-g{}", project.git("rev-parse --short HEAD"))]
+    {
         project.write("spexcode.local.json", json!({"mainBranch": name}).to_string());
         assert_eq!(see(&project).ops("s1").len(), 1, "{name}");
     }
