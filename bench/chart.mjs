@@ -6,7 +6,7 @@ const [LEFT, DECADE, ROW, TOP] = [240, 100, 22, 44]
 /** @param {import('./report.mjs').Results} results */
 export function chart(results) {
   const bars = Object.keys(results.samples).flatMap((work) => {
-    const name = /frame$|GET|304/.test(work) ? 'http' : 'crate'
+    const name = /frame$|GET|304|health/.test(work) ? 'http' : 'crate'
     const ratio = results.ratio(name, work)
     return ratio && work !== 'quiet read' ? [{ label: name === 'http' ? `HTTP: ${work}` : work, ratio }] : []
   })

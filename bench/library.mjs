@@ -46,6 +46,10 @@ export async function measureLibrary(job) {
   const { name, subject, rounds, record } = job
   // The reference keeps a cache on disk that cannot be turned off, so only its first start is a cold one.
   const starts = name === 'reference' ? 1 : Math.min(rounds, 5)
+  for (let round = 0; round < starts && ['node', 'reference'].includes(name); round++) {
+    await withDriver(job, async (ask) => record('longest stall of the event loop', await ask('stall')))
+    await subject.reset()
+  }
   for (let round = 0; round < starts; round++) {
     await withDriver(job, async (ask, pid) => {
       const idle = megabytes(pid, 'VmRSS')

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util'
 import { chart } from './chart.mjs'
 import { measureCommand, measureLibrary } from './library.mjs'
 import { programs } from './programs.mjs'
-import { Results, report } from './report.mjs'
+import { Results, isServer, report } from './report.mjs'
 import { measureServer } from './server.mjs'
 import { Subject } from './subject.mjs'
 
@@ -17,7 +17,8 @@ const USAGE = `usage: bench/run [--project DIR | --generate 'SHAPE'] [options]
   --generate SHAPE      time a generated project, such as '--nodes 3000 --commits 75000 --readings 60000'
                         (see \`boardcache-bench generate --help\`); the default has 30 nodes
   --sessions N          add N sessions, each with a worktree and pending spec work (default 0)
-  --interfaces LIST     any of crate,c,node,python,command,http (default all)
+  --interfaces LIST     any of crate,c,node,python,command,http (default all), and with a reference also
+                        adapter, which is its backend with boardcache swapped in
   --rounds N            samples of each change (default 15)
   --reference DIR       a built SpexCode 0.6.7 to time in the same run; it needs Node 22
   --reference-rounds N  its samples of each change (default 3)
@@ -48,11 +49,11 @@ try {
   const all = programs(scratch, values.reference && realpathSync(values.reference))
   const subject = new Subject(scratch, all, values.project ?? values.generate.split(' '), Number(values.sessions))
   const ours = values.interfaces.split(',')
-  const theirs = values.reference ? ['reference', ...(ours.includes('http') ? ['reference http'] : [])] : []
+  const theirs = values.reference ? ['reference', ...(ours.some(isServer) ? ['reference http'] : [])] : []
   const results = new Results()
   for (const name of [...ours, ...theirs]) {
     console.error(`timing ${name}`)
-    const measure = name.endsWith('http') ? measureServer : name === 'command' ? measureCommand : measureLibrary
+    const measure = isServer(name) ? measureServer : name === 'command' ? measureCommand : measureLibrary
     const rounds = Number(theirs.includes(name) ? values['reference-rounds'] : values.rounds)
     await subject.reset()
     await measure({ name, subject, rounds, record: (work, sample) => results.add(name, work, sample) })

@@ -17,6 +17,7 @@ export function programs(scratch, reference) {
   const found = execFileSync('sh', ['-c', 'for tool in git tmux ps sh bash env; do command -v $tool; done; true'], { encoding: 'utf8' })
   for (const tool of [process.execPath, ...found.trim().split('\n')]) symlinkSync(tool, join(tools, tool.replace(/.*\//, '')))
 
+  const backend = join(reference ?? '', 'spec-cli/dist/index.js')
   return {
     commands: {
       generator: [join(target, 'release/boardcache-bench')],
@@ -26,8 +27,9 @@ export function programs(scratch, reference) {
       python: [join(target, 'python-tools/bin/python'), join(repository, 'bench/drivers/python.py')],
       command: [join(target, 'release/boardcache')],
       http: [process.execPath, join(repository, 'examples/node-server/server.mjs')],
+      adapter: [process.execPath, '--import', join(repository, 'bindings/node/dist/spexcode/register.mjs'), backend],
       reference: [process.execPath, join(repository, 'bench/drivers/reference.mjs'), reference ?? ''],
-      'reference http': [process.execPath, join(reference ?? '', 'spec-cli/dist/index.js')],
+      'reference http': [process.execPath, backend],
     },
     environment: {
       PATH: tools,

@@ -10,6 +10,9 @@ const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil
 /** @param {number} value */
 export const rounded = (value) => Number(value.toPrecision(value < 100 ? 2 : 3)).toLocaleString('en', { maximumFractionDigits: 6 })
 
+/** @param {string} name */
+export const isServer = (name) => /http$|^adapter$/.test(name)
+
 export class Results {
   /** By work, then by interface. @type {Record<string, Record<string, Sample[]>>} */
   samples = {}
@@ -26,7 +29,7 @@ export class Results {
 
   /** The reference's median over ours. Frames and requests are compared with those of its server. @param {string} name @param {string} work */
   ratio(name, work) {
-    const [ours, theirs] = [this.figure(name, work), this.figure(name === 'http' || work.endsWith('frame') ? 'reference http' : 'reference', work)]
+    const [ours, theirs] = [this.figure(name, work), this.figure(isServer(name) || work.endsWith('frame') ? 'reference http' : 'reference', work)]
     // The reference derives all rows in every build, so asking for them takes it no further time.
     return ours && theirs && !name.startsWith('reference') && !/rows after|node's rows/.test(work) ? theirs / ours : undefined
   }

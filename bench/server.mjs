@@ -1,15 +1,15 @@
 // Times a board server from outside, over loopback.
 import { spawn } from 'node:child_process'
-import { EventEmitter, once } from 'node:events'
-import { Agent, get } from 'node:http'
+import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 
+import { Client, HOST, PATIENCE_MS } from './client.mjs'
+import { worstHealthDuring } from './health.mjs'
 import { apply } from './subject.mjs'
 
-const HOST = '127.0.0.1'
 const REQUESTS = 300
-const PATIENCE_MS = 600_000
+const POLLERS = 10
 
 async function freePort() {
   const listener = createServer().listen(0, HOST)
@@ -53,58 +53,26 @@ async function measureRunning({ subject, rounds, record }, client) {
   const frames = client.subscribe()
   const nextFrame = () => once(frames, 'frame', { signal: AbortSignal.timeout(PATIENCE_MS) })
   await nextFrame()
+  const timeToFrame = async (/** @type {string} */ work, /** @type {import('./subject.mjs').Change} */ change) => {
+    const [frame, started] = [nextFrame(), performance.now()]
+    apply(change)
+    record(`${work}, to the frame`, { value: (await frame)[0] - started })
+  }
   for (const [work, prepare] of subject.changes()) {
+    for (let round = 0; round < rounds; round++) await timeToFrame(work, await settled(prepare()))
+    if (work !== 'commit') continue
     for (let round = 0; round < rounds; round++) {
-      const change = prepare()
-      await sleep(100)
-      await client.fresh()
-      await sleep(100)
-      const [frame, started] = [nextFrame(), performance.now()]
-      apply(change)
-      record(`${work}, to the frame`, { value: (await frame)[0] - started })
+      const change = await settled(prepare())
+      const polled = () => client.whilePolling(POLLERS, () => timeToFrame('commit under ten pollers', change))
+      record('worst /health meanwhile', await worstHealthDuring(client.port, polled))
     }
   }
-}
 
-class Client {
-  agent = new Agent({ keepAlive: true })
-
-  /** @param {number} port */
-  constructor(port) {
-    this.port = port
-  }
-
-  /** @param {string} path @param {Record<string, string>} headers @returns {Promise<{value: number, etag?: string, isFresh: boolean}>} */
-  get(path, headers = {}) {
-    const started = performance.now()
-    return new Promise((resolve, reject) => {
-      get({ host: HOST, port: this.port, path, headers, agent: this.agent }, (response) => {
-        if (response.statusCode !== (headers['if-none-match'] ? 304 : 200)) reject(new Error(`${path} answered ${response.statusCode}`))
-        const { etag, 'x-spexcode-graph': freshness } = response.headers
-        response.resume().on('end', () => resolve({ value: performance.now() - started, etag, isFresh: freshness === 'fresh' }))
-      }).on('error', reject)
-    })
-  }
-
-  async fresh() {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
-      const answer = await this.get('/api/graph')
-      if (answer.isFresh) return answer
-    }
-    throw new Error('the board stayed stale')
-  }
-
-  /** Emits `frame` with the time at which each one has arrived whole. */
-  subscribe() {
-    const frames = new EventEmitter()
-    get({ host: HOST, port: this.port, path: '/api/graph/stream?mode=delta', agent: this.agent }, (response) => {
-      let pending = ''
-      response.setEncoding('utf8').on('error', () => {}).on('data', (text) => {
-        const [at, events] = [performance.now(), (pending + text).split('\n\n')]
-        pending = events.pop() ?? ''
-        if (events.some((event) => /^event: graph-(full|delta)$/m.test(event.slice(0, 40)))) frames.emit('frame', at)
-      })
-    }).on('error', () => {})
-    return frames
+  /** Preparing a change may make frames of its own, which have to pass first. @template T @param {T} change */
+  async function settled(change) {
+    await sleep(100)
+    await client.fresh()
+    await sleep(400)
+    return change
   }
 }

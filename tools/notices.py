@@ -22,7 +22,9 @@ any program. SQLite is in the public domain. `tools/notices.py` writes this file
 
 def cargo(*arguments: str) -> str:
     root = pathlib.Path(__file__).resolve().parent.parent
-    return subprocess.run(["cargo", *arguments, "--locked"], cwd=root, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        ["cargo", *arguments, "--locked"], cwd=root, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def bundled() -> set[tuple[str, str]]:

@@ -4,6 +4,8 @@ import { createInterface } from 'node:readline'
 
 import { Cache } from 'boardcache'
 
+import { longestStall } from './stall.mjs'
+
 const [root] = process.argv.slice(2)
 /** @type {Cache | undefined} */
 let cache
@@ -49,6 +51,10 @@ const snakeCase = (key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerC
 
 for await (const line of createInterface({ input: process.stdin })) {
   const [name, ...words] = line.trim().split(' ')
+  if (name === 'stall') {
+    console.log(`${await longestStall(() => commands.open('1', '0'))} {}`)
+    continue
+  }
   if (!Object.hasOwn(commands, name)) throw new Error(`unknown command: ${name}`)
   const start = performance.now()
   await commands[name](...words)

@@ -3,6 +3,8 @@
 import { createInterface } from 'node:readline'
 import { pathToFileURL } from 'node:url'
 
+import { longestStall } from './stall.mjs'
+
 /** @param {string} path */
 const load = (path) => import(pathToFileURL(`${process.argv[2]}/${path}`).href)
 const cache = await load('spec-cli/dist/graphCache.js')
@@ -28,7 +30,8 @@ const commands = {
 
 for await (const line of createInterface({ input: process.stdin })) {
   const [[name, ...words], started] = [line.split(' '), performance.now()]
+  const stall = name === 'stall' && (await longestStall(commands.open))
   await commands[name]?.(...words)
-  console.log(`${((performance.now() - started) * 1000) / (name === 'quiet' ? Number(words[0]) : 1)} {}`)
+  console.log(`${stall || ((performance.now() - started) * 1000) / (name === 'quiet' ? Number(words[0]) : 1)} {}`)
 }
 process.exit(0)

@@ -16,7 +16,8 @@ struct Subject {
 }
 
 fn open(project: &Project) -> Cache {
-    let options = Options::new().watch(false).home(project.sandbox.path("nobody")).index_path(project.sandbox.path("index"));
+    let options =
+        Options::new().watch(false).home(project.sandbox.path("nobody")).index_path(project.sandbox.path("index"));
     Cache::open(&project.root, options).unwrap()
 }
 
