@@ -17,7 +17,7 @@ type Units = Option<Arc<[Unit]>>;
 /// The names in ascending order, or `None` for every name.
 type Hits = Option<Vec<u64>>;
 
-type Parsed = (Arc<Vec<u8>>, Arc<[Unit]>);
+type Parsed = (Vec<u8>, Arc<[Unit]>);
 
 /// The work on one file's versions.
 pub struct Chain<'a> {

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use bstr::ByteSlice;
 use tree_sitter::{InputEdit, ParseOptions, ParseState, Point, Tree};
 
 use super::Grammar;
@@ -20,7 +21,7 @@ impl Parser {
     pub fn units(&mut self, run: &Run, grammar: Grammar, bytes: &[u8]) -> Result<Option<Vec<Unit>>> {
         run.stats.parses.bump();
         run.stats.source_parses.bump();
-        let text = String::from_utf8_lossy(bytes).into_owned();
+        let text = bytes.to_str_lossy().into_owned();
         let mut tree = None;
         if let Some((_, old_text, old_tree)) = self.last.as_ref().filter(|(last, ..)| *last == grammar) {
             let mut old_tree = old_tree.clone();

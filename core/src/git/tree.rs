@@ -165,9 +165,9 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn load(&self, id: Option<Oid>) -> Result<Arc<Vec<u8>>> {
+    fn load(&self, id: Option<Oid>) -> Result<Vec<u8>> {
         self.run.proceed()?;
-        id.map_or_else(|| Ok(Arc::default()), |id| self.objects.require(&id, ObjectKind::Tree))
+        id.map_or_else(|| Ok(Vec::new()), |id| self.objects.require(&id, ObjectKind::Tree))
     }
 
     fn cursor<'d>(&self, data: &'d [u8]) -> Cursor<'d> {
@@ -254,7 +254,7 @@ impl Walk<'_> {
 
 /// A tree with the start of each entry, for binary search.
 struct Searchable {
-    data: Arc<Vec<u8>>,
+    data: Vec<u8>,
     starts: Box<[u32]>,
 }
 
@@ -263,7 +263,7 @@ pub struct Finder(Mutex<Recent<Oid, Arc<Searchable>>>);
 
 impl Default for Finder {
     fn default() -> Self {
-        Self(Mutex::new(Recent::new(2 << 20)))
+        Self(Mutex::new(Recent::new(1 << 20)))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Reading blobs where a missing one costs an entry and not the board.
 
-use std::sync::Arc;
-
 use super::History;
 use crate::base::Result;
 use crate::git::objects::Unread;
@@ -30,10 +28,10 @@ impl<'a> Blobs<'a> {
     }
 
     /// What a diff sees: nothing for an absent file, and one line for a submodule.
-    pub fn text(&mut self, item: Option<Item>, path: &RepoPath) -> Result<Option<Arc<Vec<u8>>>> {
+    pub fn text(&mut self, item: Option<Item>, path: &RepoPath) -> Result<Option<Vec<u8>>> {
         match item {
-            None => Ok(Some(Arc::default())),
-            Some(Item { mode: Mode::Submodule, id }) => Ok(Some(Arc::new(format!("Subproject commit {id}\n").into()))),
+            None => Ok(Some(Vec::new())),
+            Some(Item { mode: Mode::Submodule, id }) => Ok(Some(format!("Subproject commit {id}\n").into())),
             Some(Item { id, .. }) => self.note(&id, path, self.history.objects.read(&id).map(|object| object.data)),
         }
     }

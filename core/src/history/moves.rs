@@ -143,7 +143,7 @@ impl Contents for Committed<'_, '_> {
         self.blobs.size(&file.item.id, file.path)
     }
 
-    fn read(&mut self, file: File) -> Result<Option<Arc<Vec<u8>>>> {
+    fn read(&mut self, file: File) -> Result<Option<Vec<u8>>> {
         self.cx.run.proceed()?;
         self.blobs.text(Some(file.item), file.path)
     }

@@ -1,5 +1,6 @@
 //! Compares the record with the disk, and marks dirty the memos that read what has moved.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
@@ -9,6 +10,9 @@ use super::entry::{BYTES, Entry, FACETS, NAMES, STAMP, SUBFOLDERS, Seen};
 use super::hints::{NAMED, RELIST, TORN};
 use crate::base::{Result, Run, Shared};
 use crate::memo::{Facet, Source};
+
+/// The record is gone through breadth first until this many branches are open, which threads then share out.
+const BRANCHES_SHARED: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
@@ -55,6 +59,13 @@ struct Check<'a> {
     moved: bool,
 }
 
+struct Visit {
+    entry: Entry,
+    named: bool,
+    renew: bool,
+    in_folder: bool,
+}
+
 impl Check<'_> {
     fn follow_hints(&mut self, entry: &Entry, hints: u8) -> Result<()> {
         if hints & TORN != 0 {
@@ -71,24 +82,46 @@ impl Check<'_> {
 
     fn subtree(&mut self, top: &Entry, named: bool, renew: bool) -> Result<()> {
         let in_folder = top.parent().seen.lock().sample.kind == Kind::Folder;
-        let mut pending = vec![(top.clone(), named, renew, in_folder)];
-        while let Some((entry, named, renew, in_folder)) = pending.pop() {
-            self.run.proceed()?;
-            let sample = if in_folder { entry.record.sample(entry.path())? } else { Sample::of_kind(Kind::Absent) };
-            let mut seen = entry.seen.lock();
-            let old = &seen.sample;
-            let quiet = !named && !renew && old.settled && old.stamp == sample.stamp && old.kind == sample.kind;
-            let renew = renew || (old.stamp.inode, old.stamp.device) != (sample.stamp.inode, sample.stamp.device);
-            let suspect = named || !old.settled || old.stamp != sample.stamp || old.kind != sample.kind;
-            self.adopt(&entry, &mut seen, sample, suspect, renew)?;
-            let is_folder = seen.sample.kind == Kind::Folder;
-            if seen.watch.is_some() {
-                drop(seen);
-                for child in entry.children.lock().values().into_iter().map(Shared) {
-                    // Nothing appears in a folder without moving its stamp.
-                    if !quiet || child.seen.lock().sample.kind != Kind::Absent {
-                        pending.push((child, false, renew, is_folder));
-                    }
+        let mut pending = VecDeque::from([Visit { entry: top.clone(), named, renew, in_folder }]);
+        while let Some(visit) = pending.pop_front() {
+            self.visit(&visit, &mut pending)?;
+            if pending.len() >= BRANCHES_SHARED {
+                break;
+            }
+        }
+        let run = self.run;
+        let branch = |top: &Visit| {
+            let (mut check, mut pending) = (Check { run, moved: false }, VecDeque::new());
+            check.visit(top, &mut pending)?;
+            while let Some(visit) = pending.pop_back() {
+                check.visit(&visit, &mut pending)?;
+            }
+            Ok(check.moved)
+        };
+        for moved in run.map(pending.make_contiguous(), branch) {
+            self.moved |= moved?;
+        }
+        Ok(())
+    }
+
+    /// Compares one entry, and adds those inside it to `pending`.
+    fn visit(&mut self, visit: &Visit, pending: &mut VecDeque<Visit>) -> Result<()> {
+        let &Visit { ref entry, named, renew, in_folder } = visit;
+        self.run.proceed()?;
+        let sample = if in_folder { entry.record.sample(entry.path())? } else { Sample::of_kind(Kind::Absent) };
+        let mut seen = entry.seen.lock();
+        let old = &seen.sample;
+        let suspect = named || !old.settled || old.stamp != sample.stamp || old.kind != sample.kind;
+        let quiet = !suspect && !renew;
+        let renew = renew || (old.stamp.inode, old.stamp.device) != (sample.stamp.inode, sample.stamp.device);
+        self.adopt(entry, &mut seen, sample, suspect, renew)?;
+        let in_folder = seen.sample.kind == Kind::Folder;
+        if seen.watch.is_some() {
+            drop(seen);
+            for entry in entry.children.lock().values().into_iter().map(Shared) {
+                // Nothing appears in a folder without moving its stamp.
+                if !quiet || entry.seen.lock().sample.kind != Kind::Absent {
+                    pending.push_back(Visit { entry, named: false, renew, in_folder });
                 }
             }
         }

@@ -1,7 +1,5 @@
 //! A file on disk as git would store it.
 
-use std::sync::Arc;
-
 use bstr::ByteSlice;
 
 use crate::base::{Diagnostic, Error, Result, limits};
@@ -65,13 +63,13 @@ pub fn content(
     file: &Entry,
     path: &RepoPath,
     indexed: Option<Oid>,
-) -> Result<Option<Arc<Vec<u8>>>> {
+) -> Result<Option<Vec<u8>>> {
     if let Kind::Link(target) = file.kind(cx) {
-        return Ok(Some(Arc::new(target.as_os_str().as_encoded_bytes().into())));
+        return Ok(Some(target.as_os_str().as_encoded_bytes().into()));
     }
     let Content::Bytes(bytes) = file.read(cx, limits::OBJECT)? else { return Ok(None) };
     if !bytes.contains_str("\r\n") {
-        return Ok(Some(Arc::new(bytes)));
+        return Ok(Some(bytes));
     }
     let by_config = config::of(cx, &store.repository)?.auto_crlf.then_some(LineEnds::Auto);
     let converts = match attributes::of(cx, &store.repository, path)?.line_ends.or(by_config) {
@@ -84,7 +82,7 @@ pub fn content(
                 && !committed.is_some_and(|blob| blob.data.contains_str("\r\n") && is_plain_text(&blob.data))
         }
     };
-    Ok(Some(Arc::new(if converts { bytes.replace("\r\n", "\n") } else { bytes })))
+    Ok(Some(if converts { bytes.replace("\r\n", "\n") } else { bytes }))
 }
 
 /// Git's test for line-end conversion: no NUL, no lone CR, and few control characters.

@@ -191,16 +191,16 @@ impl Pairer<'_, '_> {
 /// The object store, and the files on disk that are not in it.
 struct Mixed<'a, 'cx> {
     committed: Committed<'a, 'cx>,
-    on_disk: Map<Box<RepoPath>, Option<Arc<Vec<u8>>>>,
+    on_disk: Map<Box<RepoPath>, Option<Vec<u8>>>,
 }
 
 impl Contents for Mixed<'_, '_> {
     fn size(&mut self, file: File) -> Result<Option<u64>> {
-        let size = |bytes: &Option<Arc<Vec<u8>>>| Ok(bytes.as_ref().map(|bytes| bytes.len() as u64));
+        let size = |bytes: &Option<Vec<u8>>| Ok(bytes.as_ref().map(|bytes| bytes.len() as u64));
         self.on_disk.get(file.path).map_or_else(|| self.committed.size(file), size)
     }
 
-    fn read(&mut self, file: File) -> Result<Option<Arc<Vec<u8>>>> {
+    fn read(&mut self, file: File) -> Result<Option<Vec<u8>>> {
         self.on_disk.get(file.path).cloned().map_or_else(|| self.committed.read(file), Ok)
     }
 

@@ -3,7 +3,6 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use super::similarity::{self, Fingerprint, Pool};
 use crate::base::{Map, Result};
@@ -25,7 +24,7 @@ pub struct File<'a> {
 /// `None` stands for a file that cannot be read, which is then like no other.
 pub trait Contents {
     fn size(&mut self, file: File) -> Result<Option<u64>>;
-    fn read(&mut self, file: File) -> Result<Option<Arc<Vec<u8>>>>;
+    fn read(&mut self, file: File) -> Result<Option<Vec<u8>>>;
     /// What the `diff` attribute says of the path, if anything.
     fn is_text(&mut self, path: &RepoPath) -> Result<Option<bool>>;
 }

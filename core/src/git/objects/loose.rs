@@ -1,7 +1,6 @@
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::sync::Arc;
 
 use libdeflater::{DecompressionError, Decompressor};
 
@@ -27,7 +26,7 @@ pub fn read(folder: &Path, id: &Oid, inflater: &mut Decompressor) -> Result<Obje
     data.shrink_to_fit();
     // Nothing else ties a loose file's content to its name.
     let genuine = gix_object::compute_hash(id.kind(), kind, &data).is_ok_and(|actual| actual == *id);
-    if genuine { Ok(Object { kind, data: Arc::new(data) }) } else { Err(Unread::Missing) }
+    if genuine { Ok(Object { kind, data }) } else { Err(Unread::Missing) }
 }
 
 /// The size is inside the stream, so the room is guessed and then enlarged.

@@ -6,27 +6,28 @@
 mod loose;
 mod pack;
 mod reader;
+mod shelf;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use gix_hash::Prefix;
 pub use gix_object::Kind as ObjectKind;
 
 use super::Oid;
 use crate::base::stats::Counters;
-use crate::base::sync::{Mutex, MutexGuard, RwLock};
+use crate::base::sync::{Mutex, MutexGuard};
 use crate::base::{Error, Map, Result, limits};
 use pack::Pack;
 use reader::Reader;
 #[cfg(fuzzing)]
 pub use reader::apply_delta;
 
-#[derive(Clone)]
 pub struct Object {
     pub kind: ObjectKind,
-    pub data: Arc<Vec<u8>>,
+    pub data: Vec<u8>,
 }
 
 /// Why an object could not be had.
@@ -49,13 +50,27 @@ impl Unread {
     }
 }
 
+type Packs = Arc<[Arc<Pack>]>;
+
+/// A reader with its own handle on the list of packs, since threads would contend for a shared one at every object.
+#[derive(Default)]
+#[repr(align(128))]
+struct Desk {
+    reader: Reader,
+    /// With the value of `pack_changes` from before it was taken.
+    packs: Option<(u64, Packs)>,
+    is_lean: bool,
+}
+
 pub struct Objects {
     pub format: gix_hash::Kind,
     /// The repository's own `objects` folder, then its alternates.
     pub folders: Vec<PathBuf>,
     pub replacements: Map<Oid, Oid>,
-    packs: RwLock<Option<Arc<[Arc<Pack>]>>>,
-    readers: [Mutex<Reader>; 16],
+    packs: Mutex<Option<Packs>>,
+    /// How often the list of packs has been replaced.
+    pack_changes: AtomicU64,
+    desks: [Mutex<Desk>; 16],
     stats: Arc<Counters>,
 }
 
@@ -66,14 +81,15 @@ impl Objects {
         replacements: Map<Oid, Oid>,
         stats: Arc<Counters>,
     ) -> Self {
-        Self { format, folders, replacements, packs: RwLock::default(), readers: Default::default(), stats }
+        let (packs, pack_changes, desks) = Default::default();
+        Self { format, folders, replacements, packs, pack_changes, desks, stats }
     }
 
     /// The object as git shows it, with replacements applied.
     pub fn read(&self, id: &Oid) -> Result<Object, Unread> {
         let id = self.replaced(id);
         if id.is_empty_tree() {
-            return Ok(Object { kind: ObjectKind::Tree, data: Arc::default() });
+            return Ok(Object { kind: ObjectKind::Tree, data: Vec::new() });
         }
         self.stats.objects_read.bump();
         self.find(id, |reader, packs, pack, offset| reader.read(packs, pack, offset), |object| object)
@@ -89,7 +105,7 @@ impl Objects {
     }
 
     /// A commit or tree, without which there is no right answer.
-    pub fn require(&self, id: &Oid, kind: ObjectKind) -> Result<Arc<Vec<u8>>> {
+    pub fn require(&self, id: &Oid, kind: ObjectKind) -> Result<Vec<u8>> {
         let (folder, remedy) = (self.folders[0].display(), "run `git fsck`, or fetch it (`git fetch --refetch`)");
         match self.read(id) {
             Ok(object) if object.kind == kind => Ok(object.data),
@@ -115,13 +131,23 @@ impl Objects {
         packed: impl Fn(&mut Reader, &[Arc<Pack>], &Pack, u64) -> Result<T, Unread>,
         loose: impl Fn(Object) -> T,
     ) -> Result<T, Unread> {
-        let mut reader = self.reader();
-        for rescanned in [false, true] {
-            let packs = if rescanned { self.rescan() } else { self.packs() }.map_err(Unread::Fault)?;
-            reader.adopt_packs(&packs);
+        let Desk { reader, packs: held, is_lean } = &mut *self.desk();
+        for is_second_try in [false, true] {
+            if is_second_try {
+                self.rescan().map_err(Unread::Fault)?;
+            }
+            let changes = self.pack_changes.load(SeqCst);
+            let (_, packs) = match held {
+                Some(held) if held.0 == changes => held,
+                _ => {
+                    let packs = self.packs().map_err(Unread::Fault)?;
+                    reader.adopt_packs(&packs, *is_lean);
+                    held.insert((changes, packs))
+                }
+            };
             let in_packs = packs.iter().filter_map(|pack| Some((pack, pack.offset_of(id)?)));
             for (pack, offset) in in_packs {
-                match packed(&mut reader, &packs, pack, offset) {
+                match packed(reader, packs, pack, offset) {
                     Err(Unread::Missing) => {}
                     found => return found,
                 }
@@ -134,31 +160,33 @@ impl Objects {
         Err(Unread::Missing)
     }
 
-    /// A thread goes back to the reader that it had last, whose caches fit its work.
-    fn reader(&self) -> MutexGuard<'_, Reader> {
+    /// A thread goes back to the desk that it had last, whose caches fit its work.
+    fn desk(&self) -> MutexGuard<'_, Desk> {
         thread_local!(static LAST: Cell<usize> = const { Cell::new(0) });
-        let free = |slot: usize| self.readers[slot].try_lock().inspect(|_| LAST.set(slot));
-        free(LAST.get()).or_else(|| (0..self.readers.len()).find_map(free)).unwrap_or_else(|| self.readers[0].lock())
+        let free = |slot: usize| self.desks[slot].try_lock().inspect(|_| LAST.set(slot));
+        free(LAST.get()).or_else(|| (0..self.desks.len()).find_map(free)).unwrap_or_else(|| self.desks[0].lock())
     }
 
-    /// Frees the caches, after a build that filled them with what will not be asked for again.
+    /// Frees the caches, after a build that filled them with what will not be asked for again. Only a first walk of
+    /// the history needs their full size, so from now on they are smaller.
     pub fn release_caches(&self) {
-        for mut reader in self.readers.iter().filter_map(Mutex::try_lock) {
-            *reader = Reader::default();
+        for mut desk in self.desks.iter().filter_map(Mutex::try_lock) {
+            *desk = Desk { is_lean: true, ..Desk::default() };
         }
     }
 
-    fn packs(&self) -> Result<Arc<[Arc<Pack>]>> {
-        let known = self.packs.read().clone();
+    fn packs(&self) -> Result<Packs> {
+        let known = self.packs.lock().clone();
         known.map_or_else(|| self.rescan(), Ok)
     }
 
     /// Lists the packs again.
-    pub fn rescan(&self) -> Result<Arc<[Arc<Pack>]>> {
-        let mut known = self.packs.write();
+    pub fn rescan(&self) -> Result<Packs> {
+        let mut known = self.packs.lock();
         let old = known.clone().unwrap_or_default();
         let found = pack::list(&self.folders, self.format, &old)?;
         let unchanged = known.is_some() && found.iter().map(Arc::as_ptr).eq(old.iter().map(Arc::as_ptr));
+        self.pack_changes.fetch_add(u64::from(!unchanged), SeqCst);
         Ok(if unchanged { old } else { known.insert(found.into()).clone() })
     }
 

@@ -10,6 +10,7 @@ use gix_pack::data::entry::Header;
 use libdeflater::Decompressor;
 
 use super::pack::Pack;
+use super::shelf::{Place, Shelf};
 use super::{Object, Unread, loose};
 use crate::base::limits;
 use crate::base::maps::Recent;
@@ -20,66 +21,56 @@ const BLOCK: u64 = 8 << 10;
 const CACHE_BYTES_PER_OBJECT: usize = 24;
 const SMALLEST_CACHE: usize = 2 << 20;
 const LARGEST_CACHE: usize = 64 << 20;
-/// The steps of a chain of large blobs would push all else out, so they go through two buffers in turn.
+/// The steps of a chain of large blobs would push all else out, so only its ends are kept.
 const LARGEST_STEP_KEPT: usize = 24 << 10;
 const OPEN_PACKS: usize = 16;
 /// Git writes chains of at most 4,095 deltas.
 const LONGEST_CHAIN: usize = 10_000;
 
-#[derive(PartialEq, Eq, Hash)]
-enum Place {
-    Packed(u32, u64),
-    Loose(Box<Oid>),
-}
-
 pub struct Reader {
     inflater: Option<Decompressor>,
-    /// The list of packs that the caches were filled under.
-    packs: Arc<[Arc<Pack>]>,
     files: Vec<(u32, File)>,
     blocks: Recent<(u32, u64), Arc<Vec<u8>>>,
-    objects: Recent<Place, Object>,
+    objects: Shelf,
     /// The bytes last fetched.
     window: Vec<u8>,
 }
 
 impl Default for Reader {
     fn default() -> Self {
-        let (blocks, objects) = (Recent::new(SMALLEST_CACHE / 4), Recent::new(SMALLEST_CACHE));
-        Self { inflater: None, packs: Arc::default(), files: Vec::new(), blocks, objects, window: Vec::new() }
+        let (blocks, objects) = (Recent::new(0), Shelf::default());
+        Self { inflater: None, files: Vec::new(), blocks, objects, window: Vec::new() }
     }
 }
 
 impl Reader {
     /// Closes the packs that are gone, which keep their disk space for as long as they are open.
-    pub fn adopt_packs(&mut self, packs: &Arc<[Arc<Pack>]>) {
-        if !Arc::ptr_eq(&self.packs, packs) {
-            self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
-            self.packs = packs.clone();
-            let objects: usize = packs.iter().map(|pack| pack.object_count()).sum();
-            let budget = (objects * CACHE_BYTES_PER_OBJECT).clamp(SMALLEST_CACHE, LARGEST_CACHE);
-            (self.blocks.budget, self.objects.budget) = (budget / 4, budget);
-        }
+    pub fn adopt_packs(&mut self, packs: &[Arc<Pack>], is_lean: bool) {
+        self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
+        let objects: usize = packs.iter().map(|pack| pack.object_count()).sum();
+        let ample = (objects * CACHE_BYTES_PER_OBJECT).clamp(SMALLEST_CACHE, LARGEST_CACHE);
+        let budget = if is_lean { ample / 2 } else { ample };
+        (self.blocks.budget, self.objects.budget) = (budget / 4, budget);
     }
 
     pub fn read_loose(&mut self, folders: &[PathBuf], id: &Oid) -> Result<Object, Unread> {
-        let place = Place::Loose(Box::new(*id));
-        if let Some(object) = self.objects.get(&place) {
-            return Ok(object);
+        let (place, mut data) = (Place::Loose(Box::new(*id)), Vec::new());
+        if let Some(kind) = self.objects.get(&place, &mut data) {
+            return Ok(Object { kind, data });
         }
         let inflater = self.inflater.get_or_insert_default();
         let mut attempts = folders.iter().map(|folder| loose::read(folder, id, inflater));
         let object = attempts.find(|found| !matches!(found, Err(Unread::Missing))).unwrap_or(Err(Unread::Missing))?;
-        self.objects.insert(place, object.clone(), object.data.len());
+        self.objects.put(place, object.kind, &object.data);
         Ok(object)
     }
 
     pub fn read<'a>(&mut self, packs: &'a [Arc<Pack>], mut pack: &'a Pack, mut offset: u64) -> Result<Object, Unread> {
-        let mut deltas = Vec::new();
-        let mut object = loop {
+        let (mut deltas, mut data) = (Vec::new(), Vec::new());
+        let kind = loop {
             let place = Place::Packed(pack.serial, offset);
-            if let Some(object) = self.objects.get(&place) {
-                break object;
+            if let Some(kind) = self.objects.get(&place, &mut data) {
+                break kind;
             }
             let entry = self.entry(pack, offset)?;
             let base = match entry.header {
@@ -91,9 +82,9 @@ impl Reader {
                 }
                 whole => {
                     let kind = whole.as_kind().ok_or(Unread::Missing)?;
-                    let object = Object { kind, data: Arc::new(self.inflate(pack, &entry)?) };
-                    self.objects.insert(place, object.clone(), object.data.len());
-                    break object;
+                    data = self.inflate(pack, &entry)?;
+                    self.objects.put(place, kind, &data);
+                    break kind;
                 }
             };
             deltas.push((place, pack, entry));
@@ -101,13 +92,13 @@ impl Reader {
         };
         let mut spare = Vec::new();
         while let Some((place, pack, entry)) = deltas.pop() {
-            let next = Arc::new(apply_delta(&object.data, &self.inflate(pack, &entry)?, spare)?);
-            spare = Arc::into_inner(std::mem::replace(&mut object.data, next)).unwrap_or_default();
-            if deltas.is_empty() || object.data.len() <= LARGEST_STEP_KEPT {
-                self.objects.insert(place, object.clone(), object.data.capacity());
+            let next = apply_delta(&data, &self.inflate(pack, &entry)?, spare)?;
+            spare = std::mem::replace(&mut data, next);
+            if deltas.is_empty() || data.len() <= LARGEST_STEP_KEPT {
+                self.objects.put(place, kind, &data);
             }
         }
-        Ok(object)
+        Ok(Object { kind, data })
     }
 
     pub fn size(&mut self, pack: &Pack, offset: u64) -> Result<u64, Unread> {
