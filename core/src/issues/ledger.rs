@@ -24,15 +24,19 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn of(mut threads: Vec<Arc<Thread>>) -> Self {
+    pub fn of(threads: Vec<Arc<Thread>>) -> Self {
         let open = threads.iter().filter(|thread| thread.is_open()).count();
         let replies: usize = threads.iter().map(|thread| thread.replies.len()).sum();
         let latest =
             threads.iter().flat_map(|thread| thread.times()).max_by(|a, b| text::utf16_order(a, b)).unwrap_or_default();
         let stamp = format!("{open}:{}:{replies}:{latest}", threads.len());
 
-        threads.retain(|thread| thread.eval_subject().is_none());
-        threads.sort_by(|a, b| text::dictionary_order(&b.created, &a.created));
+        let mut issues: Vec<_> =
+            threads.into_iter().filter(|thread| thread.eval_subject().is_none()).enumerate().collect();
+        // Collation is slow, and nearly always agrees with byte order. A list that is in order takes one pass.
+        issues.sort_by(|(_, a), (_, b)| b.created.cmp(&a.created));
+        issues.sort_by(|(i, a), (j, b)| text::dictionary_order(&b.created, &a.created).then(i.cmp(j)));
+        let threads: Vec<_> = issues.into_iter().map(|(_, thread)| thread).collect();
         let mut by_node: Map<&str, IssueCounts> = Map::default();
         for thread in &threads {
             for node in &thread.nodes {

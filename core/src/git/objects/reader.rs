@@ -20,7 +20,7 @@ const BLOCK: u64 = 8 << 10;
 /// The trees that are in use at one time grow with the repository, and so must the cache that holds their delta chains.
 const CACHE_BYTES_PER_OBJECT: usize = 24;
 const SMALLEST_CACHE: usize = 2 << 20;
-const LARGEST_CACHE: usize = 64 << 20;
+const LARGEST_CACHE: usize = 16 << 20;
 /// The steps of a chain of large blobs would push all else out, so only its ends are kept.
 const LARGEST_STEP_KEPT: usize = 24 << 10;
 const OPEN_PACKS: usize = 16;
