@@ -35,7 +35,7 @@ pub fn texts(bytes: &[u8]) {
     let parsed = parse(&text);
     assert!(text.contains('\r') || parsed == parse(&text.replace('\n', "\r\n")));
     parsed.2.eval_subject();
-    record::parse(&text);
+    record::parse(&text, &mut Flaws::default());
     let _ = Update::parse(&text);
     if let Ok(document) = Document::parse(&text) {
         let compact = json::to_string(&document.root().to_opaque());

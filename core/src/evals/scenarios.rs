@@ -9,7 +9,10 @@ use super::values::{self, Lines, key_and_value};
 use crate::base::Map;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, trim};
+use crate::spec::front_matter;
 use crate::spec::relations::{self, Relation};
+
+const KEYS: [&str; 7] = ["name", "description", "expected", "tags", "code", "related", "test"];
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Test {
@@ -95,15 +98,28 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
             dash_indent = column;
             column += 1 + indent(&field[1..]);
             field = trim(&field[1..]);
+        } else if is_dash && trim(&field[1..]).starts_with("name:") {
+            let cause = "this is indented deeper than the scenario before it, so it starts none";
+            flaws.add(number, cause, "indent all scenarios alike, with spaces");
         } else if column == 0 {
+            if key_and_value(field).is_some_and(|(key, _)| KEYS.contains(&key)) {
+                flaws.add(number, "this key stands in column one, which ends the list of scenarios", "indent it");
+            }
             break;
         }
         if let Some((scenario, (key, value))) = written.last_mut().zip(key_and_value(field)) {
+            front_matter::report_case(number, key, &KEYS, flaws);
             scenario.set(key, value, &mut lines, column, dash_indent);
         }
     }
     for nameless in written.extract_if(.., |scenario| scenario.shown.name.is_empty()) {
         flaws.add(nameless.line, "a scenario has no name, and is left out", "give it a `name:`");
+    }
+    for Written { line, shown, .. } in &written {
+        if let Some(value) = [&shown.name].into_iter().chain(&shown.code).find(|value| value.contains(" # ")) {
+            let cause = format!("the remark in {} is read as part of it", quoted(value));
+            flaws.add(*line, cause, "put the remark on a line of its own");
+        }
     }
     written
 }

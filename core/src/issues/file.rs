@@ -4,6 +4,9 @@ use super::thread::{Remark, Reply, Thread, split_between};
 use crate::base::Map;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, is_line_end, trim};
+use crate::spec::front_matter;
+
+const KEYS: [&str; 6] = ["concern", "by", "status", "nodes", "evidence", "created"];
 
 pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
     let mut lines: Vec<_> = text::lines(text).collect();
@@ -25,11 +28,8 @@ pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
                 "quotes and brackets are read as part of the node ids",
                 "list the ids bare, with commas between",
             );
-        } else if key.contains(char::is_uppercase)
-            && ["concern", "by", "status", "nodes", "evidence", "created"].contains(&&*key.to_lowercase())
-        {
-            flaws.add(*line, format!("the key {} is not read", quoted(key)), "write it in lower case");
         }
+        front_matter::report_case(*line, key, &KEYS, flaws);
     }
 
     let mut bodies = lines.split(|line| reply_line(line).is_some()).map(|lines| trim(&lines.join("\n")).to_string());
@@ -74,6 +74,8 @@ fn take_header<'a>(lines: &mut Vec<&'a str>, flaws: &mut Flaws) -> Map<&'a str, 
                 "blanks stand around the opening `---`, so the header is read as text",
                 "make `---` alone the first line",
             );
+        } else {
+            front_matter::report_displaced(lines.iter().copied(), &KEYS, flaws);
         }
         return Map::default();
     };

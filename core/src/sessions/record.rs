@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::base::diagnostic::Flaws;
 use crate::base::json::{Document, Number, Object, Opaque, Value};
 use crate::base::text;
 
@@ -71,7 +72,7 @@ fn one_of(value: Option<Cow<str>>, words: &[&'static str]) -> Option<&'static st
     value.and_then(|value| words.iter().copied().find(|word| *word == value))
 }
 
-pub fn parse(text: &str) -> Parsed {
+pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
     let document = match Document::parse(text) {
         Ok(document) => document,
         Err(cause) => return Parsed::Corrupt(format!("not valid JSON ({cause})")),
@@ -91,9 +92,21 @@ pub fn parse(text: &str) -> Parsed {
     if fields.if_set("governed").is_none() {
         return Parsed::Ungoverned;
     }
+    report_unknown_words(text, &fields, flaws);
     match usable(&fields) {
         Ok(record) => Parsed::Usable(Box::new(Record { resuming: pending.is_some(), ..record })),
         Err(key) => Parsed::Corrupt(format!("invalid {key}")),
+    }
+}
+
+fn report_unknown_words(text: &str, fields: &Object, flaws: &mut Flaws) {
+    let is_launch_queued = fields.text("status").is_some_and(|status| status == "launch-queued");
+    let keys = [("status", &LIFECYCLES[..], "is read as active"), ("proposal", &PROPOSALS, "is not read")];
+    for (key, words, outcome) in keys.into_iter().skip(usize::from(is_launch_queued)) {
+        if fields.if_set(key).is_some_and(|word| one_of(word.text(), words).is_none()) {
+            let line = text::lines(text).position(|line| line.contains(&format!("\"{key}\""))).unwrap_or_default();
+            flaws.add(line, format!("the {key} is none of {}, and {outcome}", words.join(", ")), "use one of those");
+        }
     }
 }
 

@@ -103,7 +103,7 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
 fn parsed(cx: &mut Cx, folder: &Entry) -> Result<Option<Arc<Parsed>>> {
     cx.memo(folder.clone(), |cx, folder| {
         let file = folder.child("session.json")?;
-        let parsed = file.parse(cx, limits::TEXT_FILE, |text, _| Arc::new(record::parse(text)))?;
+        let parsed = file.parse(cx, limits::TEXT_FILE, |text, flaws| Arc::new(record::parse(text, flaws)))?;
         if let Some(Parsed::Corrupt(reason)) = parsed.as_deref() {
             cx.report([Diagnostic::new(
                 file.path(),

@@ -50,13 +50,8 @@ impl Declared {
         if hue.is_none() {
             flaws.add(keys["hue"].line, "the hue is not a number", "write an angle such as 210");
         }
-        for (key, value) in keys.iter().filter(|(key, _)| key.contains(|c: char| c.is_ascii_uppercase())) {
-            if matches!(
-                key.to_ascii_lowercase().as_str(),
-                "title" | "desc" | "status" | "hue" | "session" | "code" | "related"
-            ) {
-                flaws.add(value.line, format!("the key {} is not read", quoted(key)), "write it in lower case");
-            }
+        for (key, value) in &keys {
+            front_matter::report_case(value.line, key, &front_matter::KEYS, flaws);
         }
         Self {
             title: text_of("title"),

@@ -1,8 +1,10 @@
 //! The header of a `spec.md`. It looks like YAML and is not: a YAML parser gives wrong answers on real trees.
 
 use crate::base::Map;
-use crate::base::diagnostic::Flaws;
+use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, is_space, trim};
+
+pub const KEYS: [&str; 7] = ["title", "status", "session", "hue", "desc", "code", "related"];
 
 pub struct Value {
     /// Counted from 0.
@@ -56,7 +58,10 @@ pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
 /// The header's lines, with their numbers.
 fn block<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<(usize, &'a str)> {
     let mut lines = text::lines(text).enumerate().skip_while(|(_, line)| is_blank(line));
-    let Some((opening, first)) = lines.next().filter(|(_, line)| line.starts_with("---")) else { return Vec::new() };
+    let Some((opening, first)) = lines.next().filter(|(_, line)| line.starts_with("---")) else {
+        report_displaced(text::lines(text), &KEYS, flaws);
+        return Vec::new();
+    };
     if !is_blank(&first[3..]) {
         if first[3..].trim_start_matches([' ', '\t']).starts_with('\r') {
             flaws.add(
@@ -76,6 +81,23 @@ fn block<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<(usize, &'a str)> {
     }
     flaws.add(opening, "the header is never closed, so its keys are not read", "end it with a line `---`");
     Vec::new()
+}
+
+/// For a file with no header at its top. One just below that, as under a code fence or a heading, was meant to be read.
+pub fn report_displaced<'a>(lines: impl Iterator<Item = &'a str>, keys: &[&str], flaws: &mut Flaws) {
+    let top: Vec<_> = lines.map(trim).enumerate().filter(|(_, line)| !line.is_empty()).take(8).collect();
+    let has_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key));
+    if let Some([(number, _), _]) = top.array_windows().find(|[(_, fence), (_, next)]| *fence == "---" && has_key(next))
+    {
+        flaws.add(*number, "something stands before this header, so it is read as text", "start the file with `---`");
+    }
+}
+
+/// `key` is none of `keys`, but would be in lower case.
+pub fn report_case(line: usize, key: &str, keys: &[&str], flaws: &mut Flaws) {
+    if keys.iter().any(|known| *known != key && known.eq_ignore_ascii_case(key)) {
+        flaws.add(line, format!("the key {} is not read", quoted(key)), "write it in lower case");
+    }
 }
 
 /// What joins the lines of a block value, if `value` opens one.

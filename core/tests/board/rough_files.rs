@@ -54,6 +54,11 @@ fn what_cannot_be_read_as_meant_is_reported_with_file_line_and_cause() {
         ("app/spec.md", "---\nhue: 12,5\n---\n", "spec.md:2", "not a number"),
         ("app/spec.md", "---\n<<<<<<< HEAD\ntitle: a\n=======\ntitle: b\n>>>>>>> x\n---\n", "spec.md:2", "conflict"),
         ("app/cart/eval.md", "---\nscenarios:\n  - name: a\n", "eval.md:1", "never closed"),
+        ("app/spec.md", "```md\n---\ntitle: Pasted\n---\n```\n", "spec.md:2", "stands before this header"),
+        ("app/cart/eval.md", "---\nscenarios:\n\t- name: a\n  - name: b\n---\n", "eval.md:4", "indented deeper"),
+        ("app/cart/eval.md", "---\nscenarios:\n- name: a\nexpected: b\n---\n", "eval.md:4", "column one"),
+        ("app/cart/eval.md", "---\nscenarios:\n  - name: a\n    Code: b\n---\n", "eval.md:4", "lower case"),
+        ("app/cart/eval.md", "---\nscenarios:\n  - name: a  # checked\n---\n", "eval.md:3", "remark"),
         ("app/cart/eval.md", "scenarios:\n  - name: a\n", "eval.md:1", "not read"),
         ("app/cart/eval.md", "---\nscenarios:\n  - name: a\n  - name: a\n---\n", "eval.md:4", "declared again"),
         ("app/cart/evals.ndjson", "\n{\"scenario\":\"adds\",\"code\n", "evals.ndjson:2", "torn"),
@@ -61,6 +66,8 @@ fn what_cannot_be_read_as_meant_is_reported_with_file_line_and_cause() {
         ("app/cart/evals.ndjson", "{\"scenario\":\"adds\"}\n", "evals.ndjson:1", "codeSha"),
         (".issues/slow.md", "---\nconcern: Never closed\n", "slow.md:1", "never closed"),
         (".issues/slow.md", "\n---\nconcern: Low\n---\n", "slow.md:2", "opening `---`"),
+        (".issues/slow.md", "# Slow\n\n---\nconcern: Low\n---\n", "slow.md:3", "stands before this header"),
+        (".issues/slow.md", "---\nNodes: login\n---\n", "slow.md:2", "lower case"),
         (".issues/slow.md", "---\nnodes: [login]\n---\n", "slow.md:2", "brackets"),
         (".issues/slow.md", "<!-- reply: a @ b --> \n", "slow.md:1", "reply marker"),
     ];
@@ -70,6 +77,19 @@ fn what_cannot_be_read_as_meant_is_reported_with_file_line_and_cause() {
         project.write(format!(".spec/{file}"), text);
         see(&project).assert_reports(&[place, cause]);
         project.git("checkout -q .");
+    }
+}
+
+#[test]
+fn a_word_that_a_session_record_cannot_have_is_reported_and_not_quoted() {
+    let project = shop();
+    let path = project.session("s1").root.clone();
+    for (key, cause) in [("status", "read as active"), ("proposal", "not read")] {
+        let record = json!({"session_id": "s1", "governed": true, "worktree_path": path}).to_string();
+        project.write(project.record_path("s1"), record.replace('}', &format!(",\n\"{key}\": \"Secret\"}}")));
+        let seen = see(&project);
+        seen.assert_reports(&["session.json:2", cause]);
+        assert!(!seen.diagnostics.concat().contains("Secret"));
     }
 }
 
