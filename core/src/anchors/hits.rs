@@ -25,6 +25,8 @@ pub struct Chain<'a> {
     history: &'a History,
     parser: Parser,
     units: Map<(Grammar, Oid), Units>,
+    /// Decoded once, however many questions meet the touch.
+    hits: Map<FactKey, Hits>,
 }
 
 fn units_key(grammar: Grammar, id: Oid) -> FactKey {
@@ -33,21 +35,24 @@ fn units_key(grammar: Grammar, id: Oid) -> FactKey {
 
 impl<'a> Chain<'a> {
     pub fn new(run: &'a Run, history: &'a History) -> Self {
-        Self { run, history, parser: Parser::default(), units: Map::default() }
+        Self { run, history, parser: Parser::default(), units: Map::default(), hits: Map::default() }
     }
 
-    pub fn format(&self) -> gix_hash::Kind {
-        self.history.objects.format
-    }
-
-    /// The version on disk is the next commit's old or new side, so its units are kept beyond this chain.
-    pub fn units_on_disk(&mut self, grammar: Grammar, id: Oid, bytes: &[u8]) -> Result<Units> {
-        if let Some(units) = self.known_units(grammar, id) {
-            return Ok(units);
-        }
+    /// The names of its units in ascending order, or why it has none.
+    pub fn names_on_disk(&mut self, grammar: Grammar, bytes: &[u8]) -> Result<Result<Vec<u64>, &'static str>> {
+        let Ok(id) = gix_object::compute_hash(self.history.objects.format, gix_object::Kind::Blob, bytes) else {
+            return Ok(Err("is crafted to collide with another"));
+        };
+        let is_known = self.known_units(grammar, id).is_some();
         let units = self.units(grammar, id, bytes)?;
-        self.history.facts.put(units_key(grammar, id), &units, true);
-        Ok(units)
+        if !is_known {
+            // The version on disk is the next commit's old or new side, so its units are kept beyond this chain.
+            self.history.facts.put(units_key(grammar, id), &units, true);
+        }
+        let Some(units) = units else { return Ok(Err("has syntax that its grammar rejects")) };
+        let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
+        names.sort_unstable();
+        Ok(Ok(names))
     }
 
     fn known_units(&mut self, grammar: Grammar, id: Oid) -> Option<Units> {
@@ -68,19 +73,23 @@ impl<'a> Chain<'a> {
 
     /// One hit settles it, so touches whose hits are known go first.
     pub fn any_hit<'t>(&mut self, window: impl Iterator<Item = &'t Touch>, names: &[u64]) -> Result<bool> {
-        let is_hit = |hits: Hits| hits.is_none_or(|hit| names.iter().any(|name| hit.binary_search(name).is_ok()));
+        let is_hit =
+            |hits: &Hits| hits.as_ref().is_none_or(|hit| names.iter().any(|name| hit.binary_search(name).is_ok()));
         let (history, run) = (self.history, self.run);
         let mut unknown = Vec::new();
         for touch in window {
             let key = FactKey::of_syntax(&("hits", Grammar::RELEASES, touch.identity(history)));
-            match history.facts.get(key).map(is_hit) {
+            if !self.hits.contains_key(&key) {
+                self.hits.extend(history.facts.get(key).map(|hits| (key, hits)));
+            }
+            match self.hits.get(&key).map(is_hit) {
                 Some(true) if touch.counts(history, run)? => return Ok(true),
                 Some(_) => {}
                 None => unknown.push((touch, key)),
             }
         }
         for (touch, key) in unknown {
-            if touch.counts(history, run)? && is_hit(history.fact(run, key, |blobs| self.hits(blobs, touch))?) {
+            if touch.counts(history, run)? && is_hit(&history.fact(run, key, |blobs| self.hits(blobs, touch))?) {
                 return Ok(true);
             }
         }

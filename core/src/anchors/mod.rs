@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, Map, Result, Run, Shared, limits, text};
-use crate::git::{Oid, os_path};
+use crate::git::os_path;
 use crate::history::touches::Past;
 use crate::history::{CommitId, History};
 use crate::inputs::Entry;
@@ -23,7 +23,8 @@ pub struct Source {
     path: std::path::PathBuf,
     /// Its grammar and bytes, or why it has no units.
     text: Result<(Grammar, Arc<Vec<u8>>), String>,
-    id: OnceLock<Option<Oid>>,
+    /// The names of its units in ascending order, or why it has none.
+    names: OnceLock<Result<Vec<u64>, &'static str>>,
 }
 
 pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
@@ -41,7 +42,7 @@ pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
         Ok(Shared::new(Source {
             path: root.path().join(os_path(path.trim_start_matches('/').as_bytes())),
             text,
-            id: OnceLock::new(),
+            names: OnceLock::new(),
         }))
     })
 }
@@ -57,14 +58,20 @@ impl Source {
             Ok(text) => text,
             Err(cause) => return whole_file(cause),
         };
-        let hash = || gix_object::compute_hash(chain.format(), gix_object::Kind::Blob, bytes).ok();
-        let Some(id) = *self.id.get_or_init(hash) else { return whole_file("is crafted to collide with another") };
-        let Some(units) = chain.units_on_disk(*grammar, id, bytes)? else {
-            return whole_file("has syntax that its grammar rejects");
+        let names = match self.names.get() {
+            Some(names) => names,
+            None => {
+                let names = chain.names_on_disk(*grammar, bytes)?;
+                self.names.get_or_init(|| names)
+            }
+        };
+        let names = match names {
+            Ok(names) => names,
+            Err(cause) => return whole_file(cause),
         };
         let fault = |selector: &String| {
             let key = name_key(selector);
-            let cause = match units.iter().filter(|unit| unit.name == key).count() {
+            let cause = match names.partition_point(|name| *name <= key) - names.partition_point(|name| *name < key) {
                 0 => "is dead: it names nothing",
                 1 => return None,
                 _ => "is ambiguous: it names several units",

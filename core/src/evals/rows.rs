@@ -11,11 +11,14 @@ use super::evidence::Evidence;
 use super::judge::{Code, Judge};
 use super::sidecar::{Measure, Reading, Verdict};
 use crate::anchors::{self, Answer, Question};
+use crate::base::diagnostic::quoted;
 use crate::base::json::{self, Object, Opaque, Value};
-use crate::base::{Map, Result, Run, Set};
+use crate::base::{Error, Map, Result, Run, Set, limits};
 use crate::history::History;
 use crate::issues::thread::{Remark, Reply, Thread};
 use crate::spec::fields::Behind;
+
+const DRIFT_ENTRY_BYTES: usize = r#"{"file":"","behind":1},"#.len();
 
 /// The members `scenarios`, `evals` and `readings` as JSON, without braces.
 #[derive(Clone)]
@@ -31,6 +34,7 @@ pub fn members_of_all(run: &Run, history: &History, evidence: &Evidence, nodes: 
     let known: Vec<_> = nodes.iter().map(|evals| cached(evals)).collect();
     let wanted: Vec<_> =
         nodes.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(evals, _)| *evals).collect();
+    refuse_too_large(known.iter().flatten().map(|members| members.len() as u64).sum(), &wanted)?;
 
     let code_axes = run.map(&wanted, |evals| {
         let judge = Judge::new(evals, run);
@@ -49,6 +53,30 @@ pub fn members_of_all(run: &Run, history: &History, evidence: &Evidence, nodes: 
         })
         .into_iter();
     known.into_iter().filter_map(|known| known.map(Ok).or_else(|| derived.next())).collect()
+}
+
+/// Each row repeats its scenario's expectation, entries and thread, so small files can ask for enormous rows.
+fn refuse_too_large(known_bytes: u64, wanted: &[&Evals]) -> Result<()> {
+    let repeated = |evals: &Evals| -> u64 {
+        let per_row = |name: &str| {
+            evals.scenarios.named(name).map_or(0, |scenario| scenario.shown.expected.len())
+                + evals.entries(name).iter().map(|entry| entry.path.len() + DRIFT_ENTRY_BYTES).sum::<usize>()
+                + evals.threads.get(name).map_or(0, |thread| json::to_string(thread).len())
+        };
+        let scenarios = evals.sidecar.newest.iter().zip(&evals.sidecar.reading_counts);
+        scenarios.map(|(newest, &count)| per_row(&newest.scenario) as u64 * count as u64).sum()
+    };
+    let sizes: Vec<_> = wanted.iter().map(|evals| (repeated(evals), &evals.owner.id)).collect();
+    match sizes.iter().max() {
+        Some((_, id)) if known_bytes + sizes.iter().map(|(size, _)| size).sum::<u64>() > limits::REVIEW => {
+            Err(Error::repository(format!(
+                "the review rows would be larger than the limit of {}, most of all those of the node {}; ask for one node's rows, or remove its old readings",
+                limits::describe(limits::REVIEW),
+                quoted(id)
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The members are in SpexCode's order, since its routes hash the text of a row.

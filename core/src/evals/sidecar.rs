@@ -57,6 +57,8 @@ pub struct Sidecar {
     text: Box<str>,
     /// Each scenario's newest reading.
     pub newest: Vec<Measure>,
+    /// How many readings each scenario of `newest` has.
+    pub reading_counts: Vec<usize>,
     /// Every distinct `codeSha`.
     pub code_shas: Vec<Box<str>>,
     /// Whether some reading has no `scenarioHash`.
@@ -67,12 +69,19 @@ impl Sidecar {
     pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
         let text: Box<str> = json::mend_surrogates(text).into();
         let readings = read(&text, flaws);
-        let mut named = Set::default();
-        let newest = readings.iter().filter(|reading| named.insert(&*reading.scenario)).map(Reading::measure).collect();
+        let (mut places, mut newest, mut reading_counts) = (Map::default(), Vec::new(), Vec::new());
+        for reading in &readings {
+            let place = *places.entry(&*reading.scenario).or_insert_with(|| {
+                newest.push(reading.measure());
+                reading_counts.push(0);
+                newest.len() - 1
+            });
+            reading_counts[place] += 1;
+        }
         let code_shas =
             text::distinct(readings.iter().map(|reading| &*reading.code_sha)).into_iter().map(Box::from).collect();
         let lacks_hashes = readings.iter().any(|reading| reading.line.unless_null("scenarioHash").is_none());
-        Self { text, newest, code_shas, lacks_hashes }
+        Self { text, newest, reading_counts, code_shas, lacks_hashes }
     }
 
     /// Newest first, without those that are retracted.

@@ -60,6 +60,20 @@ fn nesting_past_a_limit_is_refused_in_folders_json_and_source() {
 }
 
 #[test]
+fn review_rows_that_would_repeat_a_long_text_past_the_limit_are_refused_before_they_are_derived() {
+    let project = shop();
+    let header = format!("---\nscenarios:\n  - name: adds\n    expected: {}\n---\n", "x".repeat(1 << 20));
+    project.write(".spec/app/cart/eval.md", header);
+    project.write(".spec/app/cart/evals.ndjson", project.read(".spec/app/cart/evals.ndjson").repeat(600));
+    let cache = open(&project, options(&project));
+    let board = cache.get_board().unwrap();
+    let refusal = board.review_json().unwrap_err();
+    assert!(refusal.message().contains("512 MiB") && refusal.message().contains("cart"), "{refusal}");
+    assert_eq!(cache.stats().review_nodes, 0);
+    assert!(board.node_review("login").is_ok());
+}
+
+#[test]
 fn subscriptions_are_limited() {
     let project = shop();
     let cache = open(&project, options(&project));
