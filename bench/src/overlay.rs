@@ -50,7 +50,7 @@ pub fn run(shape: &Shape) -> Outcome {
         let [first, second, related] = [(); 3].map(|()| &sources[rng.usize(..sources.len())]);
         tree.node(
             &folder_of(node),
-            &format!("title: Node {node}\ncode: [{}, {}]\nrelated: {}", first.0, second.0, related.0),
+            &format!("title: Node {node}\ncode:\n  - {}\n  - {}\nrelated: {}", first.0, second.0, related.0),
         );
         (folder_of(node), vec![first.1.clone(), second.1.clone()])
     };
