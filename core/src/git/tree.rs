@@ -263,7 +263,7 @@ pub struct Finder(Mutex<Recent<Oid, Arc<Searchable>>>);
 
 impl Default for Finder {
     fn default() -> Self {
-        Self(Mutex::new(Recent::new(1 << 20)))
+        Self(Mutex::new(Recent::new(512 << 10)))
     }
 }
 

@@ -49,7 +49,7 @@ impl Reader {
         self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
         let objects: usize = packs.iter().map(|pack| pack.object_count()).sum();
         let ample = (objects * CACHE_BYTES_PER_OBJECT).clamp(SMALLEST_CACHE, LARGEST_CACHE);
-        let budget = if is_lean { ample / 2 } else { ample };
+        let budget = if is_lean { ample / 4 } else { ample };
         (self.blocks.budget, self.objects.budget) = (budget / 4, budget);
     }
 
