@@ -81,7 +81,6 @@ async function measureWatched({ name, subject, rounds, record }, ask) {
   for (let round = 0; round < rounds; round++) record('quiet read', await ask('quiet 2000'))
   for (let round = 0; round < rounds && subject.measured.length; round++) record("one node's rows", await ask(`review ${subject.pick(subject.measured).id}`))
   await ask('reviews')
-  const framed = name === 'crate' ? rounds : 0
   for (const [work, prepare] of subject.changes()) {
     for (let round = 0; round < rounds; round++) {
       const change = prepare()
@@ -90,11 +89,14 @@ async function measureWatched({ name, subject, rounds, record }, ask) {
       record(work, await ask(name === 'reference' && work === 'record change' ? 'read sessions' : 'read'))
       if (work === 'new reading') record('all rows after a reading', await ask('reviews'))
     }
-    for (let round = 0; round < framed; round++) {
+    if (name !== 'crate') continue
+    await ask('follow')
+    for (let round = 0; round < rounds; round++) {
       const { from, to } = prepare()
       await ask('read')
       record(`${work}, to the frame`, await ask(`frame ${from} ${to}`))
     }
+    await ask('leave')
   }
   for (let round = 0; round < 2 * Math.ceil(rounds / 2); round++) {
     subject.switchBranch(round)

@@ -14,7 +14,7 @@ import { Subject } from './subject.mjs'
 const USAGE = `usage: bench/run [--project DIR | --generate 'SHAPE'] [options]
 
   --project DIR         time a scratch clone of this project; the project itself is left alone
-  --generate SHAPE      time a generated project, such as '--nodes 3000 --commits 75000 --readings 60000'
+  --generate SHAPE      time a generated project, such as 'nodes=3000 commits=75000 readings=60000'
                         (see \`boardcache-bench generate --help\`); the default has 30 nodes
   --sessions N          add N sessions, each with a worktree and pending spec work (default 0)
   --interfaces LIST     any of crate,c,node,python,command,http (default all), and with a reference also
@@ -29,7 +29,7 @@ const { values } = parseArgs({
   options: {
     help: { type: 'boolean' },
     project: { type: 'string' },
-    generate: { type: 'string', default: '--nodes 30 --commits 300 --readings 300' },
+    generate: { type: 'string', default: 'nodes=30 commits=300 readings=300' },
     sessions: { type: 'string', default: '0' },
     interfaces: { type: 'string', default: 'crate,c,node,python,command,http' },
     rounds: { type: 'string', default: '15' },
@@ -47,7 +47,7 @@ if (values.help) {
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'boardcache-bench-')))
 try {
   const all = programs(scratch, values.reference && realpathSync(values.reference))
-  const subject = new Subject(scratch, all, values.project ?? values.generate.split(' '), Number(values.sessions))
+  const subject = new Subject(scratch, all, values.project ?? values.generate.split(' ').map((word) => `--${word}`), Number(values.sessions))
   const ours = values.interfaces.split(',')
   const theirs = values.reference ? ['reference', ...(ours.some(isServer) ? ['reference http'] : [])] : []
   const results = new Results()

@@ -16,6 +16,7 @@ fn read(cache: &Cache) -> Outcome<Board> {
 
 pub fn run(root: &Path) -> Outcome {
     let mut open: Option<(Cache, Board)> = None;
+    let mut followed = None;
     for line in std::io::stdin().lines() {
         let line = line?;
         let (mut started, mut times) = (Instant::now(), 1);
@@ -39,11 +40,12 @@ pub fn run(root: &Path) -> Outcome {
                 times = count.parse()?;
                 (0..times).try_for_each(|_| read(cache).map(drop))?;
             }
+            (["follow"], Some((cache, _))) => followed = Some(cache.subscribe_deltas()?),
+            (["leave"], _) => followed = None,
             // From a rename of our own to its frame, with no other process in between.
             (["frame", from, to], Some((cache, _))) => {
-                let mut frames = cache.subscribe_deltas()?;
-                frames.next().ok_or("no first frame")?;
-                std::thread::sleep(Duration::from_millis(20));
+                let frames = followed.as_ref().ok_or("this needs a `follow` first")?;
+                while frames.next_within(Duration::from_millis(20))?.is_some() {}
                 started = Instant::now();
                 std::fs::rename(from, to)?;
                 black_box(frames.next_within(Duration::from_secs(60))?.ok_or("the change made no frame")?.data());
