@@ -1,7 +1,7 @@
 // The ratios to the reference, as bars on a logarithmic scale.
 import { rounded } from './report.mjs'
 
-const [LEFT, DECADE, ROW, TOP] = [240, 100, 22, 44]
+const [LEFT, DECADE, ROW, TOP] = [290, 100, 22, 44]
 
 /** @param {import('./report.mjs').Results} results */
 export function chart(results) {
