@@ -8,7 +8,7 @@ use super::units::Units;
 use crate::anchors;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, Result, Run, Shared};
+use crate::base::{Diagnostic, Result, Run, Set, Shared};
 use crate::issues::ledger::Ledger;
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
@@ -104,7 +104,10 @@ impl Board {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.0.diagnostics.get_or_init(|| {
             let mut found: Vec<_> = self.0.parts.structure.selector_faults().cloned().collect();
-            self.0.parts.notes.iter().for_each(|notes| notes.collect_into(&mut found));
+            let Parts { structure, roster, notes, .. } = &self.0.parts;
+            let roots = Set::from_iter(roster.roots.iter());
+            let of_sessions = structure.worktree_notes.iter().filter(|(root, _)| roots.contains(root));
+            notes.iter().chain(of_sessions.map(|(_, notes)| notes)).for_each(|notes| notes.collect_into(&mut found));
             sorted(found)
         })
     }

@@ -13,7 +13,7 @@ use crate::history::History;
 use crate::inputs::Entry;
 use crate::issues::local;
 use crate::issues::thread::Thread;
-use crate::memo::Cx;
+use crate::memo::{Cx, Notes};
 use crate::spec::fields::{self, Fields};
 use crate::spec::layout::{self, Layout, Place};
 use crate::spec::project::{Project, repository};
@@ -60,6 +60,8 @@ pub struct Structure {
     pub threads: Shared<[Arc<Thread>]>,
     pub evidence: Evidence,
     pub ops: BTreeMap<Arc<str>, Shared<[Op]>>,
+    /// By the session's path, so that a splice which drops the session drops its diagnostics too.
+    pub worktree_notes: Vec<(Arc<str>, Notes)>,
 }
 
 impl Structure {
@@ -89,19 +91,21 @@ impl Structure {
                 groups: cx.map(&layout.groups, |cx, places| group(cx, project, issues, places))?,
                 evidence: evidence::stored(cx, &folders.common)?,
                 ops: BTreeMap::new(),
+                worktree_notes: Vec::new(),
                 layout,
             })
         })?;
         stats.evals_us.time(|| structure.count(cx.run))?;
-        structure.ops = stats.worktrees_us.time(|| {
+        let by_root = stats.worktrees_us.time(|| {
             let main_branch = &structure.settings.main_branch;
-            if roots.is_empty() {
-                // For its diagnostic alone. With no sessions, a damaged main branch costs nothing.
-                crate::worktrees::main_tip(cx, project, main_branch).or_else(|error| error.unless_damage(None))?;
-            }
-            cx.map(roots, |cx, root| Ok((root.clone(), ops::of(cx, project, root, main_branch)?)))
-                .map(BTreeMap::from_iter)
+            // For its diagnostic alone, which belongs to no one session.
+            crate::worktrees::main_tip(cx, project, main_branch).or_else(|error| error.unless_damage(None))?;
+            cx.map(roots, |cx, root| cx.apart(|cx| ops::of(cx, project, root, main_branch)))
         })?;
+        for (root, (ops, notes)) in roots.iter().zip(by_root) {
+            structure.ops.insert(root.clone(), ops);
+            structure.worktree_notes.push((root.clone(), notes));
+        }
         Ok(structure)
     }
 

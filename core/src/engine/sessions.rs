@@ -65,7 +65,7 @@ impl SessionsLane {
         let is_same = |last: &Shared<Listed>| {
             (&last.roster, &last.host, last.ageings, last.summaries_version)
                 == (&roster, &host, ageings, summaries_version)
-                && last.notes.is_same(&outcome.notes)
+                && last.notes == outcome.notes
         };
         let same = last.clone().filter(is_same);
         let worked = same.is_none() || job.depth == Depth::Announced;

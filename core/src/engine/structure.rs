@@ -92,7 +92,7 @@ impl StructureLane {
         }
 
         let is_same = |last: &Shared<Built>| {
-            *last.structure == structure && last.addresses == addresses && last.notes.is_same(&outcome.notes)
+            *last.structure == structure && last.addresses == addresses && last.notes == outcome.notes
         };
         let built = state.last.clone().filter(is_same).unwrap_or_else(|| {
             let ageings = self.note_ageing(state.last.as_ref().map(|last| &last.addresses), &addresses);
@@ -138,9 +138,12 @@ impl StructureLane {
         keeper.note_head(head);
 
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
-        let structure = Structure::derive(cx, &project, &issues, roots)?;
-        let addresses =
-            if options.track_summaries { addresses(cx, &project, &issues, &structure)? } else { Addresses::default() };
+        let mut structure = Structure::derive(cx, &project, &issues, roots)?;
+        let addresses = if options.track_summaries {
+            addresses(cx, &project, &issues, &mut structure)?
+        } else {
+            Addresses::default()
+        };
         let lacks_checked = project.history.lacking_count();
         let blob_arrived = lacks_checked > 0 && watch_for_blobs(cx, &project, lacks_checked)?;
         Ok(Derived { structure, addresses, lacks_checked, blob_arrived })
@@ -184,7 +187,7 @@ impl StructureLane {
     }
 }
 
-fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: &Structure) -> Result<Addresses> {
+fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: &mut Structure) -> Result<Addresses> {
     let remarks = cx.memo(issues.clone(), |cx, issues| {
         let by_node = local::all_remarked(cx, issues)?;
         Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&BTreeMap::from_iter(by_node.iter())).as_bytes()))
@@ -194,10 +197,13 @@ fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: 
         let tip = worktrees::main_tip(cx, project, &structure.settings.main_branch)
             .or_else(|error| error.unless_damage(None))?;
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        (tip, remarks, fingerprint::of(cx, project, root)?).hash(&mut hasher);
-        Ok(((*root).clone(), hasher.digest128()))
+        let (fingerprint, notes) = cx.apart(|cx| fingerprint::of(cx, project, root))?;
+        (tip, remarks, fingerprint).hash(&mut hasher);
+        Ok((((*root).clone(), hasher.digest128()), ((*root).clone(), notes)))
     })?;
-    Ok(addresses.into_iter().collect())
+    let (addresses, notes): (Addresses, Vec<_>) = addresses.into_iter().unzip();
+    structure.worktree_notes.extend(notes);
+    Ok(addresses)
 }
 
 /// Reports the blobs that could not be read, and says whether one of them has come since.

@@ -136,6 +136,15 @@ impl<'a> Cx<'a> {
         self.diagnostics.extend(diagnostics);
     }
 
+    /// Gives the diagnostics of `derive` to the caller, rather than making them this derivation's. It is for the root
+    /// alone, which runs every time: a memo that still holds would not see them change.
+    pub fn apart<T>(&mut self, derive: impl FnOnce(&mut Cx) -> Result<T>) -> Result<(T, Notes)> {
+        let mut branch = Cx::new(self.graph, self.run);
+        let result = derive(&mut branch);
+        self.edges.append(&mut branch.edges);
+        Ok((result?, Notes::gather(branch.diagnostics.into(), branch.inherited)))
+    }
+
     /// Derives something for each item, on several threads if that takes long.
     pub fn map<T: Sync, U: Send>(
         &mut self,

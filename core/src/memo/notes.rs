@@ -39,20 +39,6 @@ impl Notes {
         self.0.is_some().then_some(self)
     }
 
-    /// Whether the two hold the same diagnostics. It costs little where they share most of their trees.
-    pub fn is_same(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (Some(a), Some(b)) => {
-                let inherit_the_same = || {
-                    a.inherited.len() == b.inherited.len()
-                        && a.inherited.iter().zip(&b.inherited).all(|(a, b)| a.is_same(b))
-                };
-                Arc::ptr_eq(a, b) || (a.own == b.own && inherit_the_same())
-            }
-            (a, b) => a.is_none() && b.is_none(),
-        }
-    }
-
     /// Every diagnostic, in no particular order and perhaps repeated.
     pub fn collect_into(&self, found: &mut Vec<Diagnostic>) {
         let mut seen = Set::default();
@@ -62,6 +48,16 @@ impl Notes {
                 found.extend_from_slice(&tree.own);
                 pending.extend(&tree.inherited);
             }
+        }
+    }
+}
+
+impl PartialEq for Notes {
+    /// It costs little where the two share most of their trees.
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Some(a), Some(b)) => Arc::ptr_eq(a, b) || (a.own == b.own && a.inherited == b.inherited),
+            (a, b) => a.is_none() && b.is_none(),
         }
     }
 }

@@ -61,6 +61,19 @@ fn the_main_branch_is_configured_or_master_and_its_absence_is_reported() {
 }
 
 #[test]
+fn a_session_that_leaves_takes_the_diagnostics_of_its_worktree_along() {
+    for tracks_summaries in [false, true] {
+        let project = shop();
+        project.record("s1", json!({"worktree_path": project.path("src")}));
+        let cache = warm(&project, options(&project).track_summaries(tracks_summaries));
+        assert_eq!(cache.get_board().unwrap().diagnostics().len(), 1);
+        project.remove(project.record_path("s1"));
+        cache.invalidate(Scope::Sessions).unwrap();
+        assert_eq!((cache.get_board().unwrap().diagnostics(), cache.stats().builds), (&[][..], 1));
+    }
+}
+
+#[test]
 fn f7_a_damaged_worktree_or_a_loop_of_links_costs_only_itself() {
     let project = shop();
     ["good", "forgotten", "torn", "unrelated"].iter().for_each(|id| project.session(id).node("app/new", ""));
