@@ -258,6 +258,8 @@ struct Searchable {
     starts: Box<[u32]>,
 }
 
+const LARGEST_FINDER: usize = 32 << 20;
+
 /// Looks paths up, keeping the trees that it used lately.
 pub struct Finder(Mutex<Recent<Oid, Arc<Searchable>>>);
 
@@ -306,7 +308,10 @@ impl Finder {
         }
         let bytes = data.len() + starts.len() * 4 + 96;
         let tree = Arc::new(Searchable { data, starts: starts.into() });
-        self.0.lock().insert(id, tree.clone(), bytes);
+        let mut kept = self.0.lock();
+        // A wide folder that did not fit would be read and indexed again for each path in it.
+        kept.budget = kept.budget.max((8 * bytes).min(LARGEST_FINDER));
+        kept.insert(id, tree.clone(), bytes);
         Ok(tree)
     }
 }

@@ -114,6 +114,22 @@ fn c42_c43_repeating_each_reading_tenfold_reads_no_more_objects() {
 }
 
 #[test]
+fn a_wide_folder_is_read_no_more_often_than_a_narrow_one() {
+    let [narrow, wide] = [20, 1500].map(|width| {
+        let (project, path) = (Project::new(), |number: usize| format!("src/{number:0>200}"));
+        (0..width).for_each(|number| project.write(path(number), ""));
+        for number in 0..20 {
+            project.node(&format!("n{number}"), &format!("code: {}", path(number)));
+            project.scenarios(&format!("n{number}"), &[("works", "")]);
+        }
+        let commit = project.commit("all");
+        (0..20).for_each(|number| project.reading(&format!("n{number}"), "works", &commit, json!({})));
+        warm(&project, options(&project).threads(1)).stats().objects_read
+    });
+    assert_eq!(narrow, wide);
+}
+
+#[test]
 fn c44_a_text_is_parsed_once_however_many_selectors_and_builds_ask() {
     let project = shop();
     let names = ["adds", "second", "third"];
