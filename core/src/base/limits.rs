@@ -11,7 +11,7 @@ pub const SOURCE_FILE: u64 = 8 * MIB;
 /// A git object, or a file of a worktree that is compared with one.
 pub const OBJECT: u64 = 128 * MIB;
 /// The review rows of one call.
-pub const REVIEW: u64 = 512 << 20;
+pub const REVIEW: u64 = 512 * MIB;
 /// Git's index, `packed-refs` and the list of shallow commits.
 pub const GIT_TABLE: u64 = 1024 * MIB;
 /// One document of host inputs.

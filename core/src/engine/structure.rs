@@ -192,17 +192,17 @@ fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: 
         let by_node = local::all_remarked(cx, issues)?;
         Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&BTreeMap::from_iter(by_node.iter())).as_bytes()))
     })?;
+    let tip =
+        worktrees::main_tip(cx, project, &structure.settings.main_branch).or_else(|error| error.unless_damage(None))?;
     let roots: Vec<_> = structure.ops.keys().collect();
-    let addresses = cx.map(&roots, |cx, root| {
-        let tip = worktrees::main_tip(cx, project, &structure.settings.main_branch)
-            .or_else(|error| error.unless_damage(None))?;
+    let fingerprints = cx.map(&roots, |cx, root| cx.apart(|cx| fingerprint::of(cx, project, root)))?;
+    let mut addresses = Addresses::default();
+    for (root, (fingerprint, notes)) in roots.into_iter().zip(fingerprints) {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        let (fingerprint, notes) = cx.apart(|cx| fingerprint::of(cx, project, root))?;
         (tip, remarks, fingerprint).hash(&mut hasher);
-        Ok((((*root).clone(), hasher.digest128()), ((*root).clone(), notes)))
-    })?;
-    let (addresses, notes): (Addresses, Vec<_>) = addresses.into_iter().unzip();
-    structure.worktree_notes.extend(notes);
+        addresses.insert(root.clone(), hasher.digest128());
+        structure.worktree_notes.push((root.clone(), notes));
+    }
     Ok(addresses)
 }
 

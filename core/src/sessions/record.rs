@@ -99,11 +99,15 @@ pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
     }
 }
 
+fn is_launch_queued(fields: &Object) -> bool {
+    fields.text("status").is_some_and(|status| status == "launch-queued")
+}
+
 fn report_unknown_words(text: &str, fields: &Object, flaws: &mut Flaws) {
-    let is_launch_queued = fields.text("status").is_some_and(|status| status == "launch-queued");
     let keys = [("status", &LIFECYCLES[..], "is read as active"), ("proposal", &PROPOSALS, "is not read")];
-    for (key, words, outcome) in keys.into_iter().skip(usize::from(is_launch_queued)) {
-        if fields.if_set(key).is_some_and(|word| one_of(word.text(), words).is_none()) {
+    for (key, words, outcome) in keys {
+        let is_unlisted = fields.if_set(key).is_some_and(|word| one_of(word.text(), words).is_none());
+        if is_unlisted && !(key == "status" && is_launch_queued(fields)) {
             let line = text::lines(text).position(|line| line.contains(&format!("\"{key}\""))).unwrap_or_default();
             flaws.add(line, format!("the {key} is none of {}, and {outcome}", words.join(", ")), "use one of those");
         }
@@ -137,8 +141,7 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
     {
         return Err(key);
     }
-    let is_launch_queued = fields.text("status").is_some_and(|status| status == "launch-queued");
-    if is_launch_queued && fields.text("launch_owner").is_none_or(|owner| text::is_blank(&owner)) {
+    if is_launch_queued(fields) && fields.text("launch_owner").is_none_or(|owner| text::is_blank(&owner)) {
         return Err("launch_owner");
     }
     let children = fields.unless_null("zcode_child_session_ids").map_or(Some(Vec::new()), |children| {
@@ -162,7 +165,7 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
         note: text_of("note"),
         launcher: text_of("launcher"),
         harness: text_of("harness").unwrap_or_else(|| "claude".into()),
-        lifecycle: if is_launch_queued {
+        lifecycle: if is_launch_queued(fields) {
             "queued"
         } else {
             one_of(fields.text("status"), &LIFECYCLES).unwrap_or("active")

@@ -54,23 +54,23 @@ impl Reader {
     }
 
     pub fn read_loose(&mut self, folders: &[PathBuf], id: &Oid) -> Result<Object, Unread> {
-        let (place, mut data) = (Place::Loose(Box::new(*id)), Vec::new());
-        if let Some(kind) = self.objects.get(&place, &mut data) {
-            return Ok(Object { kind, data });
+        let place = Place::Loose(Box::new(*id));
+        if let Some(object) = self.objects.get(&place) {
+            return Ok(object);
         }
         let inflater = self.inflater.get_or_insert_default();
         let mut attempts = folders.iter().map(|folder| loose::read(folder, id, inflater));
         let object = attempts.find(|found| !matches!(found, Err(Unread::Missing))).unwrap_or(Err(Unread::Missing))?;
-        self.objects.put(place, object.kind, &object.data);
+        self.objects.put(place, &object);
         Ok(object)
     }
 
     pub fn read<'a>(&mut self, packs: &'a [Arc<Pack>], mut pack: &'a Pack, mut offset: u64) -> Result<Object, Unread> {
-        let (mut deltas, mut data) = (Vec::new(), Vec::new());
-        let kind = loop {
+        let mut deltas = Vec::new();
+        let mut object = loop {
             let place = Place::Packed(pack.serial, offset);
-            if let Some(kind) = self.objects.get(&place, &mut data) {
-                break kind;
+            if let Some(object) = self.objects.get(&place) {
+                break object;
             }
             let entry = self.entry(pack, offset)?;
             let base = match entry.header {
@@ -82,9 +82,9 @@ impl Reader {
                 }
                 whole => {
                     let kind = whole.as_kind().ok_or(Unread::Missing)?;
-                    data = self.inflate(pack, &entry)?;
-                    self.objects.put(place, kind, &data);
-                    break kind;
+                    let object = Object { kind, data: self.inflate(pack, &entry)? };
+                    self.objects.put(place, &object);
+                    break object;
                 }
             };
             deltas.push((place, pack, entry));
@@ -92,13 +92,13 @@ impl Reader {
         };
         let mut spare = Vec::new();
         while let Some((place, pack, entry)) = deltas.pop() {
-            let next = apply_delta(&data, &self.inflate(pack, &entry)?, spare)?;
-            spare = std::mem::replace(&mut data, next);
-            if deltas.is_empty() || data.len() <= LARGEST_STEP_KEPT {
-                self.objects.put(place, kind, &data);
+            let next = apply_delta(&object.data, &self.inflate(pack, &entry)?, spare)?;
+            spare = std::mem::replace(&mut object.data, next);
+            if deltas.is_empty() || object.data.len() <= LARGEST_STEP_KEPT {
+                self.objects.put(place, &object);
             }
         }
-        Ok(Object { kind, data })
+        Ok(object)
     }
 
     pub fn size(&mut self, pack: &Pack, offset: u64) -> Result<u64, Unread> {

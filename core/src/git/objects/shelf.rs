@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::ObjectKind;
+use super::{Object, ObjectKind};
 use crate::base::Map;
 use crate::git::Oid;
 
@@ -24,11 +24,9 @@ struct Half {
 }
 
 impl Half {
-    fn copy_out(&self, place: &Place, buffer: &mut Vec<u8>) -> Option<ObjectKind> {
+    fn copy_out(&self, place: &Place) -> Option<Object> {
         let (kind, range) = self.objects.get(place)?;
-        buffer.clear();
-        buffer.extend_from_slice(&self.bytes[range.start as usize..range.end as usize]);
-        Some(*kind)
+        Some(Object { kind: *kind, data: self.bytes[range.start as usize..range.end as usize].to_vec() })
     }
 }
 
@@ -42,15 +40,14 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    /// If the object is kept, this fills `buffer` with it.
-    pub fn get(&mut self, place: &Place, buffer: &mut Vec<u8>) -> Option<ObjectKind> {
-        if let Some(kind) = self.young.copy_out(place, buffer) {
-            return Some(kind);
+    pub fn get(&mut self, place: &Place) -> Option<Object> {
+        if let Some(object) = self.young.copy_out(place) {
+            return Some(object);
         }
-        self.old.copy_out(place, buffer).inspect(|&kind| self.put(place.clone(), kind, buffer))
+        self.old.copy_out(place).inspect(|object| self.put(place.clone(), object))
     }
 
-    pub fn put(&mut self, place: Place, kind: ObjectKind, data: &[u8]) {
+    pub fn put(&mut self, place: Place, Object { kind, data }: &Object) {
         let room = (self.budget / 2).saturating_sub(OVERHEAD);
         if data.len() > room {
             return;
@@ -65,6 +62,6 @@ impl Shelf {
         bytes.reserve_exact(room - bytes.len());
         let start = bytes.len() as u32;
         bytes.extend_from_slice(data);
-        objects.insert(place, (kind, start..bytes.len() as u32));
+        objects.insert(place, (*kind, start..bytes.len() as u32));
     }
 }
