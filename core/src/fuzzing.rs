@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::anchors::Grammar;
-use crate::anchors::parser::Parser;
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{self, Document};
 use crate::base::{Run, Shared, text};
@@ -63,17 +61,6 @@ pub fn git(bytes: &[u8]) {
         }
         assert_eq!(patched, new);
         authored(&run, algorithm, &parts[1..], before).expect("nothing cancels it");
-    }
-}
-
-/// Versions of one source file. Parsing each from the one before has to give what a fresh parse gives.
-pub fn sources(bytes: &[u8]) {
-    let Some((choice, versions)) = bytes.split_first() else { return };
-    let name = ["a.ts", "a.tsx", "a.js", "a.py", "a.go", "a.rs", "a.java", "a.rb"][usize::from(choice % 8)];
-    let (run, grammar, mut chained) =
-        (Run::new(1), Grammar::of_path(name.as_bytes()).expect("a grammar"), Parser::default());
-    for version in versions.split(|&byte| byte == 0xff).take(4) {
-        assert_eq!(chained.units(&run, grammar, version), Parser::default().units(&run, grammar, version));
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Grammar;
-use super::parser::Parser;
-use super::units::Unit;
+use boardcache_syntax::{Language, RELEASES};
+
+use super::units::{self, Unit, Units};
 use crate::base::{Map, Result, Run, Set, limits};
 use crate::git::Oid;
 use crate::git::diff::authorship;
@@ -12,8 +12,6 @@ use crate::git::diff::lines::Algorithm;
 use crate::history::touches::{Side, Touch};
 use crate::history::{Blobs, FactKey, History};
 
-/// `None` for a text with a syntax error.
-type Units = Option<Arc<[Unit]>>;
 /// The names in ascending order, or `None` for every name.
 type Hits = Option<Vec<u64>>;
 
@@ -23,51 +21,47 @@ type Parsed = (Vec<u8>, Arc<[Unit]>);
 pub struct Chain<'a> {
     run: &'a Run,
     history: &'a History,
-    parser: Parser,
-    units: Map<(Grammar, Oid), Units>,
+    units: Map<(Language, Oid), Units>,
     /// Decoded once, however many questions meet the touch.
     hits: Map<FactKey, Hits>,
 }
 
-fn units_key(grammar: Grammar, id: Oid) -> FactKey {
-    FactKey::of_syntax(&("units", Grammar::RELEASES, grammar as u8, id))
+fn units_key(language: Language, id: Oid) -> FactKey {
+    FactKey::of_syntax(&("units", RELEASES, language.name(), id))
 }
 
 impl<'a> Chain<'a> {
     pub fn new(run: &'a Run, history: &'a History) -> Self {
-        Self { run, history, parser: Parser::default(), units: Map::default(), hits: Map::default() }
+        Self { run, history, units: Map::default(), hits: Map::default() }
     }
 
-    /// The names of its units in ascending order, or why it has none.
-    pub fn names_on_disk(&mut self, grammar: Grammar, bytes: &[u8]) -> Result<Result<Vec<u64>, &'static str>> {
+    pub fn units_on_disk(&mut self, language: Language, bytes: &[u8]) -> Result<Units> {
         let Ok(id) = gix_object::compute_hash(self.history.objects.format, gix_object::Kind::Blob, bytes) else {
-            return Ok(Err("is crafted to collide with another"));
+            // It is crafted to have the id of another file, so nothing may be kept under that id.
+            return units::parse(self.run, language, bytes);
         };
-        let is_known = self.known_units(grammar, id).is_some();
-        let units = self.units(grammar, id, bytes)?;
+        let is_known = self.known_units(language, id).is_some();
+        let units = self.units(language, id, bytes)?;
         if !is_known {
             // The version on disk is the next commit's old or new side, so its units are kept beyond this chain.
-            self.history.facts.put(units_key(grammar, id), &units, true);
+            self.history.facts.put(units_key(language, id), &units, true);
         }
-        let Some(units) = units else { return Ok(Err("has syntax that its grammar rejects")) };
-        let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
-        names.sort_unstable();
-        Ok(Ok(names))
+        Ok(units)
     }
 
-    fn known_units(&mut self, grammar: Grammar, id: Oid) -> Option<Units> {
-        if !self.units.contains_key(&(grammar, id)) {
-            self.units.insert((grammar, id), self.history.facts.get(units_key(grammar, id))?);
+    fn known_units(&mut self, language: Language, id: Oid) -> Option<Units> {
+        if !self.units.contains_key(&(language, id)) {
+            self.units.insert((language, id), self.history.facts.get(units_key(language, id))?);
         }
-        self.units.get(&(grammar, id)).cloned()
+        self.units.get(&(language, id)).cloned()
     }
 
-    fn units(&mut self, grammar: Grammar, id: Oid, bytes: &[u8]) -> Result<Units> {
-        if let Some(units) = self.known_units(grammar, id) {
+    fn units(&mut self, language: Language, id: Oid, bytes: &[u8]) -> Result<Units> {
+        if let Some(units) = self.known_units(language, id) {
             return Ok(units);
         }
-        let units: Units = self.parser.units(self.run, grammar, bytes)?.map(Arc::from);
-        self.units.insert((grammar, id), units.clone());
+        let units = units::parse(self.run, language, bytes)?;
+        self.units.insert((language, id), units.clone());
         Ok(units)
     }
 
@@ -78,7 +72,7 @@ impl<'a> Chain<'a> {
         let (history, run) = (self.history, self.run);
         let mut unknown = Vec::new();
         for touch in window {
-            let key = FactKey::of_syntax(&("hits", Grammar::RELEASES, touch.identity(history)));
+            let key = FactKey::of_syntax(&("hits", RELEASES, touch.identity(history)));
             if !self.hits.contains_key(&key) {
                 self.hits.extend(history.facts.get(key).map(|hits| (key, hits)));
             }
@@ -116,13 +110,13 @@ impl<'a> Chain<'a> {
     /// `None` for a side that cannot be read or parsed.
     fn read(&mut self, blobs: &mut Blobs, side: &Side) -> Result<Option<Parsed>> {
         let Some(item) = side.item else { return Ok(Some(Default::default())) };
-        let Some(grammar) = Grammar::of_path(&side.path) else { return Ok(None) };
+        let Some(language) = Language::of_path(&side.path) else { return Ok(None) };
         let Some(text) = blobs.text(side.item, &side.path)? else { return Ok(None) };
         if text.len() as u64 > limits::SOURCE_FILE {
             blobs.refuse_as_too_large(&item.id, &side.path);
             return Ok(None);
         }
-        Ok(self.units(grammar, item.id, &text)?.map(|units| (text, units)))
+        Ok(self.units(language, item.id, &text)?.ok().map(|units| (text, units)))
     }
 }
 

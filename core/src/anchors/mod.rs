@@ -1,11 +1,11 @@
 //! Selectors: whether the commits since a reading have reached the named units of a file.
 
-mod grammar;
 mod hits;
-pub mod parser;
-pub mod units;
+mod units;
 
 use std::sync::{Arc, OnceLock};
+
+use boardcache_syntax::Language;
 
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, Map, Result, Run, Shared, limits, text};
@@ -14,27 +14,26 @@ use crate::history::touches::Past;
 use crate::history::{CommitId, History};
 use crate::inputs::Entry;
 use crate::memo::Cx;
-pub use grammar::Grammar;
 use hits::Chain;
-use units::name_key;
+use units::{Unparsed, name_key};
 
 /// A file on disk that selectors point into, as it was when it was read.
 pub struct Source {
     path: std::path::PathBuf,
-    /// Its grammar and bytes, or why it has no units.
-    text: Result<(Grammar, Arc<Vec<u8>>), String>,
+    /// Its language and bytes, or why it has no units.
+    text: Result<(Language, Arc<Vec<u8>>), String>,
     /// The names of its units in ascending order, or why it has none.
-    names: OnceLock<Result<Vec<u64>, &'static str>>,
+    names: OnceLock<Result<Vec<u64>, Unparsed>>,
 }
 
 pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
     cx.memo((root.clone(), path.to_string()), |cx, (root, path)| {
         let is_inside = !path.starts_with('/') && path.split('/').all(|name| name != "..");
-        let text = match Grammar::of_path(path.as_bytes()) {
+        let text = match Language::of_path(path.as_bytes()) {
             None => Err("is in no language that selectors can read".into()),
             Some(_) if !is_inside => Err("is outside the project".into()),
-            Some(grammar) => match root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)? {
-                crate::inputs::Content::Bytes(bytes) => Ok((grammar, Arc::new(bytes))),
+            Some(language) => match root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)? {
+                crate::inputs::Content::Bytes(bytes) => Ok((language, Arc::new(bytes))),
                 crate::inputs::Content::Refused(cause) => Err(cause),
                 crate::inputs::Content::Absent => Err("does not exist".into()),
             },
@@ -50,24 +49,27 @@ pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
 impl Source {
     /// What is wrong with each of these selectors in the file on disk.
     fn faults(&self, chain: &mut Chain, selectors: &[String]) -> Result<Vec<Diagnostic>> {
-        let whole_file = |cause: &str| {
-            let cause = format!("selectors point into this file, but it {cause}");
-            Ok(vec![Diagnostic::new(&self.path, cause, "mend the file, or list it without selectors")])
-        };
-        let (grammar, bytes) = match &self.text {
+        let (language, bytes) = match &self.text {
             Ok(text) => text,
-            Err(cause) => return whole_file(cause),
+            Err(cause) => {
+                let cause = format!("selectors point into this file, but it {cause}");
+                return Ok(vec![Diagnostic::new(&self.path, cause, "mend the file, or list it without selectors")]);
+            }
         };
         let names = match self.names.get() {
             Some(names) => names,
             None => {
-                let names = chain.names_on_disk(*grammar, bytes)?;
+                let names = chain.units_on_disk(*language, bytes)?.map(|units| {
+                    let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
+                    names.sort_unstable();
+                    names
+                });
                 self.names.get_or_init(|| names)
             }
         };
         let names = match names {
             Ok(names) => names,
-            Err(cause) => return whole_file(cause),
+            Err(unparsed) => return Ok(vec![unparsed.diagnostic(&self.path, *language)]),
         };
         let fault = |selector: &String| {
             let key = name_key(selector);
@@ -101,7 +103,7 @@ pub struct Answer {
     pub faults: Vec<Diagnostic>,
 }
 
-/// Groups work by file, largest first, and does it in parallel. One file's versions are parsed one from the other.
+/// Groups work by file, largest first, and does it in parallel. Each version of a file is then parsed once.
 fn by_file<'a, T: Sync, U: Send>(
     run: &Run,
     history: &History,

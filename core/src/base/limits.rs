@@ -22,8 +22,6 @@ pub const FOLDER_DEPTH: usize = 128;
 pub const TREE_DEPTH: usize = 1024;
 /// Arrays and objects in JSON.
 pub const JSON_DEPTH: usize = 100;
-/// Syntax nodes in a source file.
-pub const SYNTAX_DEPTH: usize = 2000;
 /// Open subscriptions of one cache.
 pub const SUBSCRIBERS: usize = 10_000;
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::stats::Counters;
 use super::{Error, ErrorKind, Result};
 
-/// Deep folders recurse, in our code and in tree-sitter's.
+/// Deep folders recurse, and so do the parsers of source files.
 const STACK_BYTES: usize = 16 << 20;
 
 thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });

@@ -22,7 +22,7 @@ impl FactKey {
         Self((xxh3_128(&encode(parts)) & !1).to_le_bytes())
     }
 
-    /// The key of a fact that rests on a grammar. The index keeps these apart.
+    /// The key of a fact that rests on a parser of source files. The index keeps these apart.
     pub fn of_syntax(parts: &impl Serialize) -> Self {
         Self((xxh3_128(&encode(parts)) | 1).to_le_bytes())
     }

@@ -56,7 +56,10 @@ impl Feature {
 
     /// It goes up whenever the encoding or meaning of the feature's rows changes.
     pub fn contract(self) -> u32 {
-        [1, 1, 1][self as usize]
+        match self {
+            Self::Commits | Self::Facts => 1,
+            Self::Syntax => 2,
+        }
     }
 
     pub fn contract_key(self) -> String {

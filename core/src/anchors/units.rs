@@ -1,0 +1,83 @@
+//! The units of a source file, in the form in which they are stored.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use boardcache_syntax::{Language, Name, Rejection};
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Diagnostic, Error, ErrorKind, Result, Run};
+
+/// Lines are counted from 0, and both ends are inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unit {
+    /// The hash of its name.
+    #[serde(with = "postcard::fixint::le")]
+    pub name: u64,
+    pub first_line: u32,
+    pub last_line: u32,
+}
+
+/// Why a file has no units. It follows from the file's bytes alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unparsed {
+    /// The line is counted from 0.
+    Syntax {
+        line: u32,
+    },
+    TooComplex,
+}
+
+pub type Units = Result<Arc<[Unit]>, Unparsed>;
+
+pub fn name_key(selector: &str) -> u64 {
+    Name::of(selector).0
+}
+
+/// The error is one of the machine, and must not be remembered as a fact about the file.
+pub fn parse(run: &Run, language: Language, bytes: &[u8]) -> Result<Units> {
+    run.proceed()?;
+    run.stats.parses.bump();
+    run.stats.source_parses.bump();
+    let stored = |unit: &boardcache_syntax::Unit| Unit {
+        name: unit.name.0,
+        first_line: unit.first_line,
+        last_line: unit.last_line,
+    };
+    match boardcache_syntax::units(language, bytes) {
+        Ok(units) => Ok(Ok(units.iter().map(stored).collect())),
+        Err(Rejection::Syntax { line }) => Ok(Err(Unparsed::Syntax { line })),
+        Err(Rejection::TooComplex) => Ok(Err(Unparsed::TooComplex)),
+        Err(Rejection::NoStack) => {
+            Err(Error::new(ErrorKind::Io, format!("cannot start a thread to parse {}", language.name())))
+        }
+        Err(Rejection::NotBuilt) => Err(Error::config(format!(
+            "selectors point into a {} file, but this build of boardcache leaves that language out; turn on its Cargo feature",
+            language.name()
+        ))),
+    }
+}
+
+impl Unparsed {
+    pub fn diagnostic(self, path: &Path, language: Language) -> Diagnostic {
+        let language = language.name();
+        match self {
+            Self::Syntax { line } => Diagnostic {
+                line: Some(line + 1),
+                ..Diagnostic::new(
+                    path,
+                    format!(
+                        "selectors point into this file, but it cannot be parsed as {language} from here: it has a \
+                         syntax error, or syntax that is newer than this release of boardcache"
+                    ),
+                    "if its compiler rejects it too, mend it; if not, upgrade boardcache or list the file without selectors",
+                )
+            },
+            Self::TooComplex => Diagnostic::new(
+                path,
+                format!("selectors point into this file, but its {language} is nested past the limit"),
+                "list the file without selectors",
+            ),
+        }
+    }
+}
