@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use boardcache_syntax::{Language, units};
+use boardcache_syntax::{Language, Parser};
 
 #[derive(Default)]
 struct Totals {
@@ -20,7 +20,7 @@ fn main() -> std::io::Result<()> {
         let path = path?;
         let Some(language) = Language::of_path(path.as_bytes()) else { continue };
         let (bytes, started) = (std::fs::read(&path)?, Instant::now());
-        let outcome = units(language, &bytes);
+        let outcome = Parser::default().units(language, &bytes);
         let totals = by_language.entry(language.name()).or_default();
         totals.time += started.elapsed();
         totals.files += 1;

@@ -70,35 +70,47 @@ pub enum Rejection {
     NoStack,
 }
 
-/// The units of a file, in no particular order. Bytes that are not UTF-8 count as U+FFFD.
-pub fn units(language: Language, bytes: &[u8]) -> Result<Vec<Unit>, Rejection> {
-    let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-    // The parsers hold positions in 32 bits.
-    if i32::try_from(text.len()).is_err() {
-        return Err(Rejection::TooComplex);
-    }
-    match language {
-        #[cfg(feature = "javascript")]
-        Language::TypeScript | Language::Tsx | Language::JavaScript => located(text, script::parse(language, text)),
-        #[cfg(feature = "python")]
-        Language::Python => located(text, python::parse(text)),
-        #[cfg(feature = "go")]
-        Language::Go => located(text, go::parse(text)),
-        #[cfg(feature = "rust")]
-        Language::Rust => {
-            let text = rust::without_crlf(text);
-            located(&text, rust::parse(&text))
+/// Parses files. It remembers parts of what it has parsed, so one parser is much faster on the versions of one file. Its
+/// results never depend on that.
+#[derive(Default)]
+pub struct Parser {
+    #[cfg(feature = "javascript")]
+    pieces: script::Pieces,
+}
+
+impl Parser {
+    /// The units of a file, in no particular order. Bytes that are not UTF-8 count as U+FFFD.
+    pub fn units(&mut self, language: Language, bytes: &[u8]) -> Result<Vec<Unit>, Rejection> {
+        let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+        let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
+        // The parsers hold positions in 32 bits.
+        if i32::try_from(text.len()).is_err() {
+            return Err(Rejection::TooComplex);
         }
-        #[cfg(feature = "java")]
-        Language::Java => {
-            let text = java::without_unicode_escapes(text);
-            located(&text, java::parse(&text))
+        match language {
+            #[cfg(feature = "javascript")]
+            Language::TypeScript | Language::Tsx | Language::JavaScript => {
+                script::units(&mut self.pieces, language, text)
+            }
+            #[cfg(feature = "python")]
+            Language::Python => located(text, python::parse(text)),
+            #[cfg(feature = "go")]
+            Language::Go => located(text, go::parse(text)),
+            #[cfg(feature = "rust")]
+            Language::Rust => {
+                let text = rust::without_crlf(text);
+                located(&text, rust::parse(&text))
+            }
+            #[cfg(feature = "java")]
+            Language::Java => {
+                let text = java::without_unicode_escapes(text);
+                located(&text, java::parse(&text))
+            }
+            #[cfg(feature = "ruby")]
+            Language::Ruby => located(text, ruby::parse(text)),
+            #[cfg(not(feature = "all-languages"))]
+            _ => Err(Rejection::NotBuilt),
         }
-        #[cfg(feature = "ruby")]
-        Language::Ruby => located(text, ruby::parse(text)),
-        #[cfg(not(feature = "all-languages"))]
-        _ => Err(Rejection::NotBuilt),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::thread;
 
-use crate::{Failure, Parsed};
+use crate::Failure;
 
 /// For the frames of a parser that is not nested at all.
 const MARGIN: usize = 256 << 10;
 
 /// Runs `parse` with at least `bytes` of stack: here if this thread has that much left, and otherwise on a new one.
 /// Pages that are never reached cost nothing.
-pub fn with_at_least(bytes: usize, parse: impl FnOnce() -> Parsed + Send) -> Parsed {
+pub fn with_at_least<T: Send>(bytes: usize, parse: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
     let needed = bytes.saturating_add(MARGIN);
     if stacker::remaining_stack().is_some_and(|left| left >= needed) {
         return parse();
@@ -22,7 +22,7 @@ pub fn with_at_least(bytes: usize, parse: impl FnOnce() -> Parsed + Send) -> Par
     })
 }
 
-/// A size that was measured in an optimised build. Frames are several times larger without optimisation.
+/// A size that was measured in an optimised build. Frames are several times larger without optimisation, or when fuzzing.
 pub const fn scaled(bytes: usize) -> usize {
-    if cfg!(debug_assertions) { bytes * 8 } else { bytes }
+    if cfg!(any(debug_assertions, fuzzing)) { bytes * 8 } else { bytes }
 }

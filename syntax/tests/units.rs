@@ -1,6 +1,6 @@
 //! The names and ranges of units.
 
-use boardcache_syntax::{Language, Name, Unit, units};
+use boardcache_syntax::{Language, Name, Parser, Unit};
 
 /// Lines are counted from 1 here. The result has to be the same with CRLF and a byte order mark.
 #[track_caller]
@@ -17,7 +17,7 @@ fn assert_units(file: &str, text: &str, expected: &[(&str, u32, u32)]) {
     };
     let language = Language::of_path(file.as_bytes()).unwrap();
     for text in [text.to_string(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
-        let found = units(language, text.as_bytes()).unwrap();
+        let found = Parser::default().units(language, text.as_bytes()).unwrap();
         assert_eq!(described(found), described(expected.iter().map(unit).collect()));
     }
 }

@@ -1,9 +1,9 @@
 //! What is valid, what is not, and what is refused.
 
-use boardcache_syntax::{Language, Rejection, units};
+use boardcache_syntax::{Language, Parser, Rejection};
 
 fn verdict(extension: &str, text: &str) -> Result<(), Rejection> {
-    units(Language::of_path(format!("a.{extension}").as_bytes()).unwrap(), text.as_bytes()).map(drop)
+    Parser::default().units(Language::of_path(format!("a.{extension}").as_bytes()).unwrap(), text.as_bytes()).map(drop)
 }
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use boardcache_syntax::{Language, RELEASES};
+use boardcache_syntax::{Language, Parser, RELEASES};
 
 use super::units::{self, Unit, Units};
 use crate::base::{Map, Result, Run, Set, limits};
@@ -21,6 +21,7 @@ type Parsed = (Vec<u8>, Arc<[Unit]>);
 pub struct Chain<'a> {
     run: &'a Run,
     history: &'a History,
+    parser: Parser,
     units: Map<(Language, Oid), Units>,
     /// Decoded once, however many questions meet the touch.
     hits: Map<FactKey, Hits>,
@@ -32,13 +33,13 @@ fn units_key(language: Language, id: Oid) -> FactKey {
 
 impl<'a> Chain<'a> {
     pub fn new(run: &'a Run, history: &'a History) -> Self {
-        Self { run, history, units: Map::default(), hits: Map::default() }
+        Self { run, history, parser: Parser::default(), units: Map::default(), hits: Map::default() }
     }
 
     pub fn units_on_disk(&mut self, language: Language, bytes: &[u8]) -> Result<Units> {
         let Ok(id) = gix_object::compute_hash(self.history.objects.format, gix_object::Kind::Blob, bytes) else {
             // It is crafted to have the id of another file, so nothing may be kept under that id.
-            return units::parse(self.run, language, bytes);
+            return units::parse(self.run, &mut self.parser, language, bytes);
         };
         let is_known = self.known_units(language, id).is_some();
         let units = self.units(language, id, bytes)?;
@@ -60,7 +61,7 @@ impl<'a> Chain<'a> {
         if let Some(units) = self.known_units(language, id) {
             return Ok(units);
         }
-        let units = units::parse(self.run, language, bytes)?;
+        let units = units::parse(self.run, &mut self.parser, language, bytes)?;
         self.units.insert((language, id), units.clone());
         Ok(units)
     }

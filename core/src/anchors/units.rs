@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use boardcache_syntax::{Language, Name, Rejection};
+use boardcache_syntax::{Language, Name, Parser, Rejection};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Diagnostic, Error, ErrorKind, Result, Run};
@@ -35,7 +35,7 @@ pub fn name_key(selector: &str) -> u64 {
 }
 
 /// The error is one of the machine, and must not be remembered as a fact about the file.
-pub fn parse(run: &Run, language: Language, bytes: &[u8]) -> Result<Units> {
+pub fn parse(run: &Run, parser: &mut Parser, language: Language, bytes: &[u8]) -> Result<Units> {
     run.proceed()?;
     run.stats.parses.bump();
     run.stats.source_parses.bump();
@@ -44,7 +44,7 @@ pub fn parse(run: &Run, language: Language, bytes: &[u8]) -> Result<Units> {
         first_line: unit.first_line,
         last_line: unit.last_line,
     };
-    match boardcache_syntax::units(language, bytes) {
+    match parser.units(language, bytes) {
         Ok(units) => Ok(Ok(units.iter().map(stored).collect())),
         Err(Rejection::Syntax { line }) => Ok(Err(Unparsed::Syntax { line })),
         Err(Rejection::TooComplex) => Ok(Err(Unparsed::TooComplex)),

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -44,11 +44,12 @@ pub struct Run {
     pub cancel: Cancel,
     pub stats: Arc<Counters>,
     /// How many more threads all the work of one cache may start.
-    spare_threads: Arc<AtomicUsize>,
+    spare_threads: Arc<AtomicIsize>,
+    threads: usize,
     process: u32,
 }
 
-struct ThreadPermit<'a>(&'a AtomicUsize);
+struct ThreadPermit<'a>(&'a AtomicIsize);
 
 impl Drop for ThreadPermit<'_> {
     fn drop(&mut self) {
@@ -58,8 +59,13 @@ impl Drop for ThreadPermit<'_> {
 
 impl Run {
     pub fn new(threads: usize) -> Self {
-        let spare_threads = Arc::new(AtomicUsize::new(threads.saturating_sub(1)));
-        Self { cancel: Cancel::default(), stats: Arc::default(), spare_threads, process: std::process::id() }
+        let spare_threads = Arc::new(AtomicIsize::new(threads.saturating_sub(1) as isize));
+        Self { cancel: Cancel::default(), stats: Arc::default(), spare_threads, threads, process: std::process::id() }
+    }
+
+    /// The most threads that one piece of work keeps busy.
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     pub fn with_cancel(&self, cancel: Cancel) -> Self {
@@ -77,7 +83,7 @@ impl Run {
     }
 
     fn permit(&self) -> Option<ThreadPermit<'_>> {
-        self.spare_threads.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).ok()?;
+        self.spare_threads.fetch_update(Relaxed, Relaxed, |spare| (spare > 0).then_some(spare - 1)).ok()?;
         Some(ThreadPermit(&self.spare_threads))
     }
 
@@ -121,8 +127,15 @@ impl Run {
                 }
                 done.push((index, work(item)));
             }
-            for helper in helpers {
-                done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            if helpers.is_empty() {
+                return;
+            }
+            // While this thread only waits, work that is nested in its helpers may start another in its place.
+            self.spare_threads.fetch_add(1, Relaxed);
+            let results: Vec<_> = helpers.into_iter().map(|helper| helper.join()).collect();
+            self.spare_threads.fetch_sub(1, Relaxed);
+            for result in results {
+                done.extend(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
         });
         done.sort_by_key(|(index, _)| *index);

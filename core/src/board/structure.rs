@@ -20,8 +20,6 @@ use crate::spec::project::{Project, repository};
 use crate::spec::settings::{self, Identity, Settings};
 use crate::worktrees::ops::{self, Op};
 
-const MANY_NODES: usize = 100;
-
 #[derive(Clone, PartialEq, Eq)]
 pub struct Node {
     pub fields: Shared<Fields>,
@@ -109,6 +107,16 @@ impl Structure {
         Ok(structure)
     }
 
+    /// Derives the memos that need no history, so that this can go on while history is read.
+    pub fn parse_files(cx: &mut Cx, root: &Entry, issues: &Option<Entry>) -> Result<()> {
+        let layout = layout::of(cx, root)?;
+        cx.map(&Vec::from_iter(layout.places()), |cx, place| {
+            fields::declared(cx, &place.spec)?;
+            place.evals.as_ref().map(|folder| capture::parsed_files(cx, root, folder)).transpose()
+        })?;
+        local::threads(cx, issues).map(drop)
+    }
+
     fn count(&self, run: &Run) -> Result<()> {
         let groups: Vec<_> = self.groups.iter().filter(|group| !group.is_counted.load(Relaxed)).collect();
         let of_nodes = groups.iter().flat_map(|group| &group.nodes).filter_map(|node| node.evals.as_ref());
@@ -117,10 +125,6 @@ impl Structure {
             .filter(|evals| evals.counted.get().is_none())
             .map(|it| &**it)
             .collect();
-        if uncounted.len() > MANY_NODES {
-            // Syntax trees are the peak of a first build's memory, so the caches make room for them.
-            self.history.release_caches();
-        }
         counts::count_all(run, &self.history, &uncounted)?;
         groups.iter().for_each(|group| group.is_counted.store(true, Relaxed));
         Ok(())

@@ -5,8 +5,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use super::Keeper;
 use super::reader::Reader;
-use super::{Context, Keeper};
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Map, Result, Set, Shared, json};
 use crate::board::structure::Structure;
@@ -126,18 +126,26 @@ impl StructureLane {
     }
 
     fn derive(&self, cx: &mut Cx, generation: u64, roots: &[Arc<str>], keeper: &Keeper) -> Result<Derived> {
-        let Context { options, run, .. } = &*self.reader.context;
+        let (options, run) = (&self.reader.context.options, cx.run);
         let (start, repository) = self.reader.locate(cx)?;
         self.apply_watch_bans(cx, &repository, roots)?;
         let project = self.project(cx, &repository, generation)?;
         // Without this, a pack that `git gc` has deleted would stay open.
         project.store.follow_packs(cx)?;
         let head = refs::head(cx, &repository)?;
-        keeper.attach(&project);
-        run.stats.history_us.time(|| project.advance(cx.run, head))?;
+        let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
+        let read_history = || {
+            keeper.attach(&project);
+            run.stats.history_us.time(|| project.advance(run, head))
+        };
+        if project.has_head() {
+            read_history()?;
+        } else {
+            // The first walk of history has work for only one thread.
+            cx.prefetch_during(read_history, |cx| Structure::parse_files(cx, &repository.root, &issues))?;
+        }
         keeper.note_head(head);
 
-        let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
         let mut structure = Structure::derive(cx, &project, &issues, roots)?;
         let addresses = if options.track_summaries {
             addresses(cx, &project, &issues, &mut structure)?

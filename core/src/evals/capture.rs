@@ -92,16 +92,7 @@ impl Evals {
 pub fn of(cx: &mut Cx, project: &Project, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
     cx.memo((project.clone(), issues.clone(), owner), |cx, (project, issues, owner)| {
         let root = &repository(project).root;
-        let file = file_in(cx, root, &owner.folder, "eval.md")?;
-        let scenarios = cx.memo(file, |cx, file| {
-            let parsed = file.as_ref().map(|file| file.parse(cx, limits::TEXT_FILE, Scenarios::parse));
-            Ok(Arc::new(parsed.transpose()?.flatten().unwrap_or_default()))
-        })?;
-        let file = file_in(cx, root, &owner.folder, "evals.ndjson")?;
-        let sidecar = cx.memo(file, |cx, file| {
-            let parsed = file.as_ref().map(|file| file.parse(cx, limits::SIDECAR, Sidecar::parse));
-            Ok(Arc::new(parsed.transpose()?.flatten().unwrap_or_default()))
-        })?;
+        let (scenarios, sidecar) = parsed_files(cx, root, &owner.folder)?;
         let mut evals = Evals {
             history: project.history.clone(),
             owner: owner.clone(),
@@ -129,6 +120,21 @@ pub fn of(cx: &mut Cx, project: &Project, issues: &Option<Entry>, owner: Owner) 
         (evals.pasts, evals.sources) = (pasts, sources);
         Ok(Shared::new(evals))
     })
+}
+
+/// The folder's `eval.md` and `evals.ndjson`. One that is missing or cannot be read is empty.
+pub fn parsed_files(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<(Arc<Scenarios>, Arc<Sidecar>)> {
+    let file = file_in(cx, root, folder, "eval.md")?;
+    let scenarios = cx.memo(file, |cx, file| {
+        let Some(file) = file else { return Ok(Arc::default()) };
+        Ok(Arc::new(file.parse(cx, limits::TEXT_FILE, Scenarios::parse)?.unwrap_or_default()))
+    })?;
+    let file = file_in(cx, root, folder, "evals.ndjson")?;
+    let sidecar = cx.memo(file, |cx, file| {
+        let Some(file) = file else { return Ok(Arc::default()) };
+        Ok(Arc::new(file.parse(cx, limits::SIDECAR, Sidecar::parse)?.unwrap_or_default()))
+    })?;
+    Ok((scenarios, sidecar))
 }
 
 fn own_past(cx: &mut Cx, project: &Project, folder: &Folder) -> Result<OwnPast> {

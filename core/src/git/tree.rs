@@ -62,7 +62,7 @@ impl<'a> Raw<'a> {
     /// `None` at the end of the tree, or where it is cut short.
     fn first(data: &'a [u8], id_length: usize) -> Option<Self> {
         let space = data.iter().position(|&byte| byte == b' ')?;
-        let nul = space + memchr::memchr(0, &data[space..])?;
+        let nul = space + first_nul(&data[space..])?;
         Some(Self { bytes: data.get(..nul + 1 + id_length)?, space, nul })
     }
 
@@ -89,6 +89,21 @@ impl<'a> Raw<'a> {
     fn order_of(self, other: Raw) -> Ordering {
         self.order(other.name(), other.mode() == Mode::Folder)
     }
+}
+
+/// Names are short, so this looks at eight bytes at a time, with none of the setting up that `memchr` does.
+fn first_nul(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        // The lowest bit of this is in the first byte that is zero.
+        let zeros = word.wrapping_sub(ONES) & !word & (ONES << 7);
+        if zeros != 0 {
+            return Some(index * 8 + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(words.len() * 8 + rest.iter().position(|&byte| byte == 0)?)
 }
 
 struct Cursor<'a> {
@@ -146,6 +161,7 @@ pub fn compare(
 pub struct Combined {
     pub path: Box<RepoPath>,
     pub before: Vec<Option<Item>>,
+    pub after: Item,
 }
 
 pub fn compare_with_all(objects: &Objects, run: &Run, parents: &[Oid], merged: Oid) -> Result<Vec<Combined>> {
@@ -245,7 +261,7 @@ impl Walk<'_> {
                 let folders: Vec<_> = before.iter().map(|item| item.map(|item| item.id)).collect();
                 self.inside(entry, |walk| walk.combine(&folders, item.id, found))?;
             } else {
-                found.push(Combined { path: self.path_of(entry), before: before.clone() });
+                found.push(Combined { path: self.path_of(entry), before: before.clone(), after: item });
             }
         }
         Ok(())

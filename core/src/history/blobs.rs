@@ -14,7 +14,7 @@ pub struct Lack {
 }
 
 pub struct Blobs<'a> {
-    history: &'a History,
+    pub(super) history: &'a History,
     complete: bool,
 }
 

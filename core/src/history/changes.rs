@@ -1,16 +1,18 @@
 //! Compares commits with their parents.
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::graph::Change;
 use super::{CommitId, History};
-use crate::base::{Result, Run};
-use crate::git::tree::{self, Combined, Difference};
+use crate::base::{Map, Result, Run};
+use crate::git::tree::{self, Combined, Difference, Item};
 use crate::git::{Oid, RepoPath};
 
-/// Neighbouring commits share their trees' delta chains, so each thread takes a long stretch of them.
-const STRETCHES: usize = 16;
-const STRETCH_LENGTHS: (usize, usize) = (64, 4096);
-/// Results are interned after this many stretches, which bounds the memory that they take.
-const WAVE: usize = 16;
+/// Neighbouring commits share their trees' delta chains, so each thread takes a long stretch of them. Stretches get
+/// shorter towards the end, so that the threads finish together.
+const STRETCH_LENGTHS: (usize, usize) = (64, 16_384);
+/// Results are interned after this many commits, which bounds the memory that they take.
+const BATCH: usize = 32;
 
 impl History {
     /// Makes the changes of these commits known.
@@ -20,22 +22,24 @@ impl History {
             commits.filter(|&commit| graph.changes(commit).is_none()).collect()
         };
         run.stats.commits_wanted.add(wanted.len() as u64);
-        let length = wanted.len().div_ceil(STRETCHES).clamp(STRETCH_LENGTHS.0, STRETCH_LENGTHS.1);
-        for wave in wanted.chunks(WAVE * length) {
-            let stretches: Vec<_> = wave.chunks(length).collect();
-            let results = run.map_long(&stretches, |stretch| {
-                let changes =
-                    stretch.iter().map(|&commit| Ok((commit, self.compare(run, commit)?))).collect::<Result<Vec<_>>>();
-                changes.inspect(|_| run.stats.commits_compared.add(stretch.len() as u64))
-            });
-            let mut graph = self.graph.write();
-            for result in results {
-                for (commit, changes) in result? {
-                    let changes: Vec<_> = changes.iter().map(|(path, change)| (graph.intern(path), *change)).collect();
-                    graph.set_changes(commit, &changes);
-                    graph.unsaved.push(commit);
-                }
-            }
+        let (mut stretches, mut rest) = (Vec::new(), &wanted[..]);
+        while !rest.is_empty() {
+            let length = (rest.len() / (run.threads() + 1)).clamp(STRETCH_LENGTHS.0, STRETCH_LENGTHS.1);
+            stretches.extend(rest.split_off(..length.min(rest.len())));
+        }
+        let compare_stretch =
+            |stretch: &&[CommitId]| stretch.chunks(BATCH).try_for_each(|it| self.compare_batch(run, it));
+        run.map_long(&stretches, compare_stretch).into_iter().collect()
+    }
+
+    fn compare_batch(&self, run: &Run, commits: &[CommitId]) -> Result<()> {
+        let results = commits.iter().map(|&commit| self.compare(run, commit)).collect::<Result<Vec<_>>>()?;
+        run.stats.commits_compared.add(commits.len() as u64);
+        let mut graph = self.graph.write();
+        for (&commit, changes) in commits.iter().zip(results) {
+            let changes: Vec<_> = changes.iter().map(|(path, change)| (graph.intern(path), *change)).collect();
+            graph.set_changes(commit, &changes);
+            graph.unsaved.push(commit);
         }
         Ok(())
     }
@@ -66,6 +70,7 @@ impl History {
         }
         gone.sort_unstable();
         gone.dedup();
+        self.merged_files.lock().keep(commit, &combined);
         let merged = combined.into_iter().map(|it| (it.path, Change::Merged));
         Ok(merged.chain(gone.into_iter().map(|path| (path, Change::MergedAway))).collect())
     }
@@ -74,4 +79,25 @@ impl History {
 /// The parents that lack some merged path, and so may have had it under another name.
 pub(super) fn lacking_parents(combined: &[Combined], parents: usize) -> impl Iterator<Item = usize> {
     (0..parents).filter(|&parent| combined.iter().any(|path| path.before[parent].is_none()))
+}
+
+/// What comparing a merge found of its files, since looking them up in all its trees again would cost as much again.
+/// It is only a shortcut, so it holds just the merges that were compared first, which are the newest.
+#[derive(Default)]
+pub(super) struct MergedFiles(Map<(CommitId, u64), Box<[Option<Item>]>>);
+
+impl MergedFiles {
+    const MOST: usize = 20_000;
+
+    fn keep(&mut self, merge: CommitId, files: &[Combined]) {
+        for file in files.iter().take(Self::MOST.saturating_sub(self.0.len())) {
+            let items = file.before.iter().copied().chain([Some(file.after)]);
+            self.0.insert((merge, xxh3_64(&file.path)), items.collect());
+        }
+    }
+
+    /// The file in each parent, and then in the merge.
+    pub fn get(&self, merge: CommitId, path: &RepoPath) -> Option<Vec<Option<Item>>> {
+        self.0.get(&(merge, xxh3_64(path))).map(|items| items.to_vec())
+    }
 }

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use crate::base::sync::{Mutex, RwLock};
 use crate::base::{Map, Result, Run, Shared};
+use crate::git::diff::renames::Fingerprints;
 use crate::git::objects::Objects;
 use crate::git::tree::{Finder, Item};
 use crate::git::{Oid, RepoPath};
@@ -46,6 +47,8 @@ pub struct History {
     archived: Mutex<Map<Oid, Header>>,
     pub facts: Facts,
     pub finder: Finder,
+    fingerprints: Fingerprints,
+    merged_files: Mutex<changes::MergedFiles>,
     lacking: Mutex<BTreeMap<Oid, Lack>>,
     /// Called when a blob is first found missing, so that its arrival gets watched for.
     on_lack: Box<dyn Fn() + Send + Sync>,
@@ -60,6 +63,8 @@ impl History {
             archived: Mutex::default(),
             facts: Facts::default(),
             finder: Finder::default(),
+            fingerprints: Fingerprints::default(),
+            merged_files: Mutex::default(),
             lacking: Mutex::default(),
             on_lack,
         }

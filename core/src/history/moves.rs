@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::lacking_parents;
 use super::{Blobs, CommitId, FactKey, PathId, Timeline};
 use crate::base::{Result, Shared};
-use crate::git::diff::renames::{self, Contents, File, GIT_PAIR_LIMIT};
+use crate::git::diff::renames::{self, Contents, File, Fingerprints, GIT_PAIR_LIMIT};
 use crate::git::repository::Repository;
 use crate::git::tree::{self, Difference};
 use crate::git::{RepoPath, attributes};
@@ -146,6 +146,10 @@ impl Contents for Committed<'_, '_> {
     fn read(&mut self, file: File) -> Result<Option<Vec<u8>>> {
         self.cx.run.proceed()?;
         self.blobs.text(Some(file.item), file.path)
+    }
+
+    fn fingerprints(&self) -> &Fingerprints {
+        &self.blobs.history.fingerprints
     }
 
     fn is_text(&mut self, path: &RepoPath) -> Result<Option<bool>> {

@@ -126,6 +126,11 @@ impl Timeline {
         absent.inspect(|id| self.signals.listen(cx, Topic::arrival(id))).collect()
     }
 
+    /// Whether it has been advanced to a commit.
+    pub fn has_head(&self) -> bool {
+        self.view.read().head.is_some()
+    }
+
     pub fn is_unborn(&self, cx: &mut Cx) -> bool {
         self.view(cx, Topic::Order).head.is_none()
     }

@@ -7,7 +7,6 @@ use super::moves::{self, Among, Moves};
 use super::timeline::Topic;
 use super::{Ancestors, CommitId, FactKey, History, PathId, Timeline};
 use crate::base::{Map, Result, Run, Set, Shared};
-use crate::git::diff::lines::Algorithm;
 use crate::git::diff::{authorship, looks_binary};
 use crate::git::tree::Item;
 use crate::git::{RepoPath, attributes};
@@ -40,6 +39,12 @@ impl Touch {
 
     /// The file in each parent, and in the commit.
     pub fn sides(&self, history: &History) -> Result<(Vec<Side>, Side)> {
+        let path = history.path(self.path);
+        let known = history.merged_files.lock().get(self.commit, &path).filter(|_| self.renamed.is_none());
+        if let Some([before @ .., after]) = known.as_deref() {
+            let side = |item: &Option<Item>| Side { path: path.clone(), item: *item };
+            return Ok((before.iter().map(side).collect(), side(after)));
+        }
         let side = |commit, path| {
             let path = history.path(path);
             Ok(Side { item: history.file_at(commit, &path)?, path })
@@ -69,7 +74,7 @@ impl Touch {
             if is_text.is_none() && texts.iter().any(|text| looks_binary(text)) {
                 return Ok(false);
             }
-            Ok(!authorship::authored(run, Algorithm::Myers, &texts[1..], texts[0])?.is_empty())
+            authorship::has_authored(run, &texts[1..], texts[0])
         })
     }
 }

@@ -145,6 +145,28 @@ impl<'a> Cx<'a> {
         Ok((result?, Notes::gather(branch.diagnostics.into(), branch.inherited)))
     }
 
+    /// Runs `work`, and meanwhile has a spare thread derive memos that will be asked for afterwards. Their diagnostics
+    /// and errors are left for whoever asks then.
+    pub fn prefetch_during(
+        &mut self,
+        work: impl Fn() -> Result<()> + Sync,
+        prefetch: impl Fn(&mut Cx) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let (graph, run) = (self.graph, self.run);
+        let results = run.map_long(&[false, true], |&is_prefetch| {
+            if !is_prefetch {
+                return work().map(|()| Vec::new());
+            }
+            let mut branch = Cx::new(graph, run);
+            let _ = prefetch(&mut branch);
+            Ok(branch.edges)
+        });
+        for edges in results {
+            self.edges.extend(edges?);
+        }
+        Ok(())
+    }
+
     /// Derives something for each item, on several threads if that takes long.
     pub fn map<T: Sync, U: Send>(
         &mut self,

@@ -66,7 +66,7 @@ impl Declared {
     }
 }
 
-fn declared(cx: &mut Cx, file: &Entry) -> Result<Option<Arc<Declared>>> {
+pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Option<Arc<Declared>>> {
     cx.memo(file.clone(), |cx, file| Ok(file.parse(cx, limits::TEXT_FILE, Declared::parse)?.map(Arc::new)))
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::local::{self, SPEC, is_spec};
 use super::{examine, files};
 use crate::base::{Diagnostic, Map, Result, Set, Shared};
-use crate::git::diff::renames::{Contents, File, GIT_PAIR_LIMIT};
+use crate::git::diff::renames::{Contents, File, Fingerprints, GIT_PAIR_LIMIT};
 use crate::git::index::{self, Staging, Tracked};
 use crate::git::presence::Store;
 use crate::git::tree::{self, Difference};
@@ -202,6 +202,10 @@ impl Contents for Mixed<'_, '_> {
 
     fn read(&mut self, file: File) -> Result<Option<Vec<u8>>> {
         self.on_disk.get(file.path).cloned().map_or_else(|| self.committed.read(file), Ok)
+    }
+
+    fn fingerprints(&self) -> &Fingerprints {
+        self.committed.fingerprints()
     }
 
     fn is_text(&mut self, path: &RepoPath) -> Result<Option<bool>> {

@@ -271,8 +271,27 @@ fn many_small_writes_do_not_pile_up() {
 
 /// The fixture is never made again: it is what the first format wrote for [`shop`], whose commit ids are fixed.
 #[test]
-fn an_index_of_the_first_format_opens_whole() {
+fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syntax_facts() {
     let indexed = Indexed::absent();
     indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-1.sqlite"));
+    let rows = |condition: &str| -> Vec<Vec<u8>> {
+        let connection = Connection::open(&indexed.file).unwrap();
+        let mut query = connection.prepare(&format!("SELECT data FROM rows WHERE {condition}")).unwrap();
+        query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    };
+    let (others, syntax) = (rows("feature != 'syntax'"), rows("feature = 'syntax'"));
+    let status = indexed.act(IndexAction::IntegrityCheck).unwrap();
+    assert_eq!(status.problems, ["syntax was written under an older contract, so it is derived from git"]);
+
+    assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
+    assert_eq!((indexed.status().state, rows("feature != 'syntax'")), ("ready", others));
+    assert!(!syntax.is_empty() && rows("feature = 'syntax'").iter().all(|row| !syntax.contains(row)));
+}
+
+/// Like the first, this fixture is never made again.
+#[test]
+fn an_index_of_the_second_format_opens_whole() {
+    let indexed = Indexed::absent();
+    indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-2.sqlite"));
     assert_eq!((indexed.act(IndexAction::IntegrityCheck).unwrap().state, indexed.restart()), ("ready", (0, 0)));
 }

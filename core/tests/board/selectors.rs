@@ -15,7 +15,7 @@ fn after_edit(file: &str, text: &str, selectors: &[&str]) -> Seen {
 }
 
 #[test]
-fn in_each_grammar_only_the_edited_units_go_stale() {
+fn in_each_language_only_the_edited_units_go_stale() {
     let script = "export class A {\n  m() { return HIT }\n  n() {}\n}\nconst k = 1\n";
     let cases: [(&str, &str, &[&str], &[&str]); 8] = [
         (
@@ -101,4 +101,13 @@ fn a_move_is_followed_and_is_no_hit() {
     project.replace(".spec/app/cart/eval.md", "cart.ts", "basket.js");
     project.commit("move");
     assert_eq!(see(&project).stale("cart"), [""; 0]);
+}
+
+#[test]
+fn a_syntax_error_on_disk_is_reported_with_its_line() {
+    let project = shop();
+    project.replace("src/cart.ts", "return 1", "return 1 +* 2");
+    let seen = see(&project);
+    assert_eq!(seen.stale("cart"), ["adds"]);
+    seen.assert_reports(&["src/cart.ts:6: ", "as TypeScript", "a syntax error, or syntax that is newer"]);
 }

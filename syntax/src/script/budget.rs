@@ -16,7 +16,6 @@ use crate::stack;
 pub const STACK_BYTES: usize = stack::scaled(6 << 20);
 /// Valid code takes less than one step for each byte, backtracking included.
 const STEPS_PER_BYTE: usize = 3;
-const SPARE_STEPS: usize = 100_000;
 
 #[derive(Clone, Copy)]
 struct Budget {
@@ -28,15 +27,13 @@ struct Budget {
 // The configuration has to be empty (see `byte_handlers`), so its state lives here.
 thread_local!(static BUDGET: Cell<Budget> = const { Cell::new(Budget { steps_left: 0, stack_floor: 0 }) });
 
-#[inline(always)]
 fn stack_position() -> usize {
-    let marker = 0u8;
-    std::ptr::from_ref(&marker).addr()
+    psm::stack_pointer().addr()
 }
 
 /// Runs `parse` on a text of this length. `None` if it went over the budget, so that its result means nothing.
-pub fn within<T>(text_length: usize, parse: impl FnOnce(Budgeted) -> T) -> Option<T> {
-    let steps_left = text_length * STEPS_PER_BYTE + SPARE_STEPS;
+pub fn within<T>(text_length: usize, spare_steps: usize, parse: impl FnOnce(Budgeted) -> T) -> Option<T> {
+    let steps_left = text_length * STEPS_PER_BYTE + spare_steps;
     BUDGET.set(Budget { steps_left, stack_floor: stack_position().saturating_sub(STACK_BYTES) });
     let result = parse(Budgeted);
     if BUDGET.get().steps_left > 0 { Some(result) } else { None }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use super::lines::{self, Algorithm, Hunk};
 use crate::base::{Map, Result, Run, Set};
 
@@ -20,6 +22,46 @@ impl Authored {
     pub fn is_empty(&self) -> bool {
         self.added.is_empty() && self.removed.iter().all(Vec::is_empty)
     }
+}
+
+/// Whether a merge wrote or removed any line, by git's default diff.
+pub fn has_authored(run: &Run, parents: &[&[u8]], result: &[u8]) -> Result<bool> {
+    if let [first, second] = parents
+        && (changes_come_before(first, second, result) || changes_come_before(second, first, result))
+    {
+        return Ok(false);
+    }
+    Ok(!authored(run, Algorithm::Myers, parents, result)?.is_empty())
+}
+
+/// Proves, without a diff, that all that `result` changes of `first` lies above all that it changes of `second`. That is
+/// so in most merges.
+///
+/// Myers leaves the common start and end of two texts alone. Afterwards a run of changed lines may slide, but only past
+/// a line that equals one of its own. So a line between the two changed parts that neither part holds keeps them apart.
+fn changes_come_before(first: &[u8], second: &[u8], result: &[u8]) -> bool {
+    const LINES_TRIED: usize = 8;
+    let (first_start, second_start) = (lines::common_start(first, result), lines::common_start(second, result));
+    let common_end = lines::common_end(&first[first_start..], &result[first_start..]);
+    let Some(between) = result.get(result.len() - common_end..second_start) else { return false };
+    let line_start = |position: usize| memchr::memrchr(b'\n', &result[..position]).map_or(0, |end| end + 1);
+    let mut line_end = result.len() - common_end;
+    // The first and the last of these lines may be parts of changed lines.
+    for (number, line) in between.lines_with_terminator().take(LINES_TRIED).enumerate() {
+        line_end += line.len();
+        if number == 0 || !line.ends_with(b"\n") {
+            continue;
+        }
+        let above = line_start(first_start)..line_end - line.len();
+        let above_in_first = above.start..first.len() - (result.len() - above.end);
+        let below = line_start(second_start);
+        let parts = [&result[above], &first[above_in_first], &result[below..], &second[below..]];
+        let finder = memchr::memmem::Finder::new(&line[..line.len() - 1]);
+        if parts.iter().all(|part| finder.find(part).is_none()) {
+            return true;
+        }
+    }
+    false
 }
 
 pub fn authored(run: &Run, algorithm: Algorithm, parents: &[&[u8]], result: &[u8]) -> Result<Authored> {

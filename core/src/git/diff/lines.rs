@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use gix_imara_diff::{Diff, InternedInput};
+use gix_imara_diff::{Diff, InternedInput, Token};
 
 use super::{histogram, slide};
 use crate::base::{Result, Run};
@@ -30,10 +30,7 @@ pub fn split(text: &[u8]) -> Vec<&[u8]> {
 
 pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Result<Vec<Hunk>> {
     let (before, after) = without_common_tail(before, after);
-    let mut input = InternedInput::default();
-    input.reserve(memchr::memchr_iter(b'\n', before).count() as u32 + 1, 0);
-    input.update_before(before.lines_with_terminator());
-    input.update_after(after.lines_with_terminator());
+    let input = intern(before, after);
     let (old, new, tokens) = (&input.before[..], &input.after[..], input.interner.num_tokens());
     let myers = |old, new| {
         let mut diff = Diff::default();
@@ -51,6 +48,54 @@ pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Res
     slide::settle(&old, &mut removed, &added);
     slide::settle(&new, &mut added, &removed);
     Ok(hunks(&removed, &added))
+}
+
+const CHUNK: usize = 64;
+
+/// How many bytes the two start with alike.
+pub fn common_start(a: &[u8], b: &[u8]) -> usize {
+    let whole = a.as_chunks::<CHUNK>().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| a == b).count() * CHUNK;
+    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+}
+
+/// How many bytes the two end with alike.
+pub fn common_end(a: &[u8], b: &[u8]) -> usize {
+    let chunks = a.as_rchunks::<CHUNK>().1.iter().rev().zip(b.as_rchunks().1.iter().rev());
+    let whole = chunks.take_while(|(a, b)| a == b).count() * CHUNK;
+    whole + a.iter().rev().zip(b.iter().rev()).skip(whole).take_while(|(a, b)| a == b).count()
+}
+
+/// Numbers the lines, so that equal lines have equal numbers.
+fn intern<'a>(before: &'a [u8], after: &'a [u8]) -> InternedInput<&'a [u8]> {
+    let mut input = InternedInput::default();
+    let lines = memchr::memchr_iter(b'\n', before).count() as u32 + 1;
+    input.reserve(lines, 0);
+    input.after.reserve(lines as usize);
+    input.update_before(before.lines_with_terminator());
+    let mut first_places = Vec::with_capacity(input.interner.num_tokens() as usize);
+    for (place, token) in input.before.iter().enumerate() {
+        if token.0 as usize == first_places.len() {
+            first_places.push(place);
+        }
+    }
+    // Most lines follow the same line as they did before. Comparing with that guess is much cheaper than hashing.
+    let (mut rest, mut guess) = (after, 0);
+    while !rest.is_empty() {
+        let is_next =
+            |token: &&Token| input.interner[**token].ends_with(b"\n") && rest.starts_with(input.interner[**token]);
+        let token = match input.before.get(guess).filter(is_next) {
+            Some(&token) => token,
+            None => {
+                let token = input.interner.intern(rest.lines_with_terminator().next().unwrap_or(rest));
+                guess = first_places.get(token.0 as usize).copied().unwrap_or(guess);
+                token
+            }
+        };
+        input.after.push(token);
+        rest = &rest[input.interner[token].len()..];
+        guess += 1;
+    }
+    input
 }
 
 /// Git sets this tail aside when no context is asked for, which alters the line counts that both algorithms see.

@@ -3,8 +3,11 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::similarity::{self, Fingerprint, Pool};
+use crate::base::maps::Recent;
+use crate::base::sync::Mutex;
 use crate::base::{Map, Result};
 use crate::git::tree::{Item, Mode};
 use crate::git::{Oid, RepoPath, file_name};
@@ -21,12 +24,22 @@ pub struct File<'a> {
     pub item: Item,
 }
 
+/// The fingerprints of blobs that were scored lately. A merge pairs again what the commits of its branch have paired.
+pub struct Fingerprints(Mutex<Recent<Oid, Arc<Fingerprint>>>);
+
+impl Default for Fingerprints {
+    fn default() -> Self {
+        Self(Mutex::new(Recent::new(1 << 20)))
+    }
+}
+
 /// `None` stands for a file that cannot be read, which is then like no other.
 pub trait Contents {
     fn size(&mut self, file: File) -> Result<Option<u64>>;
     fn read(&mut self, file: File) -> Result<Option<Vec<u8>>>;
     /// What the `diff` attribute says of the path, if anything.
     fn is_text(&mut self, path: &RepoPath) -> Result<Option<bool>>;
+    fn fingerprints(&self) -> &Fingerprints;
 }
 
 /// Gives (source, target) indexes. Both lists are in byte order of path. Past `pair_limit`, only identical files and
@@ -108,7 +121,7 @@ impl Pairing<'_> {
             let (old, new) = (self.sources[source], self.targets[target]);
             let (old_size, new_size) = (self.size(old)?, self.size(new)?);
             if similarity::sizes_allow(old_size, new_size, LEAST_SCORE_FOR_SAME_NAME) {
-                let shared = Pool::of(vec![self.fingerprint(old)?]).shared_with(&self.fingerprint(new)?)[0];
+                let shared = self.fingerprint(old)?.shared_with(&*self.fingerprint(new)?);
                 if similarity::score(shared, old_size, new_size) >= LEAST_SCORE_FOR_SAME_NAME {
                     self.take(source, target);
                 }
@@ -129,15 +142,15 @@ impl Pairing<'_> {
         let mut fingerprints = Vec::new();
         for (&source, &size) in sources.iter().zip(&source_sizes) {
             let wanted = has_partner(size, &target_sizes);
-            fingerprints.push(if wanted { self.fingerprint(self.sources[source])? } else { Fingerprint::default() });
+            fingerprints.push(if wanted { self.fingerprint(self.sources[source])? } else { Arc::default() });
         }
-        let pool = Pool::of(fingerprints);
+        let pool = Pool::of(&fingerprints);
         let names: Vec<_> = sources.iter().map(|&source| file_name(self.sources[source].path)).collect();
 
         let mut candidates = Vec::new();
         for (&target, &size) in targets.iter().zip(&target_sizes).filter(|(_, size)| has_partner(**size, &source_sizes))
         {
-            let shared = pool.shared_with(&self.fingerprint(self.targets[target])?);
+            let shared = pool.shared_with(&*self.fingerprint(self.targets[target])?);
             let name = file_name(self.targets[target].path);
             // A better source takes the slot of the first worst one, and ties are later broken by slot.
             let mut best = [None::<((u64, bool), usize)>; 4];
@@ -163,11 +176,18 @@ impl Pairing<'_> {
         Ok(if file.item.mode.is_regular() { self.contents.size(file)?.unwrap_or(0) } else { 0 })
     }
 
-    fn fingerprint(&mut self, file: File) -> Result<Fingerprint> {
-        let Some(data) = self.contents.read(file)? else { return Ok(Fingerprint::default()) };
+    fn fingerprint(&mut self, file: File) -> Result<Arc<Fingerprint>> {
+        if let Some(known) = self.contents.fingerprints().0.lock().get(&file.item.id) {
+            return Ok(known);
+        }
+        let Some(data) = self.contents.read(file)? else { return Ok(Arc::default()) };
         // Being text matters only to CRLF, so most files never make the answer depend on attributes.
-        let has_crlf = memchr::memmem::find(&data, b"\r\n").is_some();
-        let is_text = has_crlf && self.contents.is_text(file.path)?.unwrap_or_else(|| !super::looks_binary(&data));
-        Ok(Fingerprint::of(&data, is_text))
+        if memchr::memmem::find(&data, b"\r\n").is_some() {
+            let is_text = self.contents.is_text(file.path)?.unwrap_or_else(|| !super::looks_binary(&data));
+            return Ok(Arc::new(Fingerprint::of(&data, is_text)));
+        }
+        let fingerprint = Arc::new(Fingerprint::of(&data, false));
+        self.contents.fingerprints().0.lock().insert(file.item.id, fingerprint.clone(), fingerprint.bytes());
+        Ok(fingerprint)
     }
 }

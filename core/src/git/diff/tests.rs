@@ -3,6 +3,7 @@
 use boardcache_testkit::{Project, seeds};
 use fastrand::Rng;
 
+use super::authorship::{authored, has_authored};
 use super::lines::{self, Algorithm, Hunk};
 use crate::base::Run;
 
@@ -81,4 +82,25 @@ fn line_diffs_are_those_of_git() {
             }
         }
     }
+}
+
+#[test]
+fn the_shortcut_for_merges_whose_sides_are_apart_agrees_with_the_diffs() {
+    let (run, mut clean) = (Run::new(1), 0);
+    for seed in seeds(8) {
+        let mut rng = Rng::with_seed(seed);
+        for round in 0..2000 {
+            let variety = [2, 4, 8, 30][round % 4];
+            let mut part = |most| Vec::from_iter((0..rng.usize(..most)).map(|_| random_line(&mut rng, variety)));
+            let (top, middle, bottom) = (part(8), part(5).concat(), part(8));
+            let [new_top, new_bottom] = [&top, &bottom].map(|lines| edited(&mut rng, lines, variety).concat());
+            let [first, second, result] =
+                [(&top.concat(), &new_bottom), (&new_top, &bottom.concat()), (&new_top, &new_bottom)]
+                    .map(|(top, bottom)| format!("{top}{middle}{bottom}").into_bytes());
+            let is_clean = authored(&run, Algorithm::Myers, &[&first, &second], &result).unwrap().is_empty();
+            assert_eq!(has_authored(&run, &[&first, &second], &result).unwrap(), !is_clean, "seed {seed}, {round}");
+            clean += usize::from(is_clean);
+        }
+    }
+    assert!(clean > 0);
 }

@@ -5,6 +5,7 @@
 
 mod loose;
 mod pack;
+mod pack_index;
 mod reader;
 mod shelf;
 
@@ -25,6 +26,7 @@ use reader::Reader;
 #[cfg(fuzzing)]
 pub use reader::apply_delta;
 
+#[derive(Clone)]
 pub struct Object {
     pub kind: ObjectKind,
     pub data: Vec<u8>,
@@ -92,16 +94,12 @@ impl Objects {
             return Ok(Object { kind: ObjectKind::Tree, data: Vec::new() });
         }
         self.stats.objects_read.bump();
-        self.find(id, |reader, packs, pack, offset| reader.read(packs, pack, offset), |object| object)
+        self.find(id, Reader::read, |object| object)
     }
 
     /// The object's size, at less cost than reading it.
     pub fn size(&self, id: &Oid) -> Result<u64, Unread> {
-        self.find(
-            self.replaced(id),
-            |reader, _, pack, offset| reader.size(pack, offset),
-            |object| object.data.len() as u64,
-        )
+        self.find(self.replaced(id), Reader::size, |object| object.data.len() as u64)
     }
 
     /// A commit or tree, without which there is no right answer.
@@ -128,7 +126,7 @@ impl Objects {
     fn find<T>(
         &self,
         id: &Oid,
-        packed: impl Fn(&mut Reader, &[Arc<Pack>], &Pack, u64) -> Result<T, Unread>,
+        packed: impl Fn(&mut Reader, &Pack, u64) -> Result<T, Unread>,
         loose: impl Fn(Object) -> T,
     ) -> Result<T, Unread> {
         let Desk { reader, packs: held, is_lean } = &mut *self.desk();
@@ -145,9 +143,8 @@ impl Objects {
                     held.insert((changes, packs))
                 }
             };
-            let in_packs = packs.iter().filter_map(|pack| Some((pack, pack.offset_of(id)?)));
-            for (pack, offset) in in_packs {
-                match packed(reader, packs, pack, offset) {
+            for pack in packs.iter() {
+                match reader.offset_of(pack, id).and_then(|offset| packed(reader, pack, offset)) {
                     Err(Unread::Missing) => {}
                     found => return found,
                 }
@@ -191,6 +188,15 @@ impl Objects {
     }
 
     pub fn packed_with_prefix(&self, prefix: Prefix) -> Result<Vec<Oid>> {
-        Ok(self.packs()?.iter().flat_map(|pack| pack.with_prefix(prefix)).collect())
+        let mut found = Vec::new();
+        for pack in self.packs()?.iter() {
+            match pack.index.with_prefix(prefix) {
+                Ok(ids) => found.extend(ids),
+                Err(Unread::Fault(error)) => return Err(error),
+                // The pack has gone, which the record of its folder will show.
+                Err(_) => {}
+            }
+        }
+        Ok(found)
     }
 }

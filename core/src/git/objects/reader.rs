@@ -11,18 +11,19 @@ use libdeflater::Decompressor;
 
 use super::pack::Pack;
 use super::shelf::{Place, Shelf};
-use super::{Object, Unread, loose};
+use super::{Object, ObjectKind, Unread, loose};
 use crate::base::limits;
 use crate::base::maps::Recent;
 use crate::git::Oid;
 
-const BLOCK: u64 = 8 << 10;
+const BLOCK: u64 = 4 << 10;
 /// The trees that are in use at one time grow with the repository, and so must the cache that holds their delta chains.
-const CACHE_BYTES_PER_OBJECT: usize = 24;
-const SMALLEST_CACHE: usize = 2 << 20;
+const CACHE_BYTES_PER_OBJECT: usize = 12;
+const SMALLEST_CACHE: usize = 1 << 20;
 const LARGEST_CACHE: usize = 16 << 20;
 /// The steps of a chain of large blobs would push all else out, so only its ends are kept.
 const LARGEST_STEP_KEPT: usize = 24 << 10;
+const REMEMBERED_OFFSETS: usize = 2048;
 const OPEN_PACKS: usize = 16;
 /// Git writes chains of at most 4,095 deltas.
 const LONGEST_CHAIN: usize = 10_000;
@@ -32,14 +33,32 @@ pub struct Reader {
     files: Vec<(u32, File)>,
     blocks: Recent<(u32, u64), Arc<Vec<u8>>>,
     objects: Shelf,
+    /// Large objects that are stored whole. Inflating one costs as much as applying dozens of deltas to it.
+    large_bases: Recent<(u32, u64), Arc<Object>>,
+    /// Ids that were found lately, each in the slot of its first bytes, with their packs and offsets. A walk of history
+    /// reads every tree twice, and the index of a pack is too large for the processor's cache.
+    offsets: Vec<Option<(Oid, u32, u64)>>,
     /// The bytes last fetched.
     window: Vec<u8>,
+}
+
+enum Base {
+    Small(Object),
+    Large(Arc<Object>),
 }
 
 impl Default for Reader {
     fn default() -> Self {
         let (blocks, objects) = (Recent::new(0), Shelf::default());
-        Self { inflater: None, files: Vec::new(), blocks, objects, window: Vec::new() }
+        Self {
+            inflater: None,
+            files: Vec::new(),
+            blocks,
+            objects,
+            large_bases: Recent::new(0),
+            offsets: Vec::new(),
+            window: Vec::new(),
+        }
     }
 }
 
@@ -47,10 +66,24 @@ impl Reader {
     /// Closes the packs that are gone, which keep their disk space for as long as they are open.
     pub fn adopt_packs(&mut self, packs: &[Arc<Pack>], is_lean: bool) {
         self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
-        let objects: usize = packs.iter().map(|pack| pack.object_count()).sum();
+        let objects: usize = packs.iter().map(|pack| pack.index.len() as usize).sum();
         let ample = (objects * CACHE_BYTES_PER_OBJECT).clamp(SMALLEST_CACHE, LARGEST_CACHE);
-        let budget = if is_lean { ample / 4 } else { ample };
-        (self.blocks.budget, self.objects.budget) = (budget / 4, budget);
+        let budget = if is_lean { ample / 2 } else { ample };
+        (self.blocks.budget, self.large_bases.budget, self.objects.budget) = (budget / 4, budget, budget);
+    }
+
+    pub fn offset_of(&mut self, pack: &Pack, id: &Oid) -> Result<u64, Unread> {
+        self.offsets.resize(REMEMBERED_OFFSETS, None);
+        let lead = u16::from_le_bytes([id.as_bytes()[0], id.as_bytes()[1]]);
+        let slot = &mut self.offsets[usize::from(lead) % REMEMBERED_OFFSETS];
+        if let Some((known, serial, offset)) = slot
+            && (*serial, &*known) == (pack.serial, id)
+        {
+            return Ok(*offset);
+        }
+        let offset = pack.index.offset_of(id)?;
+        *slot = Some((*id, pack.serial, offset));
+        Ok(offset)
     }
 
     pub fn read_loose(&mut self, folders: &[PathBuf], id: &Oid) -> Result<Object, Unread> {
@@ -65,40 +98,57 @@ impl Reader {
         Ok(object)
     }
 
-    pub fn read<'a>(&mut self, packs: &'a [Arc<Pack>], mut pack: &'a Pack, mut offset: u64) -> Result<Object, Unread> {
+    pub fn read(&mut self, pack: &Pack, mut offset: u64) -> Result<Object, Unread> {
+        // Down the chain of deltas, to an object that is at hand or is stored whole.
         let mut deltas = Vec::new();
-        let mut object = loop {
+        let base = loop {
             let place = Place::Packed(pack.serial, offset);
             if let Some(object) = self.objects.get(&place) {
-                break object;
+                break Base::Small(object);
             }
             let entry = self.entry(pack, offset)?;
-            let base = match entry.header {
+            let base_offset = match entry.header {
                 _ if deltas.len() == LONGEST_CHAIN => None,
-                Header::OfsDelta { base_distance } => offset.checked_sub(base_distance).map(|offset| (pack, offset)),
-                Header::RefDelta { base_id } => {
-                    let mut candidates = std::iter::once(pack).chain(packs.iter().map(Arc::as_ref));
-                    candidates.find_map(|pack| Some((pack, pack.offset_of(&base_id)?)))
-                }
-                whole => {
-                    let kind = whole.as_kind().ok_or(Unread::Missing)?;
-                    let object = Object { kind, data: self.inflate(pack, &entry)? };
-                    self.objects.put(place, &object);
-                    break object;
-                }
+                Header::OfsDelta { base_distance } => offset.checked_sub(base_distance),
+                // A pack on disk holds the bases of all its deltas.
+                Header::RefDelta { base_id } => Some(pack.index.offset_of(&base_id)?),
+                _ => break self.read_whole(pack, offset, &entry)?,
             };
-            deltas.push((place, pack, entry));
-            (pack, offset) = base.ok_or(Unread::Missing)?;
+            deltas.push((place, entry));
+            offset = base_offset.ok_or(Unread::Missing)?;
+        };
+        let (mut object, mut large) = match base {
+            Base::Small(object) => (object, None),
+            Base::Large(object) if deltas.is_empty() => return Ok(Arc::unwrap_or_clone(object)),
+            Base::Large(object) => (Object { kind: object.kind, data: Vec::new() }, Some(object)),
         };
         let mut spare = Vec::new();
-        while let Some((place, pack, entry)) = deltas.pop() {
-            let next = apply_delta(&object.data, &self.inflate(pack, &entry)?, spare)?;
-            spare = std::mem::replace(&mut object.data, next);
+        while let Some((place, entry)) = deltas.pop() {
+            let source = large.as_deref().unwrap_or(&object);
+            let next = apply_delta(&source.data, &self.inflate(pack, &entry)?, spare)?;
+            (spare, large) = (std::mem::replace(&mut object.data, next), None);
             if deltas.is_empty() || object.data.len() <= LARGEST_STEP_KEPT {
                 self.objects.put(place, &object);
             }
         }
         Ok(object)
+    }
+
+    fn read_whole(&mut self, pack: &Pack, offset: u64, entry: &Entry) -> Result<Base, Unread> {
+        if let Some(object) = self.large_bases.get(&(pack.serial, offset)) {
+            return Ok(Base::Large(object));
+        }
+        let object = Object { kind: entry.header.as_kind().ok_or(Unread::Missing)?, data: self.inflate(pack, entry)? };
+        if object.data.len() <= LARGEST_STEP_KEPT || object.kind == ObjectKind::Tree {
+            // Commits are read once each.
+            if object.kind != ObjectKind::Commit {
+                self.objects.put(Place::Packed(pack.serial, offset), &object);
+            }
+            return Ok(Base::Small(object));
+        }
+        let object = Arc::new(object);
+        self.large_bases.insert((pack.serial, offset), object.clone(), object.data.len());
+        Ok(Base::Large(object))
     }
 
     pub fn size(&mut self, pack: &Pack, offset: u64) -> Result<u64, Unread> {
@@ -113,7 +163,7 @@ impl Reader {
 
     fn entry(&mut self, pack: &Pack, offset: u64) -> Result<Entry, Unread> {
         self.fetch(pack, offset, 48)?;
-        Entry::from_bytes(&self.window, offset, pack.format()).map_err(|_| Unread::Missing)
+        Entry::from_bytes(&self.window, offset, pack.index.format()).map_err(|_| Unread::Missing)
     }
 
     /// A pack does not say how long an entry is, so this tries what usually suffices, then what must.

@@ -2,13 +2,13 @@
 
 #![no_main]
 
-use boardcache_syntax::{Language, Rejection, units};
+use boardcache_syntax::{Language, Rejection, Parser};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((choice, text)) = bytes.split_first() else { return };
     let name = ["a.ts", "a.tsx", "a.js", "a.py", "a.go", "a.rs", "a.java", "a.rb"][usize::from(choice % 8)];
     let last_line = text.iter().filter(|&&byte| byte == b'\n').count() as u32;
-    match units(Language::of_path(name.as_bytes()).expect("a language"), text) {
+    match Parser::default().units(Language::of_path(name.as_bytes()).expect("a language"), text) {
         Ok(units) => assert!(units.iter().all(|unit| unit.first_line <= unit.last_line && unit.last_line <= last_line)),
         Err(Rejection::Syntax { line }) => assert!(line <= last_line),
         Err(other) => assert_eq!(other, Rejection::TooComplex),
