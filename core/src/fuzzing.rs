@@ -66,7 +66,7 @@ pub fn git(bytes: &[u8]) {
 
 /// A row of the index that has passed its checksum.
 pub fn index_row(bytes: &[u8]) {
-    let objects = Objects::new(gix_hash::Kind::Sha1, Vec::new(), Default::default(), Arc::default());
+    let objects = Objects::new(gix_hash::Kind::Sha1, Vec::new(), Default::default());
     let history = History::new(Shared::new(objects), Arc::default(), Box::new(|| ()));
     Feature::ALL.into_iter().for_each(|feature| _ = history.restore(feature, bytes));
 }

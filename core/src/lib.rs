@@ -41,8 +41,9 @@ mod watch;
 mod worktrees;
 
 pub use base::log::{LogKind, LogRecord};
+pub use base::run::Cancel;
 pub use base::stats::Stats;
-pub use base::{Diagnostic, Error, ErrorKind, Result};
+pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
 pub use board::{Board, Frame, FrameKind, NodeReview};
 pub use cache::{Answer, Cache, IndexAction, PendingRead, Read, Scope, Subscription};
 pub use host::HostRequest;

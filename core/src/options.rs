@@ -35,6 +35,7 @@ pub(crate) struct Plain {
     pub home: Option<PathBuf>,
     pub issues_dir: Option<PathBuf>,
     pub track_summaries: Option<bool>,
+    pub share: Option<bool>,
     pub debug: Option<bool>,
     pub budget_ms: Option<f64>,
     pub timeout_ms: Option<f64>,
@@ -93,6 +94,9 @@ impl Options {
         /// Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
         /// provider's next request. It is for a host that keeps summaries itself. Off by default.
         track_summaries(on: bool) => track_summaries = on;
+        /// Whether to share history and parsed files with the other caches of this process. The board is the same either
+        /// way. On by default.
+        share(on: bool) => share = on;
         /// Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`.
         debug(on: bool) => debug = on;
         /// A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s.
@@ -150,6 +154,7 @@ pub(crate) struct Resolved {
     pub home: Option<PathBuf>,
     pub issues_dir: Option<PathBuf>,
     pub track_summaries: bool,
+    pub share: bool,
     pub debug: bool,
     pub budget: Option<Duration>,
     pub timeout: Option<Duration>,
@@ -191,6 +196,7 @@ impl Options {
             home: home.map(absolute).transpose()?,
             issues_dir: plain.issues_dir.or(issues_dir),
             track_summaries: plain.track_summaries.unwrap_or(false) || self.summariser.is_some(),
+            share: plain.share.unwrap_or(true),
             debug: plain.debug.unwrap_or(environment.text("SPEXCODE_BOARD_DEBUG") == Some("1")),
             budget: duration(plain.budget_ms, "BUDGET", 1500.0),
             timeout: duration(plain.timeout_ms, "TIMEOUT", 20_000.0),

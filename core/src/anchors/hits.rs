@@ -18,7 +18,7 @@ type Hits = Option<Vec<u64>>;
 type Parsed = (Vec<u8>, Arc<[Unit]>);
 
 /// The work on one file's versions.
-pub struct Chain<'a> {
+pub struct FileVersions<'a> {
     run: &'a Run,
     history: &'a History,
     parser: Parser,
@@ -31,7 +31,7 @@ fn units_key(language: Language, id: Oid) -> FactKey {
     FactKey::of_syntax(&("units", RELEASES, language.name(), id))
 }
 
-impl<'a> Chain<'a> {
+impl<'a> FileVersions<'a> {
     pub fn new(run: &'a Run, history: &'a History) -> Self {
         Self { run, history, parser: Parser::default(), units: Map::default(), hits: Map::default() }
     }
@@ -44,7 +44,7 @@ impl<'a> Chain<'a> {
         let is_known = self.known_units(language, id).is_some();
         let units = self.units(language, id, bytes)?;
         if !is_known {
-            // The version on disk is the next commit's old or new side, so its units are kept beyond this chain.
+            // The version on disk is the next commit's old or new side, so its units are kept beyond this versions.
             self.history.facts.put(units_key(language, id), &units, true);
         }
         Ok(units)
@@ -92,7 +92,7 @@ impl<'a> Chain<'a> {
     }
 
     fn hits(&mut self, blobs: &mut Blobs, touch: &Touch) -> Result<Hits> {
-        let (before, after) = touch.sides(self.history)?;
+        let (before, after) = touch.sides(self.history, self.run)?;
         let (mut texts, mut units) = (Vec::new(), Vec::new());
         for side in [&after].into_iter().chain(&before) {
             let Some((text, found)) = self.read(blobs, side)? else { return Ok(None) };

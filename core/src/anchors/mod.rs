@@ -8,17 +8,17 @@ use std::sync::{Arc, OnceLock};
 use boardcache_syntax::Language;
 
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, Map, Result, Run, Shared, limits, text};
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Run, Shared, limits, text};
 use crate::git::os_path;
 use crate::history::touches::Past;
 use crate::history::{CommitId, History};
 use crate::inputs::Entry;
 use crate::memo::Cx;
-use hits::Chain;
+use hits::FileVersions;
 use units::{Unparsed, name_key};
 
 /// A file on disk that selectors point into, as it was when it was read.
-pub struct Source {
+pub struct SourceFile {
     path: std::path::PathBuf,
     /// Its language and bytes, or why it has no units.
     text: Result<(Language, Arc<Vec<u8>>), String>,
@@ -26,7 +26,7 @@ pub struct Source {
     names: OnceLock<Result<Vec<u64>, Unparsed>>,
 }
 
-pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
+pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<SourceFile>> {
     cx.memo((root.clone(), path.to_string()), |cx, (root, path)| {
         let is_inside = !path.starts_with('/') && path.split('/').all(|name| name != "..");
         let text = match Language::of_path(path.as_bytes()) {
@@ -38,7 +38,7 @@ pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
                 crate::inputs::Content::Absent => Err("does not exist".into()),
             },
         };
-        Ok(Shared::new(Source {
+        Ok(Shared::new(SourceFile {
             path: root.path().join(os_path(path.trim_start_matches('/').as_bytes())),
             text,
             names: OnceLock::new(),
@@ -46,20 +46,25 @@ pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<Source>> {
     })
 }
 
-impl Source {
+impl SourceFile {
     /// What is wrong with each of these selectors in the file on disk.
-    fn faults(&self, chain: &mut Chain, selectors: &[String]) -> Result<Vec<Diagnostic>> {
+    fn faults(&self, versions: &mut FileVersions, selectors: &[String]) -> Result<Vec<Diagnostic>> {
         let (language, bytes) = match &self.text {
             Ok(text) => text,
             Err(cause) => {
                 let cause = format!("selectors point into this file, but it {cause}");
-                return Ok(vec![Diagnostic::new(&self.path, cause, "mend the file, or list it without selectors")]);
+                return Ok(vec![Diagnostic::new(
+                    DiagnosticCode::SourceUnreadable,
+                    &self.path,
+                    cause,
+                    "mend the file, or list it without selectors",
+                )]);
             }
         };
         let names = match self.names.get() {
             Some(names) => names,
             None => {
-                let names = chain.units_on_disk(*language, bytes)?.map(|units| {
+                let names = versions.units_on_disk(*language, bytes)?.map(|units| {
                     let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
                     names.sort_unstable();
                     names
@@ -73,12 +78,14 @@ impl Source {
         };
         let fault = |selector: &String| {
             let key = name_key(selector);
-            let cause = match names.partition_point(|name| *name <= key) - names.partition_point(|name| *name < key) {
-                0 => "is dead: it names nothing",
-                1 => return None,
-                _ => "is ambiguous: it names several units",
-            };
+            let (code, cause) =
+                match names.partition_point(|name| *name <= key) - names.partition_point(|name| *name < key) {
+                    0 => (DiagnosticCode::SelectorDead, "is dead: it names nothing"),
+                    1 => return None,
+                    _ => (DiagnosticCode::SelectorAmbiguous, "is ambiguous: it names several units"),
+                };
             Some(Diagnostic::new(
+                code,
                 &self.path,
                 format!("the selector {} {cause}", quoted(selector)),
                 "name exactly one unit of the file",
@@ -91,13 +98,13 @@ impl Source {
 /// Is this entry stale for a reading at `since`, given that its window is not empty?
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Question<'a> {
-    pub source: &'a Shared<Source>,
+    pub source: &'a Shared<SourceFile>,
     pub past: Shared<Past>,
     pub selectors: &'a [String],
     pub since: CommitId,
 }
 
-pub struct Answer {
+pub struct Staleness {
     pub stale: bool,
     /// The selectors that do not work.
     pub faults: Vec<Diagnostic>,
@@ -108,32 +115,35 @@ fn by_file<'a, T: Sync, U: Send>(
     run: &Run,
     history: &History,
     items: Vec<T>,
-    source_of: impl Fn(&T) -> &'a Shared<Source>,
-    work: impl Fn(&mut Chain, &T) -> Result<U> + Sync,
+    source_of: impl Fn(&T) -> &'a Shared<SourceFile>,
+    work: impl Fn(&mut FileVersions, &T) -> Result<U> + Sync,
 ) -> Result<Vec<(T, U)>> {
-    let mut files: Map<&Shared<Source>, Vec<T>> = Map::default();
+    let mut files: Map<&Shared<SourceFile>, Vec<T>> = Map::default();
     items.into_iter().for_each(|item| files.entry(source_of(&item)).or_default().push(item));
     let mut files: Vec<_> = files.into_iter().collect();
     files.sort_by_key(|(source, _)| std::cmp::Reverse(source.text.as_ref().map_or(0, |(_, bytes)| bytes.len())));
     let results = run.map_long(&files, |(_, items)| {
-        let mut chain = Chain::new(run, history);
-        items.iter().map(|item| work(&mut chain, item)).collect::<Result<Vec<_>>>()
+        let mut versions = FileVersions::new(run, history);
+        items.iter().map(|item| work(&mut versions, item)).collect::<Result<Vec<_>>>()
     });
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
     Ok(files.into_iter().flat_map(|(_, items)| items).zip(results.into_iter().flatten()).collect())
 }
 
-pub fn answer<'a>(run: &Run, history: &History, questions: Vec<Question<'a>>) -> Result<Map<Question<'a>, Answer>> {
+pub fn answer<'a>(run: &Run, history: &History, questions: Vec<Question<'a>>) -> Result<Map<Question<'a>, Staleness>> {
     let answers = by_file(
         run,
         history,
         text::distinct(questions),
         |question| question.source,
-        |chain, question| {
-            let faults = question.source.faults(chain, question.selectors)?;
+        |versions, question| {
+            let faults = question.source.faults(versions, question.selectors)?;
             let names: Vec<_> = question.selectors.iter().map(|selector| name_key(selector)).collect();
             let seen = history.ancestors(question.since);
-            Ok(Answer { stale: !faults.is_empty() || chain.any_hit(question.past.window(&seen), &names)?, faults })
+            Ok(Staleness {
+                stale: !faults.is_empty() || versions.any_hit(question.past.window(&seen), &names)?,
+                faults,
+            })
         },
     )?;
     Ok(answers.into_iter().collect())
@@ -143,14 +153,14 @@ pub fn answer<'a>(run: &Run, history: &History, questions: Vec<Question<'a>>) ->
 pub fn check<'a>(
     run: &Run,
     history: &History,
-    entries: Vec<(&'a Shared<Source>, &'a [String])>,
+    entries: Vec<(&'a Shared<SourceFile>, &'a [String])>,
 ) -> Result<Vec<Diagnostic>> {
     let found = by_file(
         run,
         history,
         entries,
         |(source, _)| source,
-        |chain, (source, selectors)| source.faults(chain, selectors),
+        |versions, (source, selectors)| source.faults(versions, selectors),
     )?;
     Ok(found.into_iter().flat_map(|(_, faults)| faults).collect())
 }

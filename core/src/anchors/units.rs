@@ -6,7 +6,7 @@ use std::sync::Arc;
 use boardcache_syntax::{Language, Name, Parser, Rejection};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Diagnostic, Error, ErrorKind, Result, Run};
+use crate::base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result, Run};
 
 /// Lines are counted from 0, and both ends are inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +65,7 @@ impl Unparsed {
             Self::Syntax { line } => Diagnostic {
                 line: Some(line + 1),
                 ..Diagnostic::new(
+                    DiagnosticCode::SourceSyntax,
                     path,
                     format!(
                         "selectors point into this file, but it cannot be parsed as {language} from here: it has a \
@@ -74,6 +75,7 @@ impl Unparsed {
                 )
             },
             Self::TooComplex => Diagnostic::new(
+                DiagnosticCode::SourceTooComplex,
                 path,
                 format!("selectors point into this file, but its {language} is nested past the limit"),
                 "list the file without selectors",

@@ -3,6 +3,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
+use super::DiagnosticCode;
+
 /// Something in the project that cost an entry of the board, or that a person should look at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub struct Diagnostic {
     pub path: PathBuf,
     /// The line, counted from 1, where it is known.
     pub line: Option<u32>,
+    /// What kind of problem it is, for programs.
+    pub code: DiagnosticCode,
     /// What is wrong.
     pub cause: String,
     /// What to do about it.
@@ -19,8 +23,8 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn new(path: &Path, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { path: path.into(), line: None, cause: cause.into(), remedy: remedy.into() }
+    pub(crate) fn new(code: DiagnosticCode, path: &Path, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { path: path.into(), line: None, code, cause: cause.into(), remedy: remedy.into() }
     }
 }
 
@@ -39,9 +43,9 @@ pub(crate) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, 
 }
 
 /// What a parser found wrong in one text. It keeps only the first few, since a broken file has a flaw on every line.
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct Flaws {
-    found: Vec<(usize, String, &'static str)>,
+    found: Vec<(DiagnosticCode, usize, String, &'static str)>,
     beyond: usize,
 }
 
@@ -49,9 +53,9 @@ impl Flaws {
     const KEPT: usize = 10;
 
     /// `line` is counted from 0.
-    pub fn add(&mut self, line: usize, cause: impl Into<String>, remedy: &'static str) {
+    pub fn add(&mut self, code: DiagnosticCode, line: usize, cause: impl Into<String>, remedy: &'static str) {
         if self.found.len() < Self::KEPT {
-            self.found.push((line, cause.into(), remedy));
+            self.found.push((code, line, cause.into(), remedy));
         } else {
             self.beyond += 1;
         }
@@ -59,11 +63,16 @@ impl Flaws {
 
     pub fn in_file(self, path: &Path) -> impl Iterator<Item = Diagnostic> {
         let rest = (self.beyond > 0).then(|| {
-            Diagnostic::new(path, format!("{} more flaws are not listed", self.beyond), "mend the first ones")
+            Diagnostic::new(
+                DiagnosticCode::MoreDiagnostics,
+                path,
+                format!("{} more flaws are not listed", self.beyond),
+                "mend the first ones",
+            )
         });
-        let located = self.found.into_iter().map(|(line, cause, remedy)| Diagnostic {
+        let located = self.found.into_iter().map(|(code, line, cause, remedy)| Diagnostic {
             line: u32::try_from(line + 1).ok(),
-            ..Diagnostic::new(path, cause, remedy)
+            ..Diagnostic::new(code, path, cause, remedy)
         });
         located.chain(rest)
     }

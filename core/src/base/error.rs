@@ -65,12 +65,14 @@ impl ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: Arc<str>,
+    /// Git is in the middle of something, so the job tries again. No host sees such an error unless that goes on.
+    is_transient: bool,
 }
 
 impl Error {
     /// Makes an error. Hosts use this to fail a request of a provider.
     pub fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
-        Self { kind, message: message.as_ref().into() }
+        Self { kind, message: message.as_ref().into(), is_transient: false }
     }
 
     /// What kind of failure this is.
@@ -110,6 +112,14 @@ impl Error {
         Self::new(ErrorKind::Repository, message)
     }
 
+    pub(crate) fn transient(message: impl AsRef<str>) -> Self {
+        Self { is_transient: true, ..Self::repository(message) }
+    }
+
+    pub(crate) fn is_transient(&self) -> bool {
+        self.is_transient
+    }
+
     pub(crate) fn invalid(message: impl AsRef<str>) -> Self {
         Self::new(ErrorKind::InvalidArgument, message)
     }
@@ -129,7 +139,7 @@ impl Error {
 
     /// Whether the fault lies in one repository or file, so that it may cost one entry rather than the board.
     pub(crate) fn is_damage(&self) -> bool {
-        matches!(self.kind, ErrorKind::Repository | ErrorKind::NotARepository | ErrorKind::Config)
+        !self.is_transient && matches!(self.kind, ErrorKind::Repository | ErrorKind::NotARepository | ErrorKind::Config)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Small things that every layer uses. Nothing here knows of git, specs or the cache.
 
 pub mod diagnostic;
+mod diagnostic_code;
 pub mod error;
 pub mod json;
 pub mod limits;
@@ -13,6 +14,7 @@ pub mod sync;
 pub mod text;
 
 pub use diagnostic::Diagnostic;
+pub use diagnostic_code::DiagnosticCode;
 pub use error::{Error, ErrorKind, Result};
 pub use maps::{Map, Set};
 pub use run::Run;

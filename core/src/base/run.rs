@@ -26,14 +26,17 @@ pub fn is_our_thread() -> bool {
     IS_OURS.get()
 }
 
+/// Ends work that is in progress on another thread. Clones share one state.
 #[derive(Clone, Default, Debug)]
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
+    /// Makes the work fail soon with [`ErrorKind::Cancelled`]. It cannot be undone.
     pub fn cancel(&self) {
         self.0.store(true, Relaxed);
     }
 
+    /// Whether [`Cancel::cancel`] has been called.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Relaxed)
     }

@@ -10,18 +10,18 @@ use super::units::{Chunk, List, Order, Unit, Units};
 use crate::base::json::{self, Opaque};
 use crate::base::{Map, Result, Run, Shared};
 use crate::issues::forge::Forge;
-use crate::issues::ledger::Ledger;
-use crate::memo::{Cx, Graph, Notes};
-use crate::sessions::roster::{Roster, Session};
+use crate::issues::issue_index::IssueIndex;
+use crate::memo::{Cx, Diagnostics, Graph};
+use crate::sessions::session_list::{Session, SessionList};
 use crate::spec::layout::Place;
 
 pub struct Parts {
     pub structure: Arc<Structure>,
-    pub roster: Shared<Roster>,
+    pub session_list: Shared<SessionList>,
     /// One for each session.
     pub summaries: Vec<Opaque>,
     pub forge: Shared<Forge>,
-    pub notes: Vec<Notes>,
+    pub diagnostics: Vec<Diagnostics>,
     /// Called when deferred work has derived facts that are worth storing.
     pub on_new_facts: Arc<dyn Fn() + Send + Sync>,
 }
@@ -32,16 +32,21 @@ pub struct Composer(Graph);
 impl Composer {
     pub fn compose(&self, run: &Run, parts: Parts, previous: Option<&Board>) -> Result<Board> {
         let composed = self.0.evaluate(run, |cx| {
-            let Parts { structure, roster, .. } = &parts;
+            let Parts { structure, session_list, .. } = &parts;
             let mut ops: Map<&str, Shared<[NamedOp]>> = Map::default();
-            for (root, found) in roster.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
+            for (root, found) in session_list.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
                 ops.insert(root, overlays::named(cx, &structure.layout, found)?);
             }
-            let by_author = roster.authors.iter().map(|author| ops.get(&*author.path).cloned()).collect();
-            let overlays =
-                overlays::lay(cx, &structure.layout, &roster.authors, by_author, &structure.settings.branch_prefix)?;
-            let ledger = ledger(cx, structure, &parts.forge, &overlays)?;
-            let meta = cx.memo((structure.identity.clone(), ledger.stamp.clone()), |cx, (identity, stamp)| {
+            let by_author = session_list.authors.iter().map(|author| ops.get(&*author.path).cloned()).collect();
+            let overlays = overlays::lay(
+                cx,
+                &structure.layout,
+                &session_list.authors,
+                by_author,
+                &structure.settings.branch_prefix,
+            )?;
+            let issue_index = issue_index(cx, structure, &parts.forge, &overlays)?;
+            let meta = cx.memo((structure.identity.clone(), issue_index.stamp.clone()), |cx, (identity, stamp)| {
                 let json = format!(
                     r#"{{"identity":{},"issuesStamp":{}}}"#,
                     json::to_string(&**identity),
@@ -49,53 +54,61 @@ impl Composer {
                 );
                 Ok(Unit::new(cx.run, "".into(), json))
             })?;
-            let (nodes, sessions) = (node_list(cx, structure, &overlays, &ledger)?, session_list(cx, &parts, &ops)?);
-            Ok((Units::new(run, nodes, sessions, meta), overlays, ledger))
+            let (nodes, sessions) =
+                (node_units(cx, structure, &overlays, &issue_index)?, session_units(cx, &parts, &ops)?);
+            Ok((Units::new(run, nodes, sessions, meta), overlays, issue_index))
         })?;
-        let (units, overlays, ledger) = composed.value;
+        let (units, overlays, issue_index) = composed.value;
         let unchanged = previous.map(Board::units).filter(|old| old.etag == units.etag);
         let units = unchanged.cloned().unwrap_or_else(|| Arc::new(units));
-        Ok(Board::new(Snapshot::new(run, units, parts, overlays, ledger)))
+        Ok(Board::new(Snapshot::new(run, units, parts, overlays, issue_index)))
     }
 }
 
-fn ledger(
+fn issue_index(
     cx: &mut Cx,
     structure: &Structure,
     forge: &Shared<Forge>,
     overlays: &Shared<Overlays>,
-) -> Result<Shared<Ledger>> {
+) -> Result<Shared<IssueIndex>> {
     let linking = (!forge.is_empty()).then(|| (forge.clone(), structure.layout.clone(), overlays.clone()));
-    let ledger = cx.memo((structure.threads.clone(), linking), |_, (local, linking)| {
+    let issue_index = cx.memo((structure.threads.clone(), linking), |_, (local, linking)| {
         let mut threads = local.to_vec();
         if let Some((forge, layout, overlays)) = linking {
             threads.extend(
                 forge.threads(&layout.places().map(|place| &place.id).chain(&overlays.named).map(|id| &**id).collect()),
             );
         }
-        Ok(Arc::new(Ledger::of(threads)))
+        Ok(Arc::new(IssueIndex::of(threads)))
     })?;
-    Ok(Shared(ledger))
+    Ok(Shared(issue_index))
 }
 
-fn additions(id: &str, overlays: &Overlays, ledger: &Ledger) -> Additions {
-    Additions { overlays: overlays.by_node.get(id).cloned(), issues: ledger.by_node.get(id).cloned() }
+fn additions(id: &str, overlays: &Overlays, issue_index: &IssueIndex) -> Additions {
+    Additions { overlays: overlays.by_node.get(id).cloned(), issues: issue_index.by_node.get(id).cloned() }
 }
 
 fn order(cx: &mut Cx, ids: Vec<Arc<str>>) -> Result<Order> {
     cx.memo(ids, |cx, ids| Ok(Order::of(cx.run, ids)))
 }
 
-fn node_list(cx: &mut Cx, structure: &Structure, overlays: &Shared<Overlays>, ledger: &Shared<Ledger>) -> Result<List> {
-    let (added, order) =
-        cx.memo((structure.layout.clone(), overlays.clone(), ledger.clone()), |cx, (layout, overlays, ledger)| {
+fn node_units(
+    cx: &mut Cx,
+    structure: &Structure,
+    overlays: &Shared<Overlays>,
+    issue_index: &Shared<IssueIndex>,
+) -> Result<List> {
+    let (added, order) = cx.memo(
+        (structure.layout.clone(), overlays.clone(), issue_index.clone()),
+        |cx, (layout, overlays, issue_index)| {
             let of_group = |group: &Shared<[Arc<Place>]>| {
-                cx.intern(group.iter().map(|place| additions(&place.id, overlays, ledger)).collect::<Arc<[_]>>())
+                cx.intern(group.iter().map(|place| additions(&place.id, overlays, issue_index)).collect::<Arc<[_]>>())
             };
             let added = layout.groups.iter().map(of_group).collect::<Result<Arc<[_]>>>()?;
             let ids = layout.places().map(|place| &place.id).chain(overlays.ghosts.iter().map(|ghost| &ghost.id));
             Ok((added, order(cx, ids.cloned().collect())?))
-        })?;
+        },
+    )?;
     let groups: Vec<_> = structure.groups.iter().zip(added.iter()).collect();
     let mut chunks = cx.map(&groups, |cx, (group, added)| {
         cx.memo(((*group).clone(), (*added).clone()), |cx, (group, added)| {
@@ -110,23 +123,23 @@ fn node_list(cx: &mut Cx, structure: &Structure, overlays: &Shared<Overlays>, le
     let stray_counts: Vec<_> =
         structure.strays.iter().map(|(id, evals)| (id.clone(), counts_of(Some(evals)))).collect();
     chunks.push(cx.memo(
-        (overlays.clone(), ledger.clone(), stray_counts),
-        |cx, (overlays, ledger, stray_counts)| {
+        (overlays.clone(), issue_index.clone(), stray_counts),
+        |cx, (overlays, issue_index, stray_counts)| {
             let counts = |id| {
                 stray_counts.binary_search_by(|(other, _)| other.cmp(id)).ok().and_then(|index| stray_counts[index].1)
             };
             let units = overlays
                 .ghosts
                 .iter()
-                .map(|ghost| nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, ledger)));
+                .map(|ghost| nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, issue_index)));
             Ok(Chunk::new(units.collect::<Result<_>>()?))
         },
     )?);
     Ok(List { chunks, order })
 }
 
-fn session_list(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[NamedOp]>>) -> Result<List> {
-    let sessions = &parts.roster.sessions;
+fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[NamedOp]>>) -> Result<List> {
+    let sessions = &parts.session_list.sessions;
     let rows = sessions.iter().zip(&parts.summaries).map(|(session, summary)| {
         (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary.clone())
     });

@@ -9,7 +9,7 @@ use super::units::Unit;
 use crate::base::json::{self, Number};
 use crate::base::{Result, Shared};
 use crate::evals::counts::Counts;
-use crate::issues::ledger::IssueCounts;
+use crate::issues::issue_index::IssueCounts;
 use crate::memo::Cx;
 use crate::spec::fields::{Behind, Fields};
 use crate::spec::relations::Relation;
@@ -90,7 +90,7 @@ pub fn node(
 ) -> Result<Shared<Unit>> {
     cx.memo((fields.clone(), counts, additions.clone()), |cx, (fields, counts, additions)| {
         let (place, declared) = (&fields.place, &fields.declared);
-        let latest = fields.versions.as_ref().map(|versions| &versions.words);
+        let latest = fields.versions.as_ref().map(|versions| &versions.summary);
         let node = NodeJson {
             id: &place.id,
             parent: place.parent.as_deref(),
@@ -98,7 +98,7 @@ pub fn node(
             title: declared.title.as_deref().unwrap_or(&place.id),
             status: fields.status(additions.overlays.is_some()),
             fm_status: declared.status.as_deref(),
-            session: latest.and_then(|words| words.session.as_deref()).or(declared.session.as_deref()),
+            session: latest.and_then(|summary| summary.session.as_deref()).or(declared.session.as_deref()),
             hue: declared.hue,
             desc: &declared.desc,
             code: paths(&declared.code),
@@ -109,8 +109,8 @@ pub fn node(
             related_scoped: scoped(&declared.related),
             relation_problems: &declared.problems,
             version: fields.versions.as_ref().map_or(0, |versions| versions.count),
-            reason: latest.map_or("", |words| &words.subject),
-            last_edited: latest.map(|words| words.date.as_str()),
+            reason: latest.map_or("", |summary| &summary.subject),
+            last_edited: latest.map(|summary| summary.date.as_str()),
             drift: fields.drift(),
             drift_files: &fields.drift_files,
             related_drift_files: &fields.related_drift_files,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::base::json::Opaque;
 use crate::base::{Map, Result, Set, Shared};
 use crate::memo::Cx;
-use crate::sessions::roster::Author;
+use crate::sessions::session_list::Author;
 use crate::spec::layout::Layout;
 use crate::worktrees::ops::{Op, OpKind};
 

@@ -83,12 +83,12 @@ impl Board {
 
     /// The `issues` of the review as a JSON list: every thread in full, newest first, without the eval threads.
     pub fn issues_json(&self) -> String {
-        json::to_string(&self.0.ledger.issues)
+        json::to_string(&self.0.issue_index.issues)
     }
 
     /// Whether [`Board::issues_json`] is the same for the two.
     pub fn has_same_issues(&self, other: &Self) -> bool {
-        self.0.ledger == other.0.ledger || self.0.ledger.issues == other.0.ledger.issues
+        self.0.issue_index == other.0.issue_index || self.0.issue_index.issues == other.0.issue_index.issues
     }
 
     /// The whole review as JSON: `{issues, evalNodes, forgeRevision}`.

@@ -9,7 +9,7 @@ use crate::anchors;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Set, Shared};
-use crate::issues::ledger::Ledger;
+use crate::issues::issue_index::IssueIndex;
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
 /// closed.
@@ -20,7 +20,7 @@ pub struct Snapshot {
     units: Arc<Units>,
     pub(super) parts: Parts,
     pub(super) overlays: Shared<Overlays>,
-    pub(super) ledger: Shared<Ledger>,
+    pub(super) issue_index: Shared<IssueIndex>,
     diagnostics: OnceLock<Vec<Diagnostic>>,
     run: Run,
     /// Callers who want the same deferred work wait for the first.
@@ -33,10 +33,10 @@ impl Snapshot {
         units: Arc<Units>,
         parts: Parts,
         overlays: Shared<Overlays>,
-        ledger: Shared<Ledger>,
+        issue_index: Shared<IssueIndex>,
     ) -> Self {
         let run = run.with_cancel(Cancel::default());
-        Self { units, parts, overlays, ledger, diagnostics: OnceLock::new(), run, deferred: Mutex::default() }
+        Self { units, parts, overlays, issue_index, diagnostics: OnceLock::new(), run, deferred: Mutex::default() }
     }
 
     /// Does work that the refresh left for later.
@@ -104,10 +104,13 @@ impl Board {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.0.diagnostics.get_or_init(|| {
             let mut found: Vec<_> = self.0.parts.structure.selector_faults().cloned().collect();
-            let Parts { structure, roster, notes, .. } = &self.0.parts;
-            let roots = Set::from_iter(roster.roots.iter());
-            let of_sessions = structure.worktree_notes.iter().filter(|(root, _)| roots.contains(root));
-            notes.iter().chain(of_sessions.map(|(_, notes)| notes)).for_each(|notes| notes.collect_into(&mut found));
+            let Parts { structure, session_list, diagnostics, .. } = &self.0.parts;
+            let roots = Set::from_iter(session_list.roots.iter());
+            let of_sessions = structure.worktree_diagnostics.iter().filter(|(root, _)| roots.contains(root));
+            diagnostics
+                .iter()
+                .chain(of_sessions.map(|(_, diagnostics)| diagnostics))
+                .for_each(|diagnostics| diagnostics.collect_into(&mut found));
             sorted(found)
         })
     }

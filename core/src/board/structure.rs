@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::anchors::{self, Source};
+use crate::anchors::{self, SourceFile};
 use crate::base::{Diagnostic, Result, Run, Shared};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::counts::{self, Counts};
@@ -13,7 +13,7 @@ use crate::history::History;
 use crate::inputs::Entry;
 use crate::issues::local;
 use crate::issues::thread::Thread;
-use crate::memo::{Cx, Notes};
+use crate::memo::{Cx, Diagnostics};
 use crate::spec::fields::{self, Fields};
 use crate::spec::layout::{self, Layout, Place};
 use crate::spec::project::{Project, repository};
@@ -25,11 +25,11 @@ pub struct Node {
     pub fields: Shared<Fields>,
     pub evals: Option<Shared<Evals>>,
     /// The file of each `code` entry that has selectors, by the entry's place.
-    sources: Vec<(usize, Shared<Source>)>,
+    sources: Vec<(usize, Shared<SourceFile>)>,
 }
 
 impl Node {
-    pub fn selector_entries(&self) -> impl Iterator<Item = (&Shared<Source>, &[String])> {
+    pub fn selector_entries(&self) -> impl Iterator<Item = (&Shared<SourceFile>, &[String])> {
         let own = self.sources.iter().map(|(place, source)| (source, &self.fields.declared.code[*place].selectors[..]));
         own.chain(self.evals.iter().flat_map(|evals| evals.selector_entries()))
     }
@@ -59,7 +59,7 @@ pub struct Structure {
     pub evidence: Evidence,
     pub ops: BTreeMap<Arc<str>, Shared<[Op]>>,
     /// By the session's path, so that a splice which drops the session drops its diagnostics too.
-    pub worktree_notes: Vec<(Arc<str>, Notes)>,
+    pub worktree_diagnostics: Vec<(Arc<str>, Diagnostics)>,
 }
 
 impl Structure {
@@ -89,7 +89,7 @@ impl Structure {
                 groups: cx.map(&layout.groups, |cx, places| group(cx, project, issues, places))?,
                 evidence: evidence::stored(cx, &folders.common)?,
                 ops: BTreeMap::new(),
-                worktree_notes: Vec::new(),
+                worktree_diagnostics: Vec::new(),
                 layout,
             })
         })?;
@@ -100,9 +100,9 @@ impl Structure {
             crate::worktrees::main_tip(cx, project, main_branch).or_else(|error| error.unless_damage(None))?;
             cx.map(roots, |cx, root| cx.apart(|cx| ops::of(cx, project, root, main_branch)))
         })?;
-        for (root, (ops, notes)) in roots.iter().zip(by_root) {
+        for (root, (ops, diagnostics)) in roots.iter().zip(by_root) {
             structure.ops.insert(root.clone(), ops);
-            structure.worktree_notes.push((root.clone(), notes));
+            structure.worktree_diagnostics.push((root.clone(), diagnostics));
         }
         Ok(structure)
     }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use super::{Cache, Parts};
 use crate::base::Result;
 use crate::board::Frame;
-use crate::engine::subscribers::Mailbox;
+use crate::engine::subscribers::FrameQueue;
 
 /// A stream of frames: the whole board, and then chained patches.
 ///
@@ -12,7 +12,7 @@ use crate::engine::subscribers::Mailbox;
 /// waits for each frame, and ends when it or its cache is closed. Dropping it unsubscribes.
 pub struct Subscription {
     parts: Arc<Parts>,
-    mailbox: Arc<Mailbox>,
+    mailbox: Arc<FrameQueue>,
 }
 
 impl Cache {
@@ -27,7 +27,7 @@ impl Cache {
 }
 
 impl Subscription {
-    fn mailbox(&self) -> Result<&Arc<Mailbox>> {
+    fn mailbox(&self) -> Result<&Arc<FrameQueue>> {
         self.parts.engine.context.run.refuse_after_fork()?;
         Ok(&self.mailbox)
     }

@@ -16,7 +16,7 @@ use crate::base::{ErrorKind, Result, Shared, json};
 use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
 use crate::options::Options;
-use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Source, Wakers};
+use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Wakers, Work};
 pub use context::Context;
 pub use keeper::{Keeper, index_status};
 use sessions::{Listed, SessionsLane};
@@ -34,8 +34,8 @@ impl Products for Boards {
     type Board = Board;
 
     fn lagging(built: &Shared<Built>, listed: &Shared<Listed>) -> Option<Lane> {
-        let has_all_roots = built.roots == listed.roster.roots
-            || listed.roster.roots.iter().all(|root| built.structure.ops.contains_key(root));
+        let has_all_roots = built.roots == listed.session_list.roots
+            || listed.session_list.roots.iter().all(|root| built.structure.ops.contains_key(root));
         if has_all_roots { (listed.ageings < built.ageings).then_some(Lane::Sessions) } else { Some(Lane::Structure) }
     }
 
@@ -96,7 +96,7 @@ impl Engine {
     }
 }
 
-impl Source<Boards> for Engine {
+impl Work<Boards> for Engine {
     fn list(&self, job: &Job) -> Result<Produced<Shared<Listed>>> {
         self.context
             .run
@@ -106,17 +106,17 @@ impl Source<Boards> for Engine {
     }
 
     fn build(&self, job: &Job, listed: &Shared<Listed>) -> Result<Produced<Shared<Built>>> {
-        self.structure.build(job, &listed.roster.roots, &self.keeper)
+        self.structure.build(job, &listed.session_list.roots, &self.keeper)
     }
 
     fn compose(&self, built: &Shared<Built>, listed: &Shared<Listed>, previous: Option<&Board>) -> Result<Board> {
         let (run, keeper) = (&self.context.run, Arc::downgrade(&self.keeper));
         let parts = Parts {
             structure: built.structure.clone(),
-            roster: listed.roster.clone(),
-            summaries: self.summaries.of_rows(&listed.roster, &listed.host.summaries, &built.addresses),
+            session_list: listed.session_list.clone(),
+            summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, &built.addresses),
             forge: listed.host.forge.clone(),
-            notes: vec![built.notes.clone(), listed.notes.clone()],
+            diagnostics: vec![built.diagnostics.clone(), listed.diagnostics.clone()],
             on_new_facts: Arc::new(move || keeper.upgrade().map_or((), |keeper| keeper.save_soon())),
         };
         let board = run.stats.publish_us.time(|| self.composer.compose(run, parts, previous))?;

@@ -1,4 +1,4 @@
-//! What the two lanes have in common: a door, a graph of memos, and the checks before and after deriving.
+//! What the two lanes have in common: a inputs, a graph of memos, and the checks before and after deriving.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,7 +7,7 @@ use super::Context;
 use crate::base::log::LogKind;
 use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::git::repository::{self, Repository};
-use crate::inputs::{Door, Entry, Extent, Sentry};
+use crate::inputs::{Entry, Extent, FolderWatcher, Inputs};
 use crate::memo::{Cx, Graph};
 use crate::scheduler::{Depth, Job, Produced};
 
@@ -16,7 +16,7 @@ const LONG_JOB: Duration = Duration::from_millis(10);
 
 pub struct Reader {
     pub context: Arc<Context>,
-    door: Door,
+    inputs: Inputs,
     pub graph: Graph,
 }
 
@@ -29,20 +29,20 @@ pub struct Pass {
 }
 
 impl Reader {
-    pub fn new(context: Arc<Context>, sentry: Option<Arc<dyn Sentry>>) -> Self {
-        let door = Door::new(context.run.stats.clone(), sentry);
-        Self { context, door, graph: Graph::default() }
+    pub fn new(context: Arc<Context>, sentry: Option<Arc<dyn FolderWatcher>>) -> Self {
+        let inputs = Inputs::new(context.run.stats.clone(), sentry);
+        Self { context, inputs, graph: Graph::default() }
     }
 
     pub fn begin(&self, job: &Job) -> Result<Pass> {
         let run = self.context.run.with_cancel(job.cancel.clone());
-        let moved = self.door.check(&run, if job.depth == Depth::Hinted { Extent::Hinted } else { Extent::Whole })?;
+        let moved = self.inputs.check(&run, if job.depth == Depth::Hinted { Extent::Hinted } else { Extent::Whole })?;
         Ok(Pass { run, moved, checked: Instant::now() })
     }
 
     pub fn end<T>(&self, job: &Job, pass: &Pass, product: T, worked: bool) -> Result<Produced<T>> {
         let Context { options, log, .. } = &*self.context;
-        if let Some(cause) = self.door.take_blindness() {
+        if let Some(cause) = self.inputs.take_blindness() {
             log.write(LogKind::Watch, format!("{cause}; reads check the disk instead"));
         }
         // What a whole check found may be in the queue of events too, and is then no repair.
@@ -50,13 +50,13 @@ impl Reader {
             self.context.drain_events();
         }
         let was_long = !options.watch && worked && pass.checked.elapsed() > LONG_JOB;
-        let moved = self.door.take_torn() | (was_long && self.door.check(&pass.run, Extent::Whole)?);
-        Ok(Produced { product, worked, moved, blind: options.watch && !self.door.is_fully_watched() })
+        let moved = self.inputs.take_torn() | (was_long && self.inputs.check(&pass.run, Extent::Whole)?);
+        Ok(Produced { product, worked, moved, blind: options.watch && !self.inputs.is_fully_watched() })
     }
 
     /// The folder that the host named, and the work tree that holds it.
     pub fn locate(&self, cx: &mut Cx) -> Result<(Entry, Repository)> {
-        cx.memo((self.door.root().clone(), Shared(self.context.clone())), |cx, (root, context)| {
+        cx.memo((self.inputs.root().clone(), Shared(self.context.clone())), |cx, (root, context)| {
             let start = root.resolve(cx, &context.start)?;
             let repository = repository::discover(cx, &start, &context.environment)?.ok_or_else(|| {
                 let message = format!(

@@ -11,18 +11,18 @@ use crate::git::os_path;
 use crate::git::repository::Repository;
 use crate::host::{self, Responder};
 use crate::inputs::Entry;
-use crate::memo::{Cx, Notes};
+use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Depth, Job, Produced};
 use crate::sessions::host::{HostInputs, Update};
-use crate::sessions::roster::{self, Roster};
+use crate::sessions::session_list::{self, SessionList};
 
 pub struct Listed {
-    pub roster: Shared<Roster>,
+    pub session_list: Shared<SessionList>,
     pub host: HostInputs,
     /// How many ageings the provider had been told of when it answered.
     pub ageings: u64,
     summaries_version: u64,
-    pub notes: Notes,
+    pub diagnostics: Diagnostics,
 }
 
 pub struct SessionsLane {
@@ -51,7 +51,7 @@ impl SessionsLane {
         let outcome = self.reader.graph.evaluate(&pass.run, |cx| {
             let (start, repository) = self.reader.locate(cx)?;
             let store = self.store(cx, &repository)?;
-            let read = |cx: &mut Cx, host: &HostInputs| roster::of(cx, &store, &start, host);
+            let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, &start, host);
             if let Some(provider) = &self.provider {
                 // The records are then watched from before the provider reads them, so no write falls in between.
                 let host = self.host.lock().clone();
@@ -61,17 +61,18 @@ impl SessionsLane {
             let host = self.host.lock().clone();
             Ok((read(cx, &host)?, host))
         })?;
-        let (roster, host) = outcome.value;
+        let (session_list, host) = outcome.value;
         let is_same = |last: &Shared<Listed>| {
-            (&last.roster, &last.host, last.ageings, last.summaries_version)
-                == (&roster, &host, ageings, summaries_version)
-                && last.notes == outcome.notes
+            (&last.session_list, &last.host, last.ageings, last.summaries_version)
+                == (&session_list, &host, ageings, summaries_version)
+                && last.diagnostics == outcome.diagnostics
         };
         let same = last.clone().filter(is_same);
         let worked = same.is_none() || job.depth == Depth::Announced;
         pass.run.stats.splices.add(u64::from(last.is_some() && same.is_none()));
-        let listed = same
-            .unwrap_or_else(|| Shared::new(Listed { roster, host, ageings, summaries_version, notes: outcome.notes }));
+        let listed = same.unwrap_or_else(|| {
+            Shared::new(Listed { session_list, host, ageings, summaries_version, diagnostics: outcome.diagnostics })
+        });
         *last = Some(listed.clone());
         self.reader.end(job, &pass, listed, worked)
     }
@@ -107,8 +108,10 @@ impl SessionsLane {
         };
         let has_cause = job.depth == Depth::Announced || pass.moved || !paths.is_empty();
         if self.owes_question.fetch_or(has_cause, Relaxed) || has_cause {
-            let sessions =
-                last.iter().flat_map(|last| &last.roster.sessions).filter(|session| paths.contains(&session.path));
+            let sessions = last
+                .iter()
+                .flat_map(|last| &last.session_list.sessions)
+                .filter(|session| paths.contains(&session.path));
             let question = format!(
                 r#"{{"agedSessions":{}}}"#,
                 json::to_string(&sessions.map(|session| &session.id).collect::<Vec<_>>())

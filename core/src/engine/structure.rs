@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use super::Keeper;
 use super::reader::Reader;
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, Map, Result, Set, Shared, json};
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Set, Shared, json};
 use crate::board::structure::Structure;
 use crate::git::presence::Store;
 use crate::git::repository::{self, Repository};
@@ -16,7 +16,7 @@ use crate::git::{os_path, refs};
 use crate::history::{self, History, Timeline};
 use crate::inputs::Entry;
 use crate::issues::local;
-use crate::memo::{Cx, Notes};
+use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Job, Lane, Produced};
 use crate::spec::project::Project;
 use crate::worktrees::{self, fingerprint};
@@ -34,7 +34,7 @@ pub struct Built {
     pub addresses: Addresses,
     /// How many ageings the provider has to have been told of.
     pub ageings: u64,
-    pub notes: Notes,
+    pub diagnostics: Diagnostics,
 }
 
 /// The paths whose address has changed since the provider was last asked.
@@ -79,6 +79,10 @@ impl StructureLane {
         let evaluate =
             |generation| self.reader.graph.evaluate(&pass.run, |cx| self.derive(cx, generation, roots, keeper));
         let mut outcome = evaluate(state.generation);
+        while outcome.as_ref().is_err_and(|error| error.is_transient()) {
+            self.reader.begin(job)?;
+            outcome = evaluate(state.generation);
+        }
         if outcome.as_ref().is_ok_and(|outcome| outcome.value.blob_arrived) {
             state.generation += 1;
             outcome = evaluate(state.generation);
@@ -92,7 +96,7 @@ impl StructureLane {
         }
 
         let is_same = |last: &Shared<Built>| {
-            *last.structure == structure && last.addresses == addresses && last.notes == outcome.notes
+            *last.structure == structure && last.addresses == addresses && last.diagnostics == outcome.diagnostics
         };
         let built = state.last.clone().filter(is_same).unwrap_or_else(|| {
             let ageings = self.note_ageing(state.last.as_ref().map(|last| &last.addresses), &addresses);
@@ -101,7 +105,7 @@ impl StructureLane {
                 roots: roots.clone(),
                 addresses,
                 ageings,
-                notes: outcome.notes,
+                diagnostics: outcome.diagnostics,
             })
         });
         state.last = Some(built.clone());
@@ -205,11 +209,11 @@ fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: 
     let roots: Vec<_> = structure.ops.keys().collect();
     let fingerprints = cx.map(&roots, |cx, root| cx.apart(|cx| fingerprint::of(cx, project, root)))?;
     let mut addresses = Addresses::default();
-    for (root, (fingerprint, notes)) in roots.into_iter().zip(fingerprints) {
+    for (root, (fingerprint, diagnostics)) in roots.into_iter().zip(fingerprints) {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         (tip, remarks, fingerprint).hash(&mut hasher);
         addresses.insert(root.clone(), hasher.digest128());
-        structure.worktree_notes.push((root.clone(), notes));
+        structure.worktree_diagnostics.push((root.clone(), diagnostics));
     }
     Ok(addresses)
 }
@@ -226,10 +230,10 @@ fn watch_for_blobs(cx: &mut Cx, project: &Project, count: usize) -> Result<bool>
                 false => ("is missing or damaged", "fetch it (`git backfill` or `git fetch --refetch --no-filter`)"),
             };
             let cause = format!("its version {id} {fault}, so it is paired with no rename, makes no merge a touch, and hits every selector");
-            cx.report((index < LACKS_NAMED).then(|| Diagnostic::new(&root.join(os_path(lack.path.strip_prefix(b"/").unwrap_or(&lack.path))), cause, remedy)));
+            cx.report((index < LACKS_NAMED).then(|| Diagnostic::new(DiagnosticCode::BlobUnreadable, &root.join(os_path(lack.path.strip_prefix(b"/").unwrap_or(&lack.path))), cause, remedy)));
         }
         if let more @ 1.. = lacking.len().saturating_sub(LACKS_NAMED) {
-            cx.report([Diagnostic::new(root, format!("{more} more blobs cannot be read, as in a blobless clone"), "fetch them")]);
+            cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, root, format!("{more} more blobs cannot be read, as in a blobless clone"), "fetch them")]);
         }
         Ok(arrived)
     })

@@ -22,12 +22,12 @@ pub struct Subscribers(Mutex<Chain>);
 struct Chain {
     /// What the last frame led to.
     board: Option<Board>,
-    mailboxes: Vec<Arc<Mailbox>>,
+    mailboxes: Vec<Arc<FrameQueue>>,
     closed: bool,
 }
 
 #[derive(Default)]
-pub struct Mailbox {
+pub struct FrameQueue {
     queue: Mutex<Queue>,
     changed: Condvar,
 }
@@ -50,7 +50,7 @@ fn as_wakers(wakers: impl Iterator<Item = Waker>) -> Wakers {
 
 impl Subscribers {
     /// A joiner gets the last broadcast board at once.
-    pub fn join(&self) -> Result<Arc<Mailbox>> {
+    pub fn join(&self) -> Result<Arc<FrameQueue>> {
         let mut chain = self.0.lock();
         if chain.closed {
             return Err(Error::closed());
@@ -60,14 +60,14 @@ impl Subscribers {
                 limits::SUBSCRIBERS
             )));
         }
-        let mailbox = Arc::new(Mailbox::default());
+        let mailbox = Arc::new(FrameQueue::default());
         chain.board.as_ref().map(|board| mailbox.deliver(board.full_frame(), board));
         chain.mailboxes.push(mailbox.clone());
         Ok(mailbox)
     }
 
     /// Returns whether it was still a subscriber.
-    pub fn leave(&self, mailbox: &Arc<Mailbox>) -> bool {
+    pub fn leave(&self, mailbox: &Arc<FrameQueue>) -> bool {
         let mut chain = self.0.lock();
         let was_there = chain.mailboxes.extract_if(.., |other| Arc::ptr_eq(other, mailbox)).count() > 0;
         let forgotten = if chain.mailboxes.is_empty() { chain.board.take() } else { None };
@@ -96,7 +96,7 @@ impl Subscribers {
     }
 }
 
-impl Mailbox {
+impl FrameQueue {
     fn deliver(&self, frame: Frame, board: &Board) -> Option<Waker> {
         let (mut queue, full) = (self.queue.lock(), board.full_frame());
         queue.collapsed |= queue.frames.len() == MOST_FRAMES || queue.bytes + frame.len() > full.len() + MOST_BYTES;

@@ -18,7 +18,7 @@ use crate::base::sync::Mutex;
 use crate::base::{Map, Result};
 use crate::host::{self, Responder};
 use crate::scheduler::Lane;
-use crate::sessions::roster::Roster;
+use crate::sessions::session_list::SessionList;
 
 const MOST_RUNNING: usize = 2;
 /// An edit that is undone finds its summary among these.
@@ -52,12 +52,12 @@ struct Entry {
     address: Option<u128>,
     generation: u64,
     /// Newest last.
-    answers: Vec<(u128, Answer)>,
+    answers: Vec<(u128, Summary)>,
     failed: Option<Instant>,
 }
 
 #[derive(Clone, Serialize)]
-struct Answer {
+struct Summary {
     generation: u64,
     revision: Opaque,
     value: Opaque,
@@ -74,11 +74,11 @@ struct Shown<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<&'a Opaque>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    last_known: Option<&'a Answer>,
+    last_known: Option<&'a Summary>,
 }
 
 impl Entry {
-    fn current(&self) -> Option<&Answer> {
+    fn current(&self) -> Option<&Summary> {
         self.answers.last().filter(|(address, _)| Some(*address) == self.address).map(|(_, answer)| answer)
     }
 
@@ -89,7 +89,7 @@ impl Entry {
         }
         if let Some(place) = self.answers.iter().position(|(known, _)| Some(*known) == address) {
             let (known, answer) = self.answers.remove(place);
-            self.answers.push((known, Answer { generation: self.generation, ..answer }));
+            self.answers.push((known, Summary { generation: self.generation, ..answer }));
         }
     }
 
@@ -129,11 +129,16 @@ impl Summaries {
     }
 
     /// Each row's summary. One that the host has handed in finished comes first. This computes nothing.
-    pub fn of_rows(&self, roster: &Roster, finished: &Map<String, Opaque>, addresses: &Addresses) -> Vec<Opaque> {
+    pub fn of_rows(
+        &self,
+        session_list: &SessionList,
+        finished: &Map<String, Opaque>,
+        addresses: &Addresses,
+    ) -> Vec<Opaque> {
         let state = &mut *self.state.lock();
         let mut departed = std::mem::take(&mut state.entries);
         state.queue.clear();
-        let summaries = roster.sessions.iter().map(|session| {
+        let summaries = session_list.sessions.iter().map(|session| {
             let given = finished.get(&*session.id);
             if given.is_some() || self.summariser.is_none() || !session.has_ops {
                 return given.unwrap_or(&self.loading).clone();
@@ -217,7 +222,7 @@ impl Summaries {
             state.entries.get_mut(id).filter(|entry| entry.generation == generation && entry.address == Some(address))
         {
             entry.failed = result.is_err().then(Instant::now);
-            entry.answers.extend(result.map(|(revision, value)| (address, Answer { generation, revision, value })));
+            entry.answers.extend(result.map(|(revision, value)| (address, Summary { generation, revision, value })));
             entry.answers.drain(..entry.answers.len().saturating_sub(ANSWERS_KEPT));
         }
         drop(state);

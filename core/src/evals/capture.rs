@@ -7,7 +7,7 @@ use super::counts::Counted;
 use super::rows::RowsCache;
 use super::scenarios::Scenarios;
 use super::sidecar::Sidecar;
-use crate::anchors::{self, Source};
+use crate::anchors::{self, SourceFile};
 use crate::base::sync::Mutex;
 use crate::base::{Map, Result, Shared, limits};
 use crate::git::tree::Item;
@@ -54,7 +54,7 @@ pub struct Evals {
     pub sidecar: Arc<Sidecar>,
     pub threads: Arc<Remarked>,
     pub pasts: Map<String, Shared<Past>>,
-    pub sources: Map<String, Shared<Source>>,
+    pub sources: Map<String, Shared<SourceFile>>,
     /// Each `codeSha` that is not simply the id of a commit on the history.
     unusual: Map<Box<str>, Tidied>,
     pub own_past: Option<OwnPast>,
@@ -81,7 +81,7 @@ impl Evals {
     }
 
     /// The scenarios' own entries that have selectors.
-    pub fn selector_entries(&self) -> impl Iterator<Item = (&Shared<Source>, &[String])> {
+    pub fn selector_entries(&self) -> impl Iterator<Item = (&Shared<SourceFile>, &[String])> {
         let entries = self.scenarios.list.iter().flat_map(|scenario| scenario.entries.iter());
         entries
             .filter_map(|entry| Some((self.sources.get(&entry.path)?, &entry.selectors[..])))

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::capture::{Evals, OwnPast, Standing};
 use super::scenarios;
 use super::sidecar::Measure;
-use crate::anchors::{Answer, Question};
+use crate::anchors::{Question, Staleness};
 use crate::base::diagnostic::Flaws;
 use crate::base::{Map, Result, Run, text};
 use crate::git::tree::Item;
@@ -31,7 +31,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    pub fn is_stale(&self, answers: &Map<Question<'a>, Answer>) -> bool {
+    pub fn is_stale(&self, answers: &Map<Question<'a>, Staleness>) -> bool {
         matches!(self, Self::Stale) || self.questions().iter().any(|question| answers[question].stale)
     }
 }

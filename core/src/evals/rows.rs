@@ -10,7 +10,7 @@ use super::capture::{Evals, Standing};
 use super::evidence::Evidence;
 use super::judge::{Code, Judge};
 use super::sidecar::{Measure, Reading, Verdict};
-use crate::anchors::{self, Answer, Question};
+use crate::anchors::{self, Question, Staleness};
 use crate::base::diagnostic::quoted;
 use crate::base::json::{self, Object, Opaque, Value};
 use crate::base::{Error, Map, Result, Run, Set, limits};
@@ -145,7 +145,7 @@ fn members<'a>(
     evals: &Evals,
     evidence: &Evidence,
     axes: &[Code<'a>],
-    answers: &Map<Question<'a>, Answer>,
+    answers: &Map<Question<'a>, Staleness>,
 ) -> Result<Arc<str>> {
     let readings = evals.sidecar.readings();
     let mut judge = Judge::new(evals, run);

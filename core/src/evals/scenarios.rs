@@ -6,9 +6,9 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::values::{self, Lines, key_and_value};
-use crate::base::Map;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, trim};
+use crate::base::{DiagnosticCode, Map};
 use crate::spec::front_matter;
 use crate::spec::relations::{self, Relation};
 
@@ -62,6 +62,7 @@ impl Scenarios {
         for Written { shown, description, line, .. } in read(text, flaws) {
             if scenarios.by_name.insert(shown.name.clone(), scenarios.list.len()).is_some() {
                 flaws.add(
+                    DiagnosticCode::ScenarioDuplicate,
                     line,
                     format!("the scenario {} is declared again, and this one holds", quoted(&shown.name)),
                     "rename one",
@@ -91,7 +92,7 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
         if field.is_empty() || field.starts_with('#') {
             continue;
         } else if field.starts_with("<<<<<<<") {
-            flaws.add(number, "the list holds a merge conflict", "resolve it");
+            flaws.add(DiagnosticCode::MergeConflict, number, "the list holds a merge conflict", "resolve it");
         }
         if is_dash && column <= dash_indent {
             written.push(Written { line: number, ..Written::default() });
@@ -100,10 +101,15 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
             field = trim(&field[1..]);
         } else if is_dash && trim(&field[1..]).starts_with("name:") {
             let cause = "this is indented deeper than the scenario before it, so it starts none";
-            flaws.add(number, cause, "indent all scenarios alike, with spaces");
+            flaws.add(DiagnosticCode::ScenarioIndent, number, cause, "indent all scenarios alike, with spaces");
         } else if column == 0 {
             if key_and_value(field).is_some_and(|(key, _)| KEYS.contains(&key)) {
-                flaws.add(number, "this key stands in column one, which ends the list of scenarios", "indent it");
+                flaws.add(
+                    DiagnosticCode::ScenarioIndent,
+                    number,
+                    "this key stands in column one, which ends the list of scenarios",
+                    "indent it",
+                );
             }
             break;
         }
@@ -113,12 +119,17 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
         }
     }
     for nameless in written.extract_if(.., |scenario| scenario.shown.name.is_empty()) {
-        flaws.add(nameless.line, "a scenario has no name, and is left out", "give it a `name:`");
+        flaws.add(
+            DiagnosticCode::ScenarioUnnamed,
+            nameless.line,
+            "a scenario has no name, and is left out",
+            "give it a `name:`",
+        );
     }
     for Written { line, shown, .. } in &written {
         if let Some(value) = [&shown.name].into_iter().chain(&shown.code).find(|value| value.contains(" # ")) {
-            let cause = format!("the remark in {} is read as part of it", quoted(value));
-            flaws.add(*line, cause, "put the remark on a line of its own");
+            let cause = format!("the comment in {} is read as part of it", quoted(value));
+            flaws.add(DiagnosticCode::CommentInValue, *line, cause, "put the comment on a line of its own");
         }
     }
     written
@@ -137,6 +148,7 @@ fn list_in_header<'a>(all: &'a [&'a str], flaws: &mut Flaws) -> Lines<'a> {
         Some(key) => {
             if closing.is_none() {
                 flaws.add(
+                    DiagnosticCode::HeaderUnclosed,
                     opening,
                     "the header is never closed, so it is read to the end of the file",
                     "end it with a line `---`",
@@ -151,6 +163,7 @@ fn list_in_header<'a>(all: &'a [&'a str], flaws: &mut Flaws) -> Lines<'a> {
                 && !all[stray].ends_with("[]")
             {
                 flaws.add(
+                    DiagnosticCode::ScenariosMisplaced,
                     stray,
                     "these scenarios are not read",
                     "put `scenarios:` alone in column one, in a header that starts with `---`",

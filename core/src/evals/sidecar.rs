@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{self, Object, Value};
-use crate::base::{Map, Set, limits, text};
+use crate::base::{DiagnosticCode, Map, Set, limits, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -96,14 +96,18 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<Reading<'a>> {
         // A lost final newline leaves several records on one line.
         let records = serde_json::Deserializer::from_str(line).into_iter::<Object>().collect::<Result<Vec<_>, _>>();
         let Some(records) = records.ok().filter(|_| !json::is_too_deep(line)) else {
-            let cause = match line.get(..7) {
-                Some("<<<<<<<" | "=======" | ">>>>>>>" | "|||||||") => "a merge conflict marker is skipped".into(),
-                _ if json::is_too_deep(line) => {
-                    format!("a line nested deeper than {} levels is skipped", limits::JSON_DEPTH)
-                }
-                _ => "a line that is torn, or is not a JSON object, is skipped".into(),
+            let is_marker = matches!(line.get(..7), Some("<<<<<<<" | "=======" | ">>>>>>>" | "|||||||"));
+            let (code, cause) = if is_marker {
+                (DiagnosticCode::MergeConflict, "a merge conflict marker is skipped".into())
+            } else if json::is_too_deep(line) {
+                (
+                    DiagnosticCode::ReadingMalformed,
+                    format!("a line nested deeper than {} levels is skipped", limits::JSON_DEPTH),
+                )
+            } else {
+                (DiagnosticCode::ReadingMalformed, "a line that is torn, or is not a JSON object, is skipped".into())
             };
-            flaws.add(number, cause, "mend or remove the line");
+            flaws.add(code, number, cause, "mend or remove the line");
             continue;
         };
         for line in records {
@@ -122,6 +126,7 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<Reading<'a>> {
                     readings.push(Reading { scenario, code_sha, line, sign_off: None })
                 }
                 _ => flaws.add(
+                    DiagnosticCode::ReadingMalformed,
                     number,
                     "a record with no `scenario` or no `codeSha` is skipped",
                     "mend or remove the line",

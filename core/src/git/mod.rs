@@ -1,5 +1,6 @@
-//! Git's files and algorithms. Mutable state is read through the door; objects, which never change, are not.
+//! Git's files and algorithms. Mutable state is read through `inputs`; objects, which never change, are not.
 
+pub mod activity;
 pub mod attributes;
 pub mod commit;
 pub mod config;

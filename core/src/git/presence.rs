@@ -44,7 +44,7 @@ impl Store {
                 // The stamp, since a damaged file may be replaced by a good one.
                 present = present || folder.child(&hex[..2])?.child(&hex[2..])?.stamp(cx).size > 0;
             }
-            match present.then(|| store.objects.read(id)) {
+            match present.then(|| store.objects.read(cx.run, id)) {
                 Some(Ok(object)) => Ok(Some(object.kind)),
                 Some(Err(Unread::Fault(error))) => Err(error),
                 _ => Ok(None),
@@ -98,7 +98,7 @@ impl Store {
     fn peel(&self, cx: &mut Cx, mut id: Oid) -> Result<Option<Oid>> {
         // Replacements can make tags name each other.
         for _ in 0..32 {
-            let object = match self.objects.read(&id) {
+            let object = match self.objects.read(cx.run, &id) {
                 Ok(object) => object,
                 Err(Unread::Fault(error)) => return Err(error),
                 Err(_) => return self.kind_of(cx, &id).map(|_| None),

@@ -1,4 +1,4 @@
-//! Refs and revisions. Plain ref files are read through the door, so exactly those are watched. libgit2 answers for
+//! Refs and revisions. Plain ref files are read through `inputs`, so exactly those are watched. libgit2 answers for
 //! reftables and for expressions such as `main~2`, after the files that it will read have been recorded.
 
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::repository::{Repository, read_file};
-use super::{Oid, parse_oid};
+use super::{Oid, activity, parse_oid};
 use crate::base::diagnostic::quoted;
 use crate::base::{Error, Result};
 use crate::inputs::{Entry, Listed};
@@ -20,7 +20,11 @@ enum Target {
 
 /// `None` on an unborn branch.
 pub fn head(cx: &mut Cx, repository: &Repository) -> Result<Option<Oid>> {
-    find(cx, repository, "HEAD")
+    let head = find(cx, repository, "HEAD")?;
+    if head.is_none() {
+        activity::confirm_unborn(cx, repository)?;
+    }
+    Ok(head)
 }
 
 /// What the ref with this full name leads to.
@@ -75,7 +79,14 @@ fn read(cx: &mut Cx, repository: &Repository, name: &str) -> Result<Option<Targe
         && !["refs/bisect/", "refs/worktree/", "refs/rewritten/"].iter().any(|own| name.starts_with(own));
     let folder = if is_shared { &repository.common } else { &repository.git };
     let Some(content) = read_file(cx, folder, name)? else {
-        return Ok(if is_shared { packed(cx, repository)?.get(name).copied().map(Target::Object) } else { None });
+        if !is_shared {
+            return Ok(None);
+        }
+        // Git writes `packed-refs` before it deletes a loose ref. So the packed value is current only if that file is
+        // known to be no older than the loose ref's absence.
+        let id = packed(cx, repository)?.get(name).copied();
+        repository.common.resolve(cx, "packed-refs")?.confirm()?;
+        return Ok(id.map(Target::Object));
     };
     if let Some(next) = content.strip_prefix(b"ref:") {
         return Ok(Some(Target::Symbolic(next.trim_ascii().to_str_lossy().into())));

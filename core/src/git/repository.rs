@@ -148,9 +148,9 @@ pub fn objects(cx: &mut Cx, repository: &Repository) -> Result<Shared<Objects>> 
             replacements.extend(parse_oid(name.as_bytes(), repository.format).map(|old| (old, *new)));
         }
     }
-    cx.memo((repository.format, folders, replacements), |cx, (format, folders, replacements)| {
+    cx.memo((repository.format, folders, replacements), |_, (format, folders, replacements)| {
         let replacements: Map<_, _> = replacements.iter().copied().collect();
-        Ok(Shared::new(Objects::new(*format, folders.clone(), replacements, cx.run.stats.clone())))
+        Ok(Shared::new(Objects::new(*format, folders.clone(), replacements)))
     })
 }
 

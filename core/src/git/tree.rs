@@ -182,8 +182,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn load(&self, id: Option<Oid>) -> Result<Vec<u8>> {
-        self.run.proceed()?;
-        id.map_or_else(|| Ok(Vec::new()), |id| self.objects.require(&id, ObjectKind::Tree))
+        id.map_or_else(|| Ok(Vec::new()), |id| self.objects.require(self.run, &id, ObjectKind::Tree))
     }
 
     fn cursor<'d>(&self, data: &'d [u8]) -> Cursor<'d> {
@@ -287,20 +286,20 @@ impl Default for Finder {
 
 impl Finder {
     /// The file, link or submodule at `path`.
-    pub fn file(&self, objects: &Objects, root: Oid, path: &RepoPath) -> Result<Option<Item>> {
-        self.find(objects, root, path, false)
+    pub fn file(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath) -> Result<Option<Item>> {
+        self.find(objects, run, root, path, false)
     }
 
-    pub fn folder(&self, objects: &Objects, root: Oid, path: &RepoPath) -> Result<Option<Oid>> {
-        Ok(self.find(objects, root, path, true)?.and_then(Item::as_folder))
+    pub fn folder(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath) -> Result<Option<Oid>> {
+        Ok(self.find(objects, run, root, path, true)?.and_then(Item::as_folder))
     }
 
-    fn find(&self, objects: &Objects, root: Oid, path: &RepoPath, is_folder: bool) -> Result<Option<Item>> {
+    fn find(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath, is_folder: bool) -> Result<Option<Item>> {
         let id_length = objects.format.len_in_bytes();
         let mut item = Item { mode: Mode::Folder, id: root };
         let mut names = path.split(|&byte| byte == b'/').peekable();
         while let Some(name) = names.next() {
-            let tree = self.searchable(objects, item.id)?;
+            let tree = self.searchable(objects, run, item.id)?;
             let entry = |start: u32| Raw::first(&tree.data[start as usize..], id_length).expect("an entry starts here");
             let is_folder = is_folder || names.peek().is_some();
             let Ok(index) = tree.starts.binary_search_by(|&start| entry(start).order(name, is_folder)) else {
@@ -311,11 +310,11 @@ impl Finder {
         Ok(Some(item))
     }
 
-    fn searchable(&self, objects: &Objects, id: Oid) -> Result<Arc<Searchable>> {
+    fn searchable(&self, objects: &Objects, run: &Run, id: Oid) -> Result<Arc<Searchable>> {
         if let Some(tree) = self.0.lock().get(&id) {
             return Ok(tree);
         }
-        let data = objects.require(&id, ObjectKind::Tree)?;
+        let data = objects.require(run, &id, ObjectKind::Tree)?;
         let mut cursor = Cursor { rest: &data, id_length: objects.format.len_in_bytes() };
         let mut starts = Vec::new();
         while let Some(entry) = cursor.peek() {

@@ -20,11 +20,11 @@ const UNUSED_ALLOWANCE: usize = 2 << 20;
 struct Commits<'a> {
     #[serde(borrow)]
     paths: Vec<&'a [u8]>,
-    commits: Vec<Record<'a>>,
+    commits: Vec<StoredCommit<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record<'a> {
+struct StoredCommit<'a> {
     id: &'a [u8],
     tree: &'a [u8],
     parents: Vec<&'a [u8]>,
@@ -118,7 +118,7 @@ impl History {
                     .iter()
                     .map(|&(path, change)| (place(path), change))
                     .collect();
-                row.commits.push(Record {
+                row.commits.push(StoredCommit {
                     id: graph[commit].id.as_bytes(),
                     tree: graph[commit].tree.as_bytes(),
                     parents: graph.parents(commit).iter().map(|&parent| graph[parent].id.as_bytes()).collect(),

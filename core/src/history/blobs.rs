@@ -1,26 +1,27 @@
 //! Reading blobs where a missing one costs an entry and not the board.
 
 use super::History;
-use crate::base::Result;
+use crate::base::{Result, Run};
 use crate::git::objects::Unread;
 use crate::git::tree::{Item, Mode};
 use crate::git::{Oid, RepoPath};
 
 /// A blob that was needed and could not be read.
 #[derive(Clone, Debug)]
-pub struct Lack {
+pub struct UnreadBlob {
     pub path: Box<RepoPath>,
     pub too_large: bool,
 }
 
 pub struct Blobs<'a> {
     pub(super) history: &'a History,
+    run: &'a Run,
     complete: bool,
 }
 
 impl<'a> Blobs<'a> {
-    pub fn of(history: &'a History) -> Self {
-        Self { history, complete: true }
+    pub fn of(history: &'a History, run: &'a Run) -> Self {
+        Self { history, run, complete: true }
     }
 
     pub fn all_were_read(&self) -> bool {
@@ -32,7 +33,9 @@ impl<'a> Blobs<'a> {
         match item {
             None => Ok(Some(Vec::new())),
             Some(Item { mode: Mode::Submodule, id }) => Ok(Some(format!("Subproject commit {id}\n").into())),
-            Some(Item { id, .. }) => self.note(&id, path, self.history.objects.read(&id).map(|object| object.data)),
+            Some(Item { id, .. }) => {
+                self.note(&id, path, self.history.objects.read(self.run, &id).map(|object| object.data))
+            }
         }
     }
 
@@ -51,7 +54,7 @@ impl<'a> Blobs<'a> {
             Err(unread) => matches!(unread, Unread::TooLarge),
         };
         self.complete = false;
-        if self.history.lacking.lock().insert(*id, Lack { path: path.into(), too_large }).is_none() {
+        if self.history.lacking.lock().insert(*id, UnreadBlob { path: path.into(), too_large }).is_none() {
             (self.history.on_lack)();
         }
         Ok(None)
@@ -59,7 +62,7 @@ impl<'a> Blobs<'a> {
 }
 
 impl History {
-    pub fn lacking(&self) -> Vec<(Oid, Lack)> {
+    pub fn lacking(&self) -> Vec<(Oid, UnreadBlob)> {
         self.lacking.lock().iter().map(|(id, lack)| (*id, lack.clone())).collect()
     }
 

@@ -17,12 +17,12 @@ use crate::memo::Cx;
 pub struct Versions {
     pub count: usize,
     pub latest: CommitId,
-    pub words: Words,
+    pub summary: CommitSummary,
 }
 
 /// What the board shows of a commit.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Words {
+pub struct CommitSummary {
     pub subject: String,
     pub date: String,
     pub session: Option<String>,
@@ -45,13 +45,17 @@ pub fn versions(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Re
             latest = commits.iter().copied().min_by_key(|&commit| order.position(&graph, commit)).unwrap_or(highest);
         }
         let id = history.oid(latest);
-        let words = history.fact(cx.run, FactKey::of(&("words", id)), |_| {
-            let data = history.objects.require(&id, ObjectKind::Commit)?;
+        let summary = history.fact(cx.run, FactKey::of(&("words", id)), |_| {
+            let data = history.objects.require(cx.run, &id, ObjectKind::Commit)?;
             let commit = Commit::parse(&id, &data)?;
             let text = commit.message();
-            Ok(Words { subject: message::subject(&text), date: commit.author_date(), session: message::session(&text) })
+            Ok(CommitSummary {
+                subject: message::subject(&text),
+                date: commit.author_date(),
+                session: message::session(&text),
+            })
         })?;
-        Ok(Some(Arc::new(Versions { count: commits.len(), latest, words })))
+        Ok(Some(Arc::new(Versions { count: commits.len(), latest, summary })))
     })
 }
 

@@ -83,7 +83,7 @@ impl History {
             return Ok(known);
         }
         run.proceed()?;
-        let mut blobs = Blobs::of(self);
+        let mut blobs = Blobs::of(self, run);
         let value = derive(&mut blobs)?;
         self.facts.put(key, &value, blobs.all_were_read());
         Ok(value)

@@ -171,8 +171,8 @@ impl CommitGraph {
 }
 
 impl History {
-    pub(super) fn read_header(&self, id: &Oid) -> Result<Header> {
-        let data = self.objects.require(id, ObjectKind::Commit)?;
+    pub(super) fn read_header(&self, run: &Run, id: &Oid) -> Result<Header> {
+        let data = self.objects.require(run, id, ObjectKind::Commit)?;
         let commit = Commit::parse(id, &data)?;
         let acknowledges = message::may_acknowledge(commit.raw_message);
         Ok(Header {
@@ -207,7 +207,7 @@ impl History {
                         "grafts or replace refs make commit {next} its own ancestor; remove them"
                     )));
                 }
-                trail.push((next, archived.remove(&next).map_or_else(|| self.read_header(&next), Ok)?, 0));
+                trail.push((next, archived.remove(&next).map_or_else(|| self.read_header(run, &next), Ok)?, 0));
             }
             while let Some((id, header, count)) = trail.pop_if(|(_, header, count)| *count == header.parents.len()) {
                 let first_parent = done.len() - count;

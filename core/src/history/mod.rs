@@ -29,7 +29,7 @@ use crate::git::objects::Objects;
 use crate::git::tree::{Finder, Item};
 use crate::git::{Oid, RepoPath};
 pub use ancestry::Ancestors;
-pub use blobs::{Blobs, Lack};
+pub use blobs::{Blobs, UnreadBlob};
 pub use facts::{FactKey, Facts};
 use graph::{CommitGraph, Header};
 pub use graph::{CommitId, PathId};
@@ -49,7 +49,7 @@ pub struct History {
     pub finder: Finder,
     fingerprints: Fingerprints,
     merged_files: Mutex<changes::MergedFiles>,
-    lacking: Mutex<BTreeMap<Oid, Lack>>,
+    lacking: Mutex<BTreeMap<Oid, UnreadBlob>>,
     /// Called when a blob is first found missing, so that its arrival gets watched for.
     on_lack: Box<dyn Fn() + Send + Sync>,
 }
@@ -105,14 +105,14 @@ impl History {
         order::merge_base(&self.graph.read(), a, b)
     }
 
-    pub fn file_at(&self, commit: CommitId, path: &RepoPath) -> Result<Option<Item>> {
-        self.finder.file(&self.objects, self.tree(commit), path)
+    pub fn file_at(&self, run: &Run, commit: CommitId, path: &RepoPath) -> Result<Option<Item>> {
+        self.finder.file(&self.objects, run, self.tree(commit), path)
     }
 
     /// [`History::file_at`] for a commit that need not be in the graph.
     pub fn file_in(&self, run: &Run, commit: &Oid, path: &RepoPath) -> Result<Option<Item>> {
         self.fact(run, FactKey::of(&("file", commit, path)), |_| {
-            self.finder.file(&self.objects, self.read_header(commit)?.tree, path)
+            self.finder.file(&self.objects, run, self.read_header(run, commit)?.tree, path)
         })
     }
 }

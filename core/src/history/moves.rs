@@ -99,7 +99,7 @@ fn pair(cx: &mut Cx, timeline: &Timeline, commit: CommitId, among: Among, key: F
         None => (Vec::from_iter(0..parents.len()), usize::MAX),
     };
     let mut contents =
-        Committed { cx, repository: &timeline.store.repository, blobs: Blobs::of(history), assumed: Vec::new() };
+        Committed { cx, repository: &timeline.store.repository, blobs: Blobs::of(history, run), assumed: Vec::new() };
     let mut moves = Vec::new();
     for parent in compared {
         let mut differences = tree::compare(&history.objects, run, b"", Some(parents[parent]), Some(tree))?;

@@ -16,7 +16,7 @@ use crate::git::diff::looks_binary;
 use crate::git::diff::tests::{edited, flags, hunk_of, random_line};
 use crate::git::presence::Store;
 use crate::git::{refs, repository};
-use crate::inputs::Door;
+use crate::inputs::Inputs;
 use crate::memo::{Cx, Graph};
 
 /// How much was compared, so that a test cannot pass by comparing nothing.
@@ -60,8 +60,9 @@ impl Oracle<'_> {
 
     fn text(&self, commit: CommitId, path: &str) -> Vec<u8> {
         let history = &self.timeline.history;
-        Blobs::of(history)
-            .text(history.file_at(commit, path.as_bytes()).unwrap(), b"")
+        let run = &Run::new(1);
+        Blobs::of(history, run)
+            .text(history.file_at(run, commit, path.as_bytes()).unwrap(), b"")
             .unwrap()
             .unwrap_or_default()
             .to_vec()
@@ -194,9 +195,9 @@ fn combined_diff(output: &str, parents: usize) -> (BTreeSet<String>, Written) {
 
 fn compare_with_git(tree: &Tree, tally: &mut Tally) {
     let run = Run::new(2);
-    let door = Door::new(run.stats.clone(), None);
+    let inputs = Inputs::new(run.stats.clone(), None);
     let compared = Graph::default().evaluate(&run, |cx| {
-        let root = door.root().resolve(cx, &tree.root)?;
+        let root = inputs.root().resolve(cx, &tree.root)?;
         let repository = repository::open(cx, &root, &Shared::default())?.expect("a repository");
         let objects = repository::objects(cx, &repository)?;
         let history = Shared::new(History::new(objects.clone(), grafts(cx, &repository)?, Box::new(|| ())));

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::order::Order;
 use super::{Ancestors, CommitId, Grafts, History};
 use crate::base::sync::RwLock;
-use crate::base::{Diagnostic, Result, Run, Set, Shared};
+use crate::base::{Diagnostic, DiagnosticCode, Result, Run, Set, Shared};
 use crate::git::presence::Store;
 use crate::git::repository::{Repository, read_file};
 use crate::git::tree::{self, Item};
@@ -115,7 +115,7 @@ impl Timeline {
     /// The file, link or submodule that HEAD holds at `path`.
     pub fn file_in_head(&self, cx: &mut Cx, path: &RepoPath) -> Result<Option<Item>> {
         let head = self.view(cx, Topic::path(path)).head;
-        head.map_or(Ok(None), |head| self.history.file_at(head, path))
+        head.map_or(Ok(None), |head| self.history.file_at(cx.run, head, path))
     }
 
     /// Which of these commits are not on the history.
@@ -142,7 +142,12 @@ pub fn grafts(cx: &mut Cx, repository: &Repository) -> Result<Arc<Grafts>> {
             [read_file(cx, common, "info/grafts")?, read_file(cx, common, "shallow")?].map(Option::unwrap_or_default);
         if !shallow.is_empty() {
             let cause = "the history is shallow, so versions and drift count only the commits that were fetched";
-            cx.report([Diagnostic::new(&common.path().join("shallow"), cause, "run `git fetch --unshallow`")]);
+            cx.report([Diagnostic::new(
+                DiagnosticCode::HistoryShallow,
+                &common.path().join("shallow"),
+                cause,
+                "run `git fetch --unshallow`",
+            )]);
         }
         let parse = |line: &[u8]| {
             let ids = line

@@ -38,7 +38,7 @@ impl Touch {
     }
 
     /// The file in each parent, and in the commit.
-    pub fn sides(&self, history: &History) -> Result<(Vec<Side>, Side)> {
+    pub fn sides(&self, history: &History, run: &Run) -> Result<(Vec<Side>, Side)> {
         let path = history.path(self.path);
         let known = history.merged_files.lock().get(self.commit, &path).filter(|_| self.renamed.is_none());
         if let Some([before @ .., after]) = known.as_deref() {
@@ -47,7 +47,7 @@ impl Touch {
         }
         let side = |commit, path| {
             let path = history.path(path);
-            Ok(Side { item: history.file_at(commit, &path)?, path })
+            Ok(Side { item: history.file_at(run, commit, &path)?, path })
         };
         let name_in =
             |index| self.renamed.iter().flatten().find(|(parent, _)| *parent == index).map_or(self.path, |it| it.1);
@@ -67,7 +67,7 @@ impl Touch {
             return Ok(false);
         }
         history.fact(run, FactKey::of(&("authored", self.identity(history), is_text)), |blobs| {
-            let (before, after) = self.sides(history)?;
+            let (before, after) = self.sides(history, run)?;
             let texts = [&after].into_iter().chain(&before).map(|side| blobs.text(side.item, &side.path));
             let Some(texts) = texts.collect::<Result<Option<Vec<_>>>>()? else { return Ok(false) };
             let texts: Vec<&[u8]> = texts.iter().map(|text| &text[..]).collect();

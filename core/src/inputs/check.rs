@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::Door;
+use super::Inputs;
 use super::disk::{self, Kind, Sample};
 use super::entry::{BYTES, Entry, FACETS, NAMES, STAMP, SUBFOLDERS, Seen};
 use super::hints::{NAMED, RELIST, TORN};
 use crate::base::{Result, Run, Shared};
-use crate::memo::{Facet, Source};
+use crate::memo::{Dependency, Facet};
 
 /// The record is gone through breadth first until this many branches are open, which threads then share out.
 const BRANCHES_SHARED: usize = 256;
@@ -21,12 +21,12 @@ pub enum Extent {
     Whole,
 }
 
-impl Door {
+impl Inputs {
     /// Returns whether anything that was read has moved.
     pub fn check(&self, run: &Run, extent: Extent) -> Result<bool> {
-        let events_lost = self.record.events_lost.swap(false, Relaxed);
+        let events_lost = self.tracking.events_lost.swap(false, Relaxed);
         let hinted: Vec<(Entry, u8)> = {
-            let mut list = self.record.hinted.lock();
+            let mut list = self.tracking.hinted.lock();
             let entries = list.drain(..).filter_map(|entry| entry.upgrade().map(Shared));
             entries.map(|entry| (entry.clone(), entry.hints.swap(0, SeqCst))).collect()
         };
@@ -39,7 +39,7 @@ impl Door {
                 check.subtree(&self.root, false, events_lost)?;
             }
             if check.moved {
-                let last = self.record.checked_last.lock().clone();
+                let last = self.tracking.checked_last.lock().clone();
                 for entry in last.iter().filter_map(|entry| entry.upgrade()) {
                     check.subtree(&Shared(entry), false, false)?;
                 }
@@ -108,7 +108,7 @@ impl Check<'_> {
     fn visit(&mut self, visit: &Visit, pending: &mut VecDeque<Visit>) -> Result<()> {
         let &Visit { ref entry, named, renew, in_folder } = visit;
         self.run.proceed()?;
-        let sample = if in_folder { entry.record.sample(entry.path())? } else { Sample::of_kind(Kind::Absent) };
+        let sample = if in_folder { entry.tracking.sample(entry.path())? } else { Sample::of_kind(Kind::Absent) };
         let mut seen = entry.seen.lock();
         let old = &seen.sample;
         let suspect = named || !old.settled || old.stamp != sample.stamp || old.kind != sample.kind;
@@ -151,7 +151,7 @@ impl Check<'_> {
 
     fn reread(&mut self, entry: &Entry, seen: &mut Seen) -> Result<()> {
         if let Some((digest, limit)) = seen.content
-            && entry.record.read(entry.path(), &seen.sample.kind, limit)?.digest() != digest
+            && entry.tracking.read(entry.path(), &seen.sample.kind, limit)?.digest() != digest
         {
             seen.content = None;
             self.raise(entry, BYTES);

@@ -1,4 +1,4 @@
-//! The system calls behind the door, and which of their errors belong to a file rather than to the machine.
+//! The system calls behind `inputs`, and which of their errors belong to a file rather than to the machine.
 
 use std::ffi::OsStr;
 use std::fs;

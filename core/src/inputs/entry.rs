@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Ordering::SeqCst};
 
-use super::Record;
+use super::Tracking;
 use super::disk::{self, Content, Kind, Listing, Sample, Stamp};
 use crate::base::diagnostic::Flaws;
 use crate::base::maps::WeakMap;
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, Result, Run, Shared, text};
-use crate::memo::{Cx, Dependents, Facet, Graph, Notes, Observation, Source};
+use crate::base::{Diagnostic, DiagnosticCode, Error, Result, Run, Shared, text};
+use crate::memo::{Cx, Dependency, Dependents, Diagnostics, Facet, Graph, Observation};
 
 pub(super) const KIND: Facet = 0;
 pub(super) const STAMP: Facet = 1;
@@ -24,7 +24,7 @@ pub(super) const FACETS: usize = 5;
 pub type Entry = Shared<Node>;
 
 pub struct Node {
-    pub(super) record: Arc<Record>,
+    pub(super) tracking: Arc<Tracking>,
     pub(super) parent: Option<Entry>,
     pub(super) path: Box<Path>,
     pub(super) children: Mutex<WeakMap<Box<OsStr>, Node>>,
@@ -49,7 +49,7 @@ pub(super) struct Seen {
 
 pub(super) struct Watch {
     _guard: Option<Box<dyn Send + Sync>>,
-    blind: Option<Arc<Record>>,
+    blind: Option<Arc<Tracking>>,
 }
 
 impl Watch {
@@ -60,15 +60,18 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        if let Some(record) = &self.blind {
-            record.blind_folders.fetch_sub(1, Relaxed);
+        if let Some(tracking) = &self.blind {
+            tracking.blind_folders.fetch_sub(1, Relaxed);
         }
     }
 }
 
-impl Source for Node {
+impl Dependency for Node {
     fn observe(&self, facet: Facet, _: &Graph, _: &Run) -> Result<Observation> {
-        Ok(Observation { version: self.versions[usize::from(facet)].load(Relaxed), notes: Notes::default() })
+        Ok(Observation {
+            version: self.versions[usize::from(facet)].load(Relaxed),
+            diagnostics: Diagnostics::default(),
+        })
     }
 
     fn dependents(&self) -> &Dependents {
@@ -77,13 +80,13 @@ impl Source for Node {
 }
 
 impl Entry {
-    pub(super) fn top(record: Arc<Record>, path: &Path) -> Self {
-        Self::of(record, None, path.into(), Sample { settled: false, ..Sample::of_kind(Kind::Folder) })
+    pub(super) fn top(tracking: Arc<Tracking>, path: &Path) -> Self {
+        Self::of(tracking, None, path.into(), Sample { settled: false, ..Sample::of_kind(Kind::Folder) })
     }
 
-    fn of(record: Arc<Record>, parent: Option<Entry>, path: Box<Path>, sample: Sample) -> Self {
+    fn of(tracking: Arc<Tracking>, parent: Option<Entry>, path: Box<Path>, sample: Sample) -> Self {
         Self::new(Node {
-            record,
+            tracking,
             muted: AtomicBool::new(parent.as_ref().is_some_and(|parent| parent.muted.load(Relaxed))),
             parent,
             path,
@@ -132,8 +135,8 @@ impl Entry {
             return Ok(Shared(child));
         }
         let path = self.0.path.join(name).into_boxed_path();
-        let sample = if is_folder { self.record.sample(&path)? } else { Sample::of_kind(Kind::Absent) };
-        let child = Self::of(self.record.clone(), Some(self.clone()), path, sample);
+        let sample = if is_folder { self.tracking.sample(&path)? } else { Sample::of_kind(Kind::Absent) };
+        let child = Self::of(self.tracking.clone(), Some(self.clone()), path, sample);
         children.insert(name.into(), &child.0);
         Ok(child)
     }
@@ -148,13 +151,17 @@ impl Entry {
 
     pub(super) fn renew_watch(&self, seen: &mut Seen) {
         let wanted = seen.sample.kind == Kind::Folder && !self.muted.load(Relaxed);
-        let guard =
-            self.record.sentry.as_ref().filter(|_| wanted).map(|sentry| sentry.watch(self, seen.sample.stamp.device));
+        let guard = self
+            .tracking
+            .watcher
+            .as_ref()
+            .filter(|_| wanted)
+            .map(|watcher| watcher.watch(self, seen.sample.stamp.device));
         let blind = guard.as_ref().and_then(|guard| guard.as_ref().err()).map(|cause| {
-            if self.record.blind_folders.fetch_add(1, Relaxed) == 0 {
-                *self.record.blindness.lock() = Some(format!("cannot watch {}: {cause}", self.path().display()));
+            if self.tracking.blind_folders.fetch_add(1, Relaxed) == 0 {
+                *self.tracking.blindness.lock() = Some(format!("cannot watch {}: {cause}", self.path().display()));
             }
-            self.record.clone()
+            self.tracking.clone()
         });
         seen.watch = Some(Watch { _guard: guard.and_then(Result::ok), blind });
     }
@@ -187,7 +194,7 @@ impl Entry {
     pub fn read(&self, cx: &mut Cx, limit: u64) -> Result<Content> {
         self.ask(cx, BYTES);
         let mut seen = self.seen.lock();
-        let content = self.record.read(&self.0.path, &seen.sample.kind, limit)?;
+        let content = self.tracking.read(&self.0.path, &seen.sample.kind, limit)?;
         let (digest, recorded_limit) = *seen.content.get_or_insert((content.digest(), limit));
         if recorded_limit != limit {
             // The digest cannot vouch for both readers, so this one goes by the stamp.
@@ -198,11 +205,28 @@ impl Entry {
         Ok(content)
     }
 
+    /// Fails, for the job to try again, unless the file is still what was sampled and read. Memos may hold a file from
+    /// long ago, so this is for a value that is right only if this file is no older than another that was just read.
+    pub fn confirm(&self) -> Result<()> {
+        let now = self.tracking.sample(self.path())?;
+        let seen = self.seen.lock();
+        let mut is_same = (&now.kind, now.stamp) == (&seen.sample.kind, seen.sample.stamp);
+        if let Some((digest, limit)) = seen.content.filter(|_| is_same && !seen.sample.settled) {
+            is_same = self.tracking.read(self.path(), &now.kind, limit)?.digest() == digest;
+        }
+        if is_same {
+            return Ok(());
+        }
+        self.note_own_event();
+        Err(Error::transient(format!("{} keeps changing while it is read", self.path().display())))
+    }
+
     /// The file's bytes. One that is there and cannot be read gives a diagnostic.
     pub fn read_or_report(&self, cx: &mut Cx, limit: u64) -> Result<Option<Vec<u8>>> {
         let content = self.read(cx, limit)?;
         if let Content::Refused(cause) = &content {
             cx.report([Diagnostic::new(
+                DiagnosticCode::FileUnreadable,
                 self.path(),
                 format!("it {cause}"),
                 "make it a readable file within the limits",
@@ -251,7 +275,7 @@ impl Entry {
     }
 }
 
-impl Record {
+impl Tracking {
     pub(super) fn sample(&self, path: &Path) -> Result<Sample> {
         self.stats.files_checked.bump();
         disk::sample(path)

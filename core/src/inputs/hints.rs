@@ -24,7 +24,7 @@ pub enum Happening {
 
 impl Entry {
     pub(super) fn hint(&self, hint: u8) {
-        let mut hinted = self.record.hinted.lock();
+        let mut hinted = self.tracking.hinted.lock();
         if self.hints.fetch_or(hint, SeqCst) == 0 {
             hinted.push(Arc::downgrade(&self.0));
         }
@@ -32,20 +32,20 @@ impl Entry {
 
     pub(super) fn note_torn(&self) {
         self.hint(TORN);
-        self.record.torn.store(true, Relaxed);
+        self.tracking.torn.store(true, Relaxed);
     }
 
     /// Makes the next check a whole one that also renews every watch.
     pub fn note_events_lost(&self) {
-        self.record.events_lost.store(true, Relaxed);
+        self.tracking.events_lost.store(true, Relaxed);
     }
 
-    /// Notes an event about the folder itself.
+    /// Diagnostics an event about the folder itself.
     pub fn note_own_event(&self) {
         self.hint(NAMED);
     }
 
-    /// Notes an event about `name` in this folder. Returns whether it concerns anything that was read.
+    /// Diagnostics an event about `name` in this folder. Returns whether it concerns anything that was read.
     pub fn note_event(&self, name: &OsStr, happening: Happening) -> bool {
         let listing_facets = match happening {
             Happening::Altered => 0,
@@ -63,7 +63,7 @@ impl Entry {
     /// Has each check that found a change end with this entry. Git writes `packed-refs` before it deletes a loose ref,
     /// so only that order of reading is sure to find the ref in one of the two.
     pub fn check_last(&self) {
-        let mut list = self.record.checked_last.lock();
+        let mut list = self.tracking.checked_last.lock();
         list.retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(&self.0));
         list.push(Arc::downgrade(&self.0));
     }

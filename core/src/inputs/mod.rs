@@ -1,4 +1,4 @@
-//! The one door for reading files. It keeps a record of what was asked and what came back, absence included.
+//! Every read of a file goes through here. It keeps a record of what was asked and what came back, absence included.
 //!
 //! The record is a tree of [`Entry`]s that mirrors the file system from `/` down to each thing that was read. It is the
 //! revision that a check compares with the disk, and it is the set of folders to watch. An entry lives as long as a
@@ -23,21 +23,21 @@ pub use entry::{Entry, Node};
 pub use environment::Environment;
 pub use hints::Happening;
 
-/// Watches folders on behalf of a [`Door`].
-pub trait Sentry: Send + Sync {
+/// Watches folders on behalf of a [`Inputs`].
+pub trait FolderWatcher: Send + Sync {
     /// Starts to report what happens in `folder`, until the result is dropped. The error says why it cannot.
     fn watch(&self, folder: &Entry, device: u64) -> Result<Box<dyn Send + Sync>, String>;
 }
 
-pub struct Door {
+pub struct Inputs {
     root: Entry,
-    record: Arc<Record>,
+    tracking: Arc<Tracking>,
 }
 
-/// What all entries of one door share.
-struct Record {
+/// What all entries of one [`Inputs`] share.
+struct Tracking {
     stats: Arc<Counters>,
-    sentry: Option<Arc<dyn Sentry>>,
+    watcher: Option<Arc<dyn FolderWatcher>>,
     hinted: Mutex<Vec<Weak<Node>>>,
     checked_last: Mutex<Vec<Weak<Node>>>,
     events_lost: AtomicBool,
@@ -49,11 +49,11 @@ struct Record {
     blindness: Mutex<Option<String>>,
 }
 
-impl Door {
-    pub fn new(stats: Arc<Counters>, sentry: Option<Arc<dyn Sentry>>) -> Self {
-        let record = Arc::new(Record {
+impl Inputs {
+    pub fn new(stats: Arc<Counters>, watcher: Option<Arc<dyn FolderWatcher>>) -> Self {
+        let tracking = Arc::new(Tracking {
             stats,
-            sentry,
+            watcher,
             hinted: Mutex::default(),
             checked_last: Mutex::default(),
             events_lost: AtomicBool::new(false),
@@ -61,7 +61,7 @@ impl Door {
             blind_folders: AtomicUsize::new(0),
             blindness: Mutex::default(),
         });
-        Self { root: Entry::top(record.clone(), Path::new("/")), record }
+        Self { root: Entry::top(tracking.clone(), Path::new("/")), tracking }
     }
 
     pub fn root(&self) -> &Entry {
@@ -70,15 +70,15 @@ impl Door {
 
     /// Whether every change to what was read will raise an event.
     pub fn is_fully_watched(&self) -> bool {
-        self.record.sentry.is_some() && self.record.blind_folders.load(Relaxed) == 0
+        self.tracking.watcher.is_some() && self.tracking.blind_folders.load(Relaxed) == 0
     }
 
     pub fn take_blindness(&self) -> Option<String> {
-        self.record.blindness.lock().take()
+        self.tracking.blindness.lock().take()
     }
 
     /// Whether a file changed under the last evaluation, so that another refresh is owed.
     pub fn take_torn(&self) -> bool {
-        self.record.torn.swap(false, Relaxed)
+        self.tracking.torn.swap(false, Relaxed)
     }
 }

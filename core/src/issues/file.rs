@@ -1,9 +1,9 @@
 //! One local thread's file. No content is an error.
 
 use super::thread::{Remark, Reply, Thread, split_between};
-use crate::base::Map;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, is_line_end, trim};
+use crate::base::{DiagnosticCode, Map};
 use crate::spec::front_matter;
 
 const KEYS: [&str; 6] = ["concern", "by", "status", "nodes", "evidence", "created"];
@@ -13,17 +13,28 @@ pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
     for (number, _) in
         lines.iter().enumerate().filter(|(_, line)| reply_line(line).is_none() && reply_line(trim(line)).is_some())
     {
-        flaws.add(number, "blanks stand around this reply marker, so it is read as text", "remove them");
+        flaws.add(
+            DiagnosticCode::ReplyMarkerIndented,
+            number,
+            "blanks stand around this reply marker, so it is read as text",
+            "remove them",
+        );
     }
     let header = take_header(&mut lines, flaws);
     let value = |key: &str| header.get(key).map(|(_, value)| *value).filter(|value| !value.is_empty());
     let list = |key: &str| text::comma_list(value(key).unwrap_or_default()).map(String::from);
     if let Some(word) = value("status").filter(|word| !matches!(*word, "open" | "landed")) {
-        flaws.add(header["status"].0, format!("the status {} is read as open", quoted(word)), "use open or landed");
+        flaws.add(
+            DiagnosticCode::ValueUnknown,
+            header["status"].0,
+            format!("the status {} is read as open", quoted(word)),
+            "use open or landed",
+        );
     }
     for (key, (line, value)) in &header {
         if *key == "nodes" && value.contains(['"', '\'', '[']) {
             flaws.add(
+                DiagnosticCode::NodeIdsQuoted,
                 *line,
                 "quotes and brackets are read as part of the node ids",
                 "list the ids bare, with commas between",
@@ -60,9 +71,15 @@ fn take_header<'a>(lines: &mut Vec<&'a str>, flaws: &mut Flaws) -> Map<&'a str, 
     let is_opened = lines[0] == "---";
     let Some(closing) = (2..lines.len()).find(|&number| is_opened && lines[number].starts_with("---")) else {
         if is_opened {
-            flaws.add(0, "the header is never closed, so it is read as text", "end it with a line `---`");
+            flaws.add(
+                DiagnosticCode::HeaderUnclosed,
+                0,
+                "the header is never closed, so it is read as text",
+                "end it with a line `---`",
+            );
         } else if lines[opening].starts_with("---\r") {
             flaws.add(
+                DiagnosticCode::LineEndsCr,
                 opening,
                 "its lines end in a lone CR, so the header is read as text",
                 "save it with LF or CRLF line ends",
@@ -70,6 +87,7 @@ fn take_header<'a>(lines: &mut Vec<&'a str>, flaws: &mut Flaws) -> Map<&'a str, 
         } else if trim(lines[opening]) == "---" {
             // SpexCode's own commands see no header here either, and would rewrite the file without one.
             flaws.add(
+                DiagnosticCode::HeaderMisplaced,
                 opening,
                 "blanks stand around the opening `---`, so the header is read as text",
                 "make `---` alone the first line",

@@ -2,6 +2,6 @@
 
 pub mod file;
 pub mod forge;
-pub mod ledger;
+pub mod issue_index;
 pub mod local;
 pub mod thread;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use super::{Cx, Derive, Graph, Key, Notes, Value};
+use super::{Cx, Derive, Diagnostics, Graph, Key, Value};
 use crate::base::sync::Mutex;
 use crate::base::{Result, Run};
 
@@ -12,18 +12,18 @@ pub type Facet = u8;
 
 pub struct Observation {
     pub version: u32,
-    pub notes: Notes,
+    pub diagnostics: Diagnostics,
 }
 
 /// Something that a memo can read: an input, or another memo.
-pub trait Source: Send + Sync {
+pub trait Dependency: Send + Sync {
     /// Brings the source up to date.
     fn observe(&self, facet: Facet, graph: &Graph, run: &Run) -> Result<Observation>;
     fn dependents(&self) -> &Dependents;
 }
 
 pub(super) struct Edge {
-    pub source: Arc<dyn Source>,
+    pub source: Arc<dyn Dependency>,
     pub facet: Facet,
     pub version: u32,
 }
@@ -76,12 +76,13 @@ struct State<V> {
     edges: Box<[Edge]>,
     /// What the last derivation read, if it failed.
     failed: Option<Box<[Edge]>>,
-    notes: Notes,
+    diagnostics: Diagnostics,
 }
 
 impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
     pub fn new(key: K, derive: F) -> Arc<Self> {
-        let state = State { value: None, version: 0, edges: Box::default(), failed: None, notes: Notes::default() };
+        let state =
+            State { value: None, version: 0, edges: Box::default(), failed: None, diagnostics: Diagnostics::default() };
         Arc::new_cyclic(|this| Self {
             key,
             derive,
@@ -108,7 +109,7 @@ impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
             }
             self.dirty.store(false, Relaxed);
         }
-        Ok(Observation { version: state.version, notes: state.notes.clone() })
+        Ok(Observation { version: state.version, diagnostics: state.diagnostics.clone() })
     }
 
     fn still_holds(state: &mut State<V>, graph: &Graph, run: &Run) -> bool {
@@ -118,12 +119,12 @@ impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
         let mut inherited = Vec::new();
         for edge in &state.edges {
             match edge.source.observe(edge.facet, graph, run) {
-                Ok(seen) if seen.version == edge.version => inherited.extend(seen.notes.if_any()),
+                Ok(seen) if seen.version == edge.version => inherited.extend(seen.diagnostics.if_any()),
                 // An error is for the derivation to meet, since it may turn it into a diagnostic.
                 _ => return false,
             }
         }
-        state.notes = Notes::gather(state.notes.own(), inherited);
+        state.diagnostics = Diagnostics::gather(state.diagnostics.own(), inherited);
         true
     }
 
@@ -150,12 +151,12 @@ impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
         }
         state.edges = cx.edges.into();
         state.failed = None;
-        state.notes = Notes::gather(cx.diagnostics.into(), cx.inherited);
+        state.diagnostics = Diagnostics::gather(cx.diagnostics.into(), cx.inherited);
         Ok(())
     }
 }
 
-impl<K: Key, V: Value, F: Derive<K, V>> Source for Cell<K, V, F> {
+impl<K: Key, V: Value, F: Derive<K, V>> Dependency for Cell<K, V, F> {
     fn observe(&self, _: Facet, graph: &Graph, run: &Run) -> Result<Observation> {
         let mut state = self.state.lock();
         self.update(&mut state, graph, run)

@@ -8,7 +8,7 @@
 //! watches on its files. Inputs may change only between evaluations, never during one.
 
 mod cell;
-mod notes;
+mod diagnostics;
 mod signal;
 
 use std::any::{Any, TypeId};
@@ -21,8 +21,8 @@ use hashbrown::HashTable;
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Shared};
 use cell::{Cell, Edge};
-pub use cell::{Dependents, Facet, Observation, Source};
-pub use notes::Notes;
+pub use cell::{Dependency, Dependents, Facet, Observation};
+pub use diagnostics::Diagnostics;
 pub use signal::Signals;
 
 const SHARDS: usize = 16;
@@ -41,7 +41,7 @@ pub struct Graph {
 
 pub struct Outcome<T> {
     pub value: T,
-    pub notes: Notes,
+    pub diagnostics: Diagnostics,
     /// Whether any memo had to be derived.
     pub derived: bool,
 }
@@ -61,7 +61,7 @@ impl Graph {
         }
         Ok(Outcome {
             value: result?,
-            notes: Notes::gather(cx.diagnostics.into(), cx.inherited),
+            diagnostics: Diagnostics::gather(cx.diagnostics.into(), cx.inherited),
             derived: derivations > 0,
         })
     }
@@ -100,7 +100,7 @@ pub struct Cx<'a> {
     pub run: &'a Run,
     edges: Vec<Edge>,
     diagnostics: Vec<Diagnostic>,
-    inherited: Vec<Notes>,
+    inherited: Vec<Diagnostics>,
 }
 
 impl<'a> Cx<'a> {
@@ -119,7 +119,7 @@ impl<'a> Cx<'a> {
         // A failed memo is held too: its inputs stay watched, so mending them is noticed.
         self.depend(cell, 0, result.as_ref().map_or(0, |(_, seen)| seen.version));
         let (value, seen) = result?;
-        self.inherited.extend(seen.notes.if_any());
+        self.inherited.extend(seen.diagnostics.if_any());
         Ok(value)
     }
 
@@ -128,7 +128,7 @@ impl<'a> Cx<'a> {
         self.memo(value, |_, value| Ok(Shared(value.clone())))
     }
 
-    pub fn depend(&mut self, source: Arc<dyn Source>, facet: Facet, version: u32) {
+    pub fn depend(&mut self, source: Arc<dyn Dependency>, facet: Facet, version: u32) {
         self.edges.push(Edge { source, facet, version });
     }
 
@@ -138,11 +138,11 @@ impl<'a> Cx<'a> {
 
     /// Gives the diagnostics of `derive` to the caller, rather than making them this derivation's. It is for the root
     /// alone, which runs every time: a memo that still holds would not see them change.
-    pub fn apart<T>(&mut self, derive: impl FnOnce(&mut Cx) -> Result<T>) -> Result<(T, Notes)> {
+    pub fn apart<T>(&mut self, derive: impl FnOnce(&mut Cx) -> Result<T>) -> Result<(T, Diagnostics)> {
         let mut branch = Cx::new(self.graph, self.run);
         let result = derive(&mut branch);
         self.edges.append(&mut branch.edges);
-        Ok((result?, Notes::gather(branch.diagnostics.into(), branch.inherited)))
+        Ok((result?, Diagnostics::gather(branch.diagnostics.into(), branch.inherited)))
     }
 
     /// Runs `work`, and meanwhile has a spare thread derive memos that will be asked for afterwards. Their diagnostics

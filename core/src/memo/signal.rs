@@ -2,7 +2,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::{Cx, Dependents, Facet, Graph, Notes, Observation, Source};
+use super::{Cx, Dependency, Dependents, Diagnostics, Facet, Graph, Observation};
 use crate::base::maps::WeakMap;
 use crate::base::sync::Mutex;
 use crate::base::{Result, Run};
@@ -48,9 +48,9 @@ impl<K: Hash + Eq> Signals<K> {
     }
 }
 
-impl Source for Signal {
+impl Dependency for Signal {
     fn observe(&self, _: Facet, _: &Graph, _: &Run) -> Result<Observation> {
-        Ok(Observation { version: self.version.load(Relaxed), notes: Notes::default() })
+        Ok(Observation { version: self.version.load(Relaxed), diagnostics: Diagnostics::default() })
     }
 
     fn dependents(&self) -> &Dependents {

@@ -73,7 +73,7 @@ pub trait Products: 'static {
 
 pub type Wakers = Vec<Box<dyn FnOnce() + Send>>;
 
-pub trait Source<P: Products>: Send + Sync + 'static {
+pub trait Work<P: Products>: Send + Sync + 'static {
     fn list(&self, job: &Job) -> Result<Produced<P::Rows>>;
     fn build(&self, job: &Job, rows: &P::Rows) -> Result<Produced<P::Structure>>;
     fn compose(&self, structure: &P::Structure, rows: &P::Rows, previous: Option<&P::Board>) -> Result<P::Board>;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::machine::{Effects, Machine, Task};
 use super::platform::{Join, Monitor, Native};
-use super::{Depth, Lane, Policy, Products, Reply, Request, Served, Source};
+use super::{Depth, Lane, Policy, Products, Reply, Request, Served, Work};
 use crate::base::{Error, ErrorKind, Result};
 
 /// One for each lane, and one that is therefore always free for timers and publication.
@@ -31,7 +31,7 @@ impl<P: Products, M: Monitor<State<P>>> Scheduler<P, M> {
         Self(M::new(state), PhantomData)
     }
 
-    pub fn start(self: &Arc<Self>, source: Arc<impl Source<P>>) -> Result<()> {
+    pub fn start(self: &Arc<Self>, source: Arc<impl Work<P>>) -> Result<()> {
         let mut state = self.0.lock();
         for _ in 0..WORKERS {
             let (scheduler, source) = (self.clone(), source.clone());
@@ -125,7 +125,7 @@ impl<P: Products, M: Monitor<State<P>>> Scheduler<P, M> {
         joins.into_iter().for_each(|join| join());
     }
 
-    fn work(&self, source: Arc<impl Source<P>>) {
+    fn work(&self, source: Arc<impl Work<P>>) {
         let mut state = self.0.lock();
         loop {
             let now = self.0.now();
@@ -160,7 +160,7 @@ impl<P: Products, M: Monitor<State<P>>> Scheduler<P, M> {
         self.0.wake_all();
     }
 
-    fn perform(&self, source: &impl Source<P>, task: Task<P>) -> M::Guard<'_> {
+    fn perform(&self, source: &impl Work<P>, task: Task<P>) -> M::Guard<'_> {
         match task {
             Task::List(job) => {
                 let result = Error::catch(|| source.list(&job));

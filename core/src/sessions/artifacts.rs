@@ -7,7 +7,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::base::json::Document;
-use crate::base::{Result, limits, text};
+use crate::base::{DiagnosticCode, Result, limits, text};
 use crate::inputs::Entry;
 use crate::memo::Cx;
 
@@ -52,7 +52,7 @@ fn list(cx: &mut Cx, file: &Entry, cause: &str, is_valid: fn(&str) -> bool) -> R
             items.map(|item| item.text().filter(|text| is_valid(text)).map(String::from)).collect::<Option<Vec<_>>>()
         });
         if items.is_none() {
-            flaws.add(0, cause, "mend or remove it");
+            flaws.add(DiagnosticCode::ArtifactMalformed, 0, cause, "mend or remove it");
         }
         text::distinct(items.unwrap_or_default())
     })?;

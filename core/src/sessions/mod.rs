@@ -3,6 +3,6 @@
 mod artifacts;
 pub mod host;
 pub mod record;
-pub mod roster;
 mod row;
+pub mod session_list;
 mod state;

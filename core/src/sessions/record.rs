@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{Document, Number, Object, Opaque, Value};
-use crate::base::text;
+use crate::base::{DiagnosticCode, text};
 
 const LIFECYCLES: [&str; 7] = ["active", "idle", "awaiting", "parked", "error", "asking", "queued"];
 const PROPOSALS: [&str; 3] = ["merge", "nothing", "close"];
@@ -109,7 +109,12 @@ fn report_unknown_words(text: &str, fields: &Object, flaws: &mut Flaws) {
         let is_unlisted = fields.if_set(key).is_some_and(|word| one_of(word.text(), words).is_none());
         if is_unlisted && !(key == "status" && is_launch_queued(fields)) {
             let line = text::lines(text).position(|line| line.contains(&format!("\"{key}\""))).unwrap_or_default();
-            flaws.add(line, format!("the {key} is none of {}, and {outcome}", words.join(", ")), "use one of those");
+            flaws.add(
+                DiagnosticCode::ValueUnknown,
+                line,
+                format!("the {key} is none of {}, and {outcome}", words.join(", ")),
+                "use one of those",
+            );
         }
     }
 }

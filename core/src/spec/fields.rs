@@ -10,7 +10,7 @@ use super::project::Project;
 use super::relations::{self, Relation};
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::json::Number;
-use crate::base::{Result, limits, text};
+use crate::base::{DiagnosticCode, Result, limits, text};
 use crate::history::drift::{self, Excused, Versions};
 use crate::inputs::Entry;
 use crate::memo::Cx;
@@ -41,6 +41,7 @@ impl Declared {
             status.as_ref().filter(|word| !matches!(word.as_str(), "pending" | "active" | "merged" | "drift"))
         {
             flaws.add(
+                DiagnosticCode::ValueUnknown,
                 keys["status"].line,
                 format!("the status {} has no effect", quoted(word)),
                 "use pending, active, merged or drift",
@@ -48,7 +49,12 @@ impl Declared {
         }
         let hue = text_of("hue").map_or(Some(DEFAULT_HUE), |hue| text::number(&hue)).map(Number);
         if hue.is_none() {
-            flaws.add(keys["hue"].line, "the hue is not a number", "write an angle such as 210");
+            flaws.add(
+                DiagnosticCode::ValueUnknown,
+                keys["hue"].line,
+                "the hue is not a number",
+                "write an angle such as 210",
+            );
         }
         for (key, value) in &keys {
             front_matter::report_case(value.line, key, &front_matter::KEYS, flaws);

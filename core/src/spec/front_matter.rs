@@ -1,8 +1,8 @@
 //! The header of a `spec.md`. It looks like YAML and is not: a YAML parser gives wrong answers on real trees.
 
-use crate::base::Map;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, is_space, trim};
+use crate::base::{DiagnosticCode, Map};
 
 pub const KEYS: [&str; 7] = ["title", "status", "session", "hue", "desc", "code", "related"];
 
@@ -30,7 +30,7 @@ pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
         }
         if let Some(item) = visible.strip_prefix('-').filter(|rest| rest.starts_with(is_space)) {
             if let Some((key, value)) = latest.and_then(|key| Some((key, keys.get_mut(key)?))) {
-                value.items.extend(tidy(key, without_remark(key, trim(item))));
+                value.items.extend(tidy(key, without_comment(key, trim(item))));
             }
         } else if let Some((key, value)) = line.split_once(':').filter(|(key, _)| !key.is_empty()) {
             let (key, value) = (trim(key), trim(value));
@@ -41,7 +41,7 @@ pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
                     let parts: Vec<_> = deeper.map(|(_, line)| trim(line)).filter(|part| !part.is_empty()).collect();
                     Vec::from_iter((!parts.is_empty()).then(|| parts.join(separator)))
                 }
-                None => inline_items(key, without_remark(key, value))
+                None => inline_items(key, without_comment(key, value))
                     .into_iter()
                     .filter_map(|item| tidy(key, item))
                     .collect(),
@@ -49,7 +49,7 @@ pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
             keys.insert(key, Value { line: number, items });
             latest = Some(key);
         } else if visible.starts_with("<<<<<<<") {
-            flaws.add(number, "the header holds a merge conflict", "resolve it");
+            flaws.add(DiagnosticCode::MergeConflict, number, "the header holds a merge conflict", "resolve it");
         }
     }
     keys
@@ -65,6 +65,7 @@ fn block<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<(usize, &'a str)> {
     if !is_blank(&first[3..]) {
         if first[3..].trim_start_matches([' ', '\t']).starts_with('\r') {
             flaws.add(
+                DiagnosticCode::LineEndsCr,
                 opening,
                 "its lines end in a lone CR, so the header is not read",
                 "save it with LF or CRLF line ends",
@@ -79,7 +80,12 @@ fn block<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<(usize, &'a str)> {
         }
         block.push((number, line));
     }
-    flaws.add(opening, "the header is never closed, so its keys are not read", "end it with a line `---`");
+    flaws.add(
+        DiagnosticCode::HeaderUnclosed,
+        opening,
+        "the header is never closed, so its keys are not read",
+        "end it with a line `---`",
+    );
     Vec::new()
 }
 
@@ -89,14 +95,24 @@ pub fn report_displaced<'a>(lines: impl Iterator<Item = &'a str>, keys: &[&str],
     let has_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key));
     if let Some([(number, _), _]) = top.array_windows().find(|[(_, fence), (_, next)]| *fence == "---" && has_key(next))
     {
-        flaws.add(*number, "something stands before this header, so it is read as text", "start the file with `---`");
+        flaws.add(
+            DiagnosticCode::HeaderMisplaced,
+            *number,
+            "something stands before this header, so it is read as text",
+            "start the file with `---`",
+        );
     }
 }
 
 /// `key` is none of `keys`, but would be in lower case.
 pub fn report_case(line: usize, key: &str, keys: &[&str], flaws: &mut Flaws) {
     if keys.iter().any(|known| *known != key && known.eq_ignore_ascii_case(key)) {
-        flaws.add(line, format!("the key {} is not read", quoted(key)), "write it in lower case");
+        flaws.add(
+            DiagnosticCode::KeyCase,
+            line,
+            format!("the key {} is not read", quoted(key)),
+            "write it in lower case",
+        );
     }
 }
 
@@ -119,18 +135,18 @@ fn quoted_run(text: &str) -> usize {
     quote.and_then(|quote| text[1..].find(quote)).map_or(0, |close| close + 2)
 }
 
-fn without_remark<'a>(key: &str, value: &'a str) -> &'a str {
+fn without_comment<'a>(key: &str, value: &'a str) -> &'a str {
     if !is_relation(key) && !matches!(key, "status" | "hue" | "session") {
         return value;
     }
     let quoted = quoted_run(value);
     // The value is trimmed, so its start stands for the white space after the colon or dash.
-    let is_remark = |at: usize| {
+    let is_comment = |at: usize| {
         at >= quoted
             && (at == 0 || value[..at].ends_with(is_space))
             && value[at + 1..].chars().next().is_none_or(is_space)
     };
-    trim(&value[..value.match_indices('#').map(|(at, _)| at).find(|&at| is_remark(at)).unwrap_or(value.len())])
+    trim(&value[..value.match_indices('#').map(|(at, _)| at).find(|&at| is_comment(at)).unwrap_or(value.len())])
 }
 
 fn inline_items<'a>(key: &str, value: &'a str) -> Vec<&'a str> {

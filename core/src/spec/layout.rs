@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ids;
 use super::project::follow_within;
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, Map, Result, Shared, limits};
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits};
 use crate::git::RepoPath;
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
@@ -78,13 +78,18 @@ fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize) -> Result<Share
             listing.required(at)?;
         }
         if let Some(cause) = listing.failure() {
-            cx.report([Diagnostic::new(at, format!("it cannot be listed: {cause}"), "make it readable")]);
+            cx.report([Diagnostic::new(
+                DiagnosticCode::FolderUnreadable,
+                at,
+                format!("it cannot be listed: {cause}"),
+                "make it readable",
+            )]);
             return Ok(Arc::new(Scan { folder: folder.clone(), spec: None, has_evals: false, inside: Vec::new() }));
         }
         let mut names: Vec<_> = listing.of(Listed::Folder).collect();
         if *depth == limits::FOLDER_DEPTH && !names.is_empty() {
             let cause = format!("the folders in it lie deeper than the limit of {depth}, and are not read");
-            cx.report([Diagnostic::new(at, cause, "move them up")]);
+            cx.report([Diagnostic::new(DiagnosticCode::FolderTooDeep, at, cause, "move them up")]);
             names.clear();
         }
         let inside = cx.map(&names, |cx, name| {
@@ -105,12 +110,18 @@ pub fn file_in(cx: &mut Cx, root: &Entry, folder: &Folder, name: &str) -> Result
     match file.kind(cx) {
         Kind::File => return Ok(Some(file)),
         Kind::Absent if file == named => {}
-        Kind::Absent => {
-            cx.report([Diagnostic::new(named.path(), "it is a link to nothing", "mend or remove the link")])
-        }
-        other => {
-            cx.report([Diagnostic::new(named.path(), format!("it {}", other.not_a_file()), "make it a regular file")])
-        }
+        Kind::Absent => cx.report([Diagnostic::new(
+            DiagnosticCode::LinkBroken,
+            named.path(),
+            "it is a link to nothing",
+            "mend or remove the link",
+        )]),
+        other => cx.report([Diagnostic::new(
+            DiagnosticCode::FileUnreadable,
+            named.path(),
+            format!("it {}", other.not_a_file()),
+            "make it a regular file",
+        )]),
     }
     Ok(None)
 }
@@ -137,7 +148,12 @@ pub fn of(cx: &mut Cx, root: &Entry) -> Result<Shared<Layout>> {
             let (id, names) = (&ids[index], &names[index]);
             if let Some(other) = first_uses.insert(id, &paths[index]) {
                 let cause = format!("its id {} is also that of {}", quoted(id), quoted(other));
-                cx.report([Diagnostic::new(scan.folder.entry.path(), cause, "rename one of the two folders")]);
+                cx.report([Diagnostic::new(
+                    DiagnosticCode::NodeIdDuplicate,
+                    scan.folder.entry.path(),
+                    cause,
+                    "rename one of the two folders",
+                )]);
             }
             places.push(Arc::new(Place {
                 id: id.clone(),

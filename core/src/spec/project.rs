@@ -1,6 +1,6 @@
 //! The served project, and the fence around its files.
 
-use crate::base::{Diagnostic, Result, Shared};
+use crate::base::{Diagnostic, DiagnosticCode, Result, Shared};
 use crate::git::repository::Repository;
 use crate::history::Timeline;
 use crate::inputs::{Entry, Kind};
@@ -26,6 +26,7 @@ pub fn follow_within(cx: &mut Cx, root: &Entry, entry: &Entry) -> Result<Option<
         return Ok(Some(target));
     }
     cx.report([Diagnostic::new(
+        DiagnosticCode::LinkOutsideProject,
         entry.path(),
         "it is a link that leads out of the project, and is not read",
         "put the file itself there",

@@ -17,7 +17,7 @@ use super::{OnEvents, Watcher};
 use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
 use crate::base::{Error, Map, Shared, run};
-use crate::inputs::{Entry, Happening, Node, Sentry};
+use crate::inputs::{Entry, FolderWatcher, Happening, Node};
 use crate::scheduler::Lane;
 
 /// How long a file that is open for writing may hold a frame back.
@@ -105,7 +105,7 @@ impl Inotify {
         }
     }
 
-    /// Gives hints for one event, and notes in `concerned` the lanes that have read what it is about.
+    /// Gives hints for one event, and diagnostics in `concerned` the lanes that have read what it is about.
     fn note(&self, event: &Event<&OsStr>, unsettled: &mut [Map<(i32, u64), Instant>; 2], concerned: &mut [bool; 2]) {
         let (descriptor, mask) = (event.wd.get_watch_descriptor_id(), event.mask);
         let folders: Vec<_> = {
@@ -205,8 +205,8 @@ fn patience(mask: EventMask) -> Option<Duration> {
 }
 
 impl Watcher for Inotify {
-    fn sentry(self: Arc<Self>, lane: Lane) -> Arc<dyn Sentry> {
-        Arc::new(LaneSentry { watcher: self, lane })
+    fn sentry(self: Arc<Self>, lane: Lane) -> Arc<dyn FolderWatcher> {
+        Arc::new(LaneWatcher { watcher: self, lane })
     }
 
     fn drain(&self) {
@@ -243,12 +243,12 @@ impl Watcher for Inotify {
     }
 }
 
-struct LaneSentry {
+struct LaneWatcher {
     watcher: Arc<Inotify>,
     lane: Lane,
 }
 
-impl Sentry for LaneSentry {
+impl FolderWatcher for LaneWatcher {
     fn watch(&self, folder: &Entry, device: u64) -> Result<Box<dyn Send + Sync>, String> {
         let added = self.watcher.add(folder, device, self.lane)?;
         Ok(Box::new(added.map(|(descriptor, serial)| Guard { watcher: self.watcher.clone(), descriptor, serial })))

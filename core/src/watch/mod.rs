@@ -11,14 +11,14 @@ use std::time::Instant;
 
 use crate::base::log::Log;
 use crate::base::stats::Counters;
-use crate::inputs::Sentry;
+use crate::inputs::FolderWatcher;
 use crate::scheduler::Lane;
 
 /// Claims a lane. Until the given time, files that it reads may be half written.
 pub type OnEvents = Box<dyn Fn(Lane, Option<Instant>) + Send + Sync>;
 
 pub trait Watcher: Send + Sync {
-    fn sentry(self: Arc<Self>, lane: Lane) -> Arc<dyn Sentry>;
+    fn sentry(self: Arc<Self>, lane: Lane) -> Arc<dyn FolderWatcher>;
     /// Once this returns, every write that finished before the call has been claimed.
     fn drain(&self);
     fn close(&self);

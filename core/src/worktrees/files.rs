@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::base::{Diagnostic, Error, Result, limits};
+use crate::base::{Diagnostic, DiagnosticCode, Error, Result, limits};
 use crate::git::attributes::{self, LineEnds};
 use crate::git::config::Config;
 use crate::git::index::Tracked;
@@ -51,7 +51,7 @@ pub fn blob_id(cx: &mut Cx, store: &Store, file: &Entry, path: &RepoPath, indexe
         let id = gix_object::compute_hash(format, gix_object::Kind::Blob, &bytes).map_err(collides)?;
         if indexed.is_some_and(|indexed| indexed != id) && attributes::of(cx, &store.repository, path)?.is_filtered {
             let cause = "git would pass it through a filter, which boardcache never runs, so it may show as edited when it is not";
-            cx.report([Diagnostic::new(file.path(), cause, "run `git status` in its worktree")]);
+            cx.report([Diagnostic::new(DiagnosticCode::FilterNotRun, file.path(), cause, "run `git status` in its worktree")]);
         }
         Ok(id)
     })
@@ -77,7 +77,7 @@ pub fn content(
         Some(LineEnds::Converted) => true,
         // A file that was committed with CRLF is left so.
         Some(LineEnds::Auto) => {
-            let committed = indexed.and_then(|id| store.objects.read(&id).ok());
+            let committed = indexed.and_then(|id| store.objects.read(cx.run, &id).ok());
             is_plain_text(&bytes)
                 && !committed.is_some_and(|blob| blob.data.contains_str("\r\n") && is_plain_text(&blob.data))
         }

@@ -7,7 +7,7 @@ pub mod ops;
 
 use std::path::Path;
 
-use crate::base::{Diagnostic, Result};
+use crate::base::{Diagnostic, DiagnosticCode, Result};
 use crate::git::presence::Store;
 use crate::git::{Oid, refs, repository};
 use crate::memo::Cx;
@@ -24,7 +24,12 @@ pub fn main_tip(cx: &mut Cx, project: &Project, configured: &Option<String>) -> 
             let name = crate::base::diagnostic::quoted(configured.as_deref().unwrap_or("main"));
             let cause = format!("there is no main branch {name}, so the tracked work of sessions is not shown");
             let file = store.repository.main_checkout().path().join("spexcode.json");
-            cx.report([Diagnostic::new(&file, cause, "set mainBranch to the branch that sessions merge into")]);
+            cx.report([Diagnostic::new(
+                DiagnosticCode::MainBranchMissing,
+                &file,
+                cause,
+                "set mainBranch to the branch that sessions merge into",
+            )]);
         }
         Ok(tip)
     })
@@ -43,6 +48,7 @@ fn examine<T: Default>(
         let Some(repository) = repository::open(cx, &root, &served.environment)? else {
             if root.exists(cx) {
                 cx.report([Diagnostic::new(
+                    DiagnosticCode::WorktreeUnreadable,
                     root.path(),
                     "a session's path is not the top of a git worktree",
                     "mend or close the session",
@@ -62,6 +68,7 @@ fn examine<T: Default>(
             return Err(error);
         }
         cx.report([Diagnostic::new(
+            DiagnosticCode::WorktreeUnreadable,
             root.path(),
             format!("this session's worktree cannot be read ({error})"),
             "mend or close the session",

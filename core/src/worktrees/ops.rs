@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::local::{self, SPEC, is_spec};
 use super::{examine, files};
-use crate::base::{Diagnostic, Map, Result, Set, Shared};
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Set, Shared};
 use crate::git::diff::renames::{Contents, File, Fingerprints, GIT_PAIR_LIMIT};
 use crate::git::index::{self, Staging, Tracked};
 use crate::git::presence::Store;
@@ -45,7 +45,12 @@ pub fn of(cx: &mut Cx, project: &Project, path: &Arc<str>, main_branch: &Option<
             let tip = super::main_tip(cx, &own, main_branch)?;
             let Some(trees) = spec_trees(cx, &own.history, head, tip)? else {
                 let cause = "this session's worktree shares no commit with the main branch, so its work is not shown";
-                cx.report([Diagnostic::new(store.repository.root.path(), cause, "rebase it onto the main branch")]);
+                cx.report([Diagnostic::new(
+                    DiagnosticCode::WorktreeUnrelated,
+                    store.repository.root.path(),
+                    cause,
+                    "rebase it onto the main branch",
+                )]);
                 return Ok(Arc::default());
             };
             cx.memo((own.history.clone(), store.clone(), trees), |cx, (history, store, trees)| {
@@ -74,7 +79,7 @@ struct SpecTrees {
 
 /// `None` if the two share no commit.
 fn spec_trees(cx: &mut Cx, history: &History, head: Oid, tip: Option<Oid>) -> Result<Option<SpecTrees>> {
-    let spec_tree = |commit| history.finder.folder(&history.objects, history.tree(commit), b".spec");
+    let spec_tree = |commit| history.finder.folder(&history.objects, cx.run, history.tree(commit), b".spec");
     let head = history.load(cx.run, &head)?;
     let mut trees = SpecTrees { head: spec_tree(head)?, bases: None };
     if let Some(tip) = tip {
@@ -180,8 +185,12 @@ impl Pairer<'_, '_> {
                 }
             }
         }
-        let committed =
-            Committed { cx, repository: &store.repository, blobs: Blobs::of(self.history), assumed: Vec::new() };
+        let committed = Committed {
+            blobs: Blobs::of(self.history, cx.run),
+            cx,
+            repository: &store.repository,
+            assumed: Vec::new(),
+        };
         let pairs = renames_in(&resolved, GIT_PAIR_LIMIT, &mut Mixed { committed, on_disk })?;
         let own = |file: File| &*changes[changes.partition_point(|change| *change.path < *file.path)].path;
         Ok(pairs.into_iter().map(|(old, new)| (own(new), own(old))).collect())

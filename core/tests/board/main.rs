@@ -2,6 +2,7 @@
 
 mod costs;
 mod evals;
+mod git_rules;
 mod hosts;
 mod incremental;
 mod index;

@@ -8,9 +8,9 @@ pub use serde_json::{Value, json};
 /// Only keeps a failing test from hanging.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// No watcher, no index and no patrol.
+/// No watcher, no index and no patrol, and nothing shared with other caches.
 pub fn options(project: &Project) -> Options {
-    Options::new().home(project.home()).watch(false).index(false).patrol(Duration::ZERO).timeout(PATIENCE)
+    Options::new().home(project.home()).watch(false).index(false).share(false).patrol(Duration::ZERO).timeout(PATIENCE)
 }
 
 pub fn open(project: &Project, options: Options) -> Cache {

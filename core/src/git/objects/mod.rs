@@ -4,10 +4,10 @@
 //! packs, which then count as the host's memory. This reads packs in small blocks, through bounded caches.
 
 mod loose;
+mod object_cache;
 mod pack;
 mod pack_index;
 mod reader;
-mod shelf;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -18,9 +18,8 @@ use gix_hash::Prefix;
 pub use gix_object::Kind as ObjectKind;
 
 use super::Oid;
-use crate::base::stats::Counters;
 use crate::base::sync::{Mutex, MutexGuard};
-use crate::base::{Error, Map, Result, limits};
+use crate::base::{Error, Map, Result, Run, limits};
 use pack::Pack;
 use reader::Reader;
 #[cfg(fuzzing)]
@@ -57,7 +56,7 @@ type Packs = Arc<[Arc<Pack>]>;
 /// A reader with its own handle on the list of packs, since threads would contend for a shared one at every object.
 #[derive(Default)]
 #[repr(align(128))]
-struct Desk {
+struct ReaderSlot {
     reader: Reader,
     /// With the value of `pack_changes` from before it was taken.
     packs: Option<(u64, Packs)>,
@@ -72,28 +71,22 @@ pub struct Objects {
     packs: Mutex<Option<Packs>>,
     /// How often the list of packs has been replaced.
     pack_changes: AtomicU64,
-    desks: [Mutex<Desk>; 16],
-    stats: Arc<Counters>,
+    readers: [Mutex<ReaderSlot>; 16],
 }
 
 impl Objects {
-    pub fn new(
-        format: gix_hash::Kind,
-        folders: Vec<PathBuf>,
-        replacements: Map<Oid, Oid>,
-        stats: Arc<Counters>,
-    ) -> Self {
-        let (packs, pack_changes, desks) = Default::default();
-        Self { format, folders, replacements, packs, pack_changes, desks, stats }
+    pub fn new(format: gix_hash::Kind, folders: Vec<PathBuf>, replacements: Map<Oid, Oid>) -> Self {
+        let (packs, pack_changes, readers) = Default::default();
+        Self { format, folders, replacements, packs, pack_changes, readers }
     }
 
     /// The object as git shows it, with replacements applied.
-    pub fn read(&self, id: &Oid) -> Result<Object, Unread> {
+    pub fn read(&self, run: &Run, id: &Oid) -> Result<Object, Unread> {
         let id = self.replaced(id);
         if id.is_empty_tree() {
             return Ok(Object { kind: ObjectKind::Tree, data: Vec::new() });
         }
-        self.stats.objects_read.bump();
+        run.stats.objects_read.bump();
         self.find(id, Reader::read, |object| object)
     }
 
@@ -103,9 +96,10 @@ impl Objects {
     }
 
     /// A commit or tree, without which there is no right answer.
-    pub fn require(&self, id: &Oid, kind: ObjectKind) -> Result<Vec<u8>> {
+    pub fn require(&self, run: &Run, id: &Oid, kind: ObjectKind) -> Result<Vec<u8>> {
         let (folder, remedy) = (self.folders[0].display(), "run `git fsck`, or fetch it (`git fetch --refetch`)");
-        match self.read(id) {
+        run.proceed()?;
+        match self.read(run, id) {
             Ok(object) if object.kind == kind => Ok(object.data),
             Err(Unread::Fault(error)) => Err(error),
             Err(Unread::TooLarge) => Err(Error::repository(format!(
@@ -129,7 +123,7 @@ impl Objects {
         packed: impl Fn(&mut Reader, &Pack, u64) -> Result<T, Unread>,
         loose: impl Fn(Object) -> T,
     ) -> Result<T, Unread> {
-        let Desk { reader, packs: held, is_lean } = &mut *self.desk();
+        let ReaderSlot { reader, packs: held, is_lean } = &mut *self.reader_slot();
         for is_second_try in [false, true] {
             if is_second_try {
                 self.rescan().map_err(Unread::Fault)?;
@@ -157,18 +151,18 @@ impl Objects {
         Err(Unread::Missing)
     }
 
-    /// A thread goes back to the desk that it had last, whose caches fit its work.
-    fn desk(&self) -> MutexGuard<'_, Desk> {
+    /// A thread goes back to the reader_slot that it had last, whose caches fit its work.
+    fn reader_slot(&self) -> MutexGuard<'_, ReaderSlot> {
         thread_local!(static LAST: Cell<usize> = const { Cell::new(0) });
-        let free = |slot: usize| self.desks[slot].try_lock().inspect(|_| LAST.set(slot));
-        free(LAST.get()).or_else(|| (0..self.desks.len()).find_map(free)).unwrap_or_else(|| self.desks[0].lock())
+        let free = |slot: usize| self.readers[slot].try_lock().inspect(|_| LAST.set(slot));
+        free(LAST.get()).or_else(|| (0..self.readers.len()).find_map(free)).unwrap_or_else(|| self.readers[0].lock())
     }
 
     /// Frees the caches, after a build that filled them with what will not be asked for again. Only a first walk of
     /// the history needs their full size, so from now on they are smaller.
     pub fn release_caches(&self) {
-        for mut desk in self.desks.iter().filter_map(Mutex::try_lock) {
-            *desk = Desk { is_lean: true, ..Desk::default() };
+        for mut reader_slot in self.readers.iter().filter_map(Mutex::try_lock) {
+            *reader_slot = ReaderSlot { is_lean: true, ..ReaderSlot::default() };
         }
     }
 

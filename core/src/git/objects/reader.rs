@@ -9,8 +9,8 @@ use gix_pack::data::Entry;
 use gix_pack::data::entry::Header;
 use libdeflater::Decompressor;
 
+use super::object_cache::{ObjectCache, Place};
 use super::pack::Pack;
-use super::shelf::{Place, Shelf};
 use super::{Object, ObjectKind, Unread, loose};
 use crate::base::limits;
 use crate::base::maps::Recent;
@@ -32,7 +32,7 @@ pub struct Reader {
     inflater: Option<Decompressor>,
     files: Vec<(u32, File)>,
     blocks: Recent<(u32, u64), Arc<Vec<u8>>>,
-    objects: Shelf,
+    objects: ObjectCache,
     /// Large objects that are stored whole. Inflating one costs as much as applying dozens of deltas to it.
     large_bases: Recent<(u32, u64), Arc<Object>>,
     /// Ids that were found lately, each in the slot of its first bytes, with their packs and offsets. A walk of history
@@ -49,7 +49,7 @@ enum Base {
 
 impl Default for Reader {
     fn default() -> Self {
-        let (blocks, objects) = (Recent::new(0), Shelf::default());
+        let (blocks, objects) = (Recent::new(0), ObjectCache::default());
         Self {
             inflater: None,
             files: Vec::new(),

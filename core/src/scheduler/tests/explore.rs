@@ -15,7 +15,7 @@ use crate::scheduler::machine::PerLane;
 use crate::scheduler::platform::{Join, Monitor};
 use crate::scheduler::shell::State;
 use crate::scheduler::{
-    Consistency, Depth, Event, Job, Lane, Policy, Produced, Request, Scheduler, Served, Source, Wakers,
+    Consistency, Depth, Event, Job, Lane, Policy, Produced, Request, Scheduler, Served, Wakers, Work,
 };
 
 fn below(limit: usize) -> usize {
@@ -129,7 +129,7 @@ impl Disk {
     }
 }
 
-impl Source<Versions> for Disk {
+impl Work<Versions> for Disk {
     fn list(&self, job: &Job) -> Result<Produced<Product>> {
         self.job(Lane::Sessions, job, || self.roots.load(SeqCst))
     }

@@ -7,7 +7,7 @@ use super::host::{HostInputs, HostRow, Probe};
 use super::record::{self, Naming, Parsed};
 use super::{artifacts, row, state};
 use crate::base::json::{Number, Opaque};
-use crate::base::{Diagnostic, Map, Result, Shared, limits, text};
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits, text};
 use crate::inputs::{Entry, Listed};
 use crate::memo::Cx;
 
@@ -33,7 +33,7 @@ pub struct Author {
 }
 
 #[derive(PartialEq, Eq)]
-pub struct Roster {
+pub struct SessionList {
     /// In row order.
     pub sessions: Vec<Shared<Session>>,
     /// In store order. It keeps its address while only rows change.
@@ -43,8 +43,8 @@ pub struct Roster {
 }
 
 /// `base` is where a relative path starts from.
-pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result<Shared<Roster>> {
-    let roster = cx.memo(
+pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result<Shared<SessionList>> {
+    let session_list = cx.memo(
         (store.clone(), base.clone(), host.probes.clone(), host.rows.clone()),
         |cx, (store, base, probes, rows)| {
             let listing = store.subfolders(cx)?;
@@ -94,10 +94,10 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
             let mut roots: Vec<_> = authors.iter().map(|author| author.path.clone()).collect();
             roots.sort();
             roots.dedup();
-            Ok(Arc::new(Roster { authors: cx.intern(authors)?, roots: cx.intern(roots.into())?, sessions }))
+            Ok(Arc::new(SessionList { authors: cx.intern(authors)?, roots: cx.intern(roots.into())?, sessions }))
         },
     )?;
-    Ok(Shared(roster))
+    Ok(Shared(session_list))
 }
 
 fn parsed(cx: &mut Cx, folder: &Entry) -> Result<Option<Arc<Parsed>>> {
@@ -106,6 +106,7 @@ fn parsed(cx: &mut Cx, folder: &Entry) -> Result<Option<Arc<Parsed>>> {
         let parsed = file.parse(cx, limits::TEXT_FILE, |text, flaws| Arc::new(record::parse(text, flaws)))?;
         if let Some(Parsed::Corrupt(reason)) = parsed.as_deref() {
             cx.report([Diagnostic::new(
+                DiagnosticCode::RecordMalformed,
                 file.path(),
                 format!("the session record is unusable: {reason}"),
                 "mend it, or close the session",

@@ -16,14 +16,14 @@ pub struct IssueCounts {
 }
 
 #[derive(PartialEq, Eq)]
-pub struct Ledger {
+pub struct IssueIndex {
     /// Newest first, without the eval threads.
     pub issues: Vec<Arc<Thread>>,
     pub stamp: String,
     pub by_node: Map<String, Arc<IssueCounts>>,
 }
 
-impl Ledger {
+impl IssueIndex {
     pub fn of(threads: Vec<Arc<Thread>>) -> Self {
         let open = threads.iter().filter(|thread| thread.is_open()).count();
         let replies: usize = threads.iter().map(|thread| thread.replies.len()).sum();

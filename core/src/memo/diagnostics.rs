@@ -5,16 +5,16 @@ use crate::base::{Diagnostic, Set};
 /// The diagnostics of a memo and of all that it read. They are shared, not copied, and play no part in whether a value
 /// has changed.
 #[derive(Clone, Default)]
-pub struct Notes(Option<Arc<Tree>>);
+pub struct Diagnostics(Option<Arc<Tree>>);
 
 struct Tree {
     own: Box<[Diagnostic]>,
-    inherited: Box<[Notes]>,
+    inherited: Box<[Diagnostics]>,
 }
 
-impl Notes {
-    pub fn gather(own: Box<[Diagnostic]>, mut inherited: Vec<Notes>) -> Self {
-        inherited.dedup_by_key(|notes| notes.0.as_ref().map(Arc::as_ptr));
+impl Diagnostics {
+    pub fn gather(own: Box<[Diagnostic]>, mut inherited: Vec<Diagnostics>) -> Self {
+        inherited.dedup_by_key(|other| other.0.as_ref().map(Arc::as_ptr));
         if own.is_empty() && inherited.len() <= 1 {
             return inherited.pop().map_or_else(Self::default, Self::as_inherited);
         }
@@ -22,12 +22,12 @@ impl Notes {
     }
 
     /// The same diagnostics, none of them as the holder's own.
-    fn as_inherited(notes: Self) -> Self {
-        match &notes.0 {
+    fn as_inherited(other: Self) -> Self {
+        match &other.0 {
             Some(tree) if !tree.own.is_empty() => {
-                Self(Some(Arc::new(Tree { own: [].into(), inherited: [notes].into() })))
+                Self(Some(Arc::new(Tree { own: [].into(), inherited: [other].into() })))
             }
-            _ => notes,
+            _ => other,
         }
     }
 
@@ -43,8 +43,8 @@ impl Notes {
     pub fn collect_into(&self, found: &mut Vec<Diagnostic>) {
         let mut seen = Set::default();
         let mut pending = vec![self];
-        while let Some(notes) = pending.pop() {
-            if let Some(tree) = notes.0.as_ref().filter(|tree| seen.insert(Arc::as_ptr(tree))) {
+        while let Some(other) = pending.pop() {
+            if let Some(tree) = other.0.as_ref().filter(|tree| seen.insert(Arc::as_ptr(tree))) {
                 found.extend_from_slice(&tree.own);
                 pending.extend(&tree.inherited);
             }
@@ -52,7 +52,7 @@ impl Notes {
     }
 }
 
-impl PartialEq for Notes {
+impl PartialEq for Diagnostics {
     /// It costs little where the two share most of their trees.
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {

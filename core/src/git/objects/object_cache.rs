@@ -32,14 +32,14 @@ impl Half {
 
 /// When the young half is full, the old half goes.
 #[derive(Default)]
-pub struct Shelf {
+pub struct ObjectCache {
     young: Half,
     old: Half,
     /// In bytes, and less than 4 GiB.
     pub budget: usize,
 }
 
-impl Shelf {
+impl ObjectCache {
     pub fn get(&mut self, place: &Place) -> Option<Object> {
         if let Some(object) = self.young.copy_out(place) {
             return Some(object);

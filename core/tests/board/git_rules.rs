@@ -1,0 +1,1 @@
+//! Config, ownership and discovery, beside the `git` command.
