@@ -37,10 +37,10 @@ mod options;
 mod scheduler;
 mod sessions;
 mod spec;
+pub mod types;
 mod watch;
 mod worktrees;
 
-pub use base::log::{LogKind, LogRecord};
 pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
@@ -50,6 +50,7 @@ pub use host::HostRequest;
 pub use index::{FeatureStatus, IndexStatus};
 pub use options::Options;
 pub use scheduler::Consistency;
+pub use types::{LogKind, LogRecord};
 
 /// This library's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

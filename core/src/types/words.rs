@@ -1,0 +1,35 @@
+/// Defines an enum whose cases are fixed words in JSON. Each word is written once, here in the definition.
+macro_rules! words {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$case_meta:meta])* $case:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$case_meta])* #[serde(rename = $word)] $case,)*
+        }
+
+        impl $name {
+            /// Every case.
+            pub const ALL: &[Self] = &[$(Self::$case,)*];
+
+            /// The word that stands for it in JSON and in every binding.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$case => $word,)*
+                }
+            }
+
+            /// The case that has this word.
+            pub fn named(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|case| case.name() == word)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(self.name())
+            }
+        }
+    };
+}
+
+pub(crate) use words;
