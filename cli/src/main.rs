@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use boardcache::types::IndexState;
 use boardcache::{Board, Cache, IndexAction, LogKind, Options};
 use clap::{Args, Parser, Subcommand};
 
@@ -59,6 +60,8 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
+    /// Print the JSON Schema of the board, the review rows, frames, diagnostics, options and host inputs
+    Schema,
     /// Make a small project in a temporary folder, show its board, change it, and show the delta
     Demo {
         /// The demo never keeps an index
@@ -89,9 +92,12 @@ struct Project {
 impl Project {
     /// A person can interrupt the command, so nothing times out.
     fn open(&self, options: Options) -> Outcome<Cache> {
-        let options =
+        let mut options =
             options.index(!self.no_index).read_only(self.read_only).timeout(Duration::MAX).build_timeout(Duration::MAX);
-        Ok(Cache::open(&self.root, self.index.iter().fold(options, Options::index_path))?)
+        if let Some(path) = &self.index {
+            options = options.index_path(path);
+        }
+        Ok(Cache::open(&self.root, options)?)
     }
 
     fn once<T>(&self, work: impl FnOnce(&Cache) -> Outcome<T>) -> Outcome<T> {
@@ -114,7 +120,9 @@ impl Project {
                 Some(review) => terminal::print_json(&[r#"{"board":"#, board.json(), r#","review":"#, review, "}"])?,
                 None => terminal::print_json(&[board.json()])?,
             }
-            board.diagnostics().iter().for_each(|diagnostic| terminal::warn(&diagnostic.to_string()));
+            for diagnostic in board.diagnostics() {
+                terminal::warn(&diagnostic.to_string());
+            }
             Ok(ExitCode::SUCCESS)
         })
     }
@@ -166,11 +174,15 @@ fn run(action: Action) -> Outcome {
         }
         Action::Index { project, integrity_check: true, json, .. } => {
             project.maintain(IndexAction::IntegrityCheck, json, |status| {
-                matches!(status.state, "ready" | "stale" | "degraded")
+                matches!(status.state, IndexState::Ready | IndexState::Stale | IndexState::Degraded)
             })
         }
         Action::Index { project, rebuild, json, .. } => {
             project.maintain(if rebuild { IndexAction::Rebuild } else { IndexAction::Update }, json, |_| true)
+        }
+        Action::Schema => {
+            writeln!(io::stdout(), "{:#}", boardcache::types::schema())?;
+            Ok(ExitCode::SUCCESS)
         }
         Action::Demo { .. } => demo::run().map(|()| ExitCode::SUCCESS),
     }

@@ -9,7 +9,7 @@ pub fn print(status: &IndexStatus) -> io::Result<()> {
     let mut line = |name: &str, value: &str| writeln!(out, "{name:<25}{}", harmless(value));
     let or_none = |value: &Option<String>| value.clone().unwrap_or_else(|| "none".into());
     line("index", &status.path.to_string_lossy())?;
-    line("state", status.state)?;
+    line("state", status.state.name())?;
     line("index_matches_workspace", &status.index_matches_workspace.to_string())?;
     line("index_newer_than_reader", &status.index_newer_than_reader.to_string())?;
     line("size", &format!("{} bytes", status.size_bytes))?;
@@ -24,7 +24,14 @@ pub fn print(status: &IndexStatus) -> io::Result<()> {
             &format!("{readiness}, contract {contract} (this reads {})", feature.reader_contract_version),
         )?;
     }
-    status.last_repair.iter().try_for_each(|damage| line("last repair", damage))?;
-    status.problems.iter().try_for_each(|problem| line("problem", problem))?;
-    status.remedies.iter().try_for_each(|remedy| line("remedy", remedy))
+    if let Some(damage) = &status.last_repair {
+        line("last repair", damage)?;
+    }
+    for problem in &status.problems {
+        line("problem", problem)?;
+    }
+    for remedy in &status.remedies {
+        line("remedy", remedy)?;
+    }
+    Ok(())
 }

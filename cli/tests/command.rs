@@ -231,7 +231,7 @@ fn spexcodes_variables_are_honoured() {
 }
 
 #[test]
-fn c7_a_failure_of_the_machine_fails_the_refresh_and_is_never_a_board() {
+fn a_failure_of_the_machine_fails_the_refresh_and_is_never_a_board() {
     let project = small();
     project.git("gc -q");
     let expected = json_of(&mut command(&project, "board --no-index"));

@@ -4,6 +4,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::base::run::Cancel;
 use crate::base::{Error, ErrorKind, Result};
 
@@ -27,6 +30,13 @@ impl HostRequest {
         &self.json
     }
 
+    /// What is asked, as a [`ProviderRequest`](crate::types::ProviderRequest) or a
+    /// [`SummaryRequest`](crate::types::SummaryRequest). It fails if `T` is the other one.
+    pub fn data<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.json)
+            .map_err(|cause| Error::invalid(format!("the request has another type: {cause}")))
+    }
+
     /// Whether nobody waits for the answer any longer.
     pub fn is_cancelled(&self) -> bool {
         self.abandoned.is_cancelled()
@@ -35,6 +45,15 @@ impl HostRequest {
     /// Gives the answer, as JSON. One that is malformed counts as a failure.
     pub fn answer(self, json: impl Into<String>) {
         let _ = self.reply.send(Ok(json.into()));
+    }
+
+    /// Gives the answer as [`HostInputs`](crate::types::HostInputs), a [`SummaryAnswer`](crate::types::SummaryAnswer), or
+    /// anything else that has their JSON.
+    pub fn answer_with(self, answer: &impl Serialize) {
+        match serde_json::to_string(answer) {
+            Ok(json) => self.answer(json),
+            Err(cause) => self.fail(format!("its answer cannot be written as JSON: {cause}")),
+        }
     }
 
     /// Says that there is no answer, and why.

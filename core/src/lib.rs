@@ -12,6 +12,8 @@
 //! # Ok::<(), boardcache::Error>(())
 //! ```
 //!
+//! [`types`] describes the board's fields, and all other data that the library gives and takes.
+//!
 //! The library starts no process, opens no socket, prints nothing, and never writes into the repository.
 
 #![forbid(unsafe_code)]
@@ -45,12 +47,10 @@ pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
 pub use board::{Board, Frame, FrameKind, NodeReview};
-pub use cache::{Answer, Cache, IndexAction, PendingRead, Read, Scope, Subscription};
+pub use cache::{Answer, Cache, PendingRead, Read, Subscription};
 pub use host::HostRequest;
-pub use index::{FeatureStatus, IndexStatus};
-pub use options::Options;
-pub use scheduler::Consistency;
-pub use types::{LogKind, LogRecord};
+pub use options::{OptionKind, OptionValue, Options};
+pub use types::{Consistency, FeatureStatus, IndexAction, IndexStatus, LogKind, LogRecord, Scope};
 
 /// This library's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,13 +1,20 @@
+//! The options of a cache. To add one, put it in the `options!` table and give it its default in `resolve`.
+
+mod value;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::base::log::{Log, LogRecord};
+use crate::base::log::Log;
 use crate::base::{Error, Result, text};
 use crate::host::{HostRequest, Responder};
 use crate::inputs::Environment;
+use crate::types::LogRecord;
+use value::{Milliseconds, Stored};
+pub use value::{OptionKind, OptionValue};
 
 /// How a cache is opened. Each setter says its default; some defaults come from SpexCode's environment variables.
 ///
@@ -22,37 +29,94 @@ pub struct Options {
     pub(crate) summariser: Option<Responder>,
 }
 
-/// The options that are values. Durations are in milliseconds.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub(crate) struct Plain {
-    pub watch: Option<bool>,
-    pub max_watches: Option<usize>,
-    pub index: Option<bool>,
-    pub index_path: Option<PathBuf>,
-    pub read_only: Option<bool>,
-    pub threads: Option<usize>,
-    pub home: Option<PathBuf>,
-    pub issues_dir: Option<PathBuf>,
-    pub track_summaries: Option<bool>,
-    pub share: Option<bool>,
-    pub debug: Option<bool>,
-    pub budget_ms: Option<f64>,
-    pub timeout_ms: Option<f64>,
-    pub build_timeout_ms: Option<f64>,
-    pub retry_backoff_ms: Option<f64>,
-    pub patrol_ms: Option<f64>,
+/// Defines each option that is a value: `setter(ARGUMENT) => json_key: STORED;`. Its key in JSON, its keyword in Python
+/// and its types in every binding follow from that.
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident($argument:ty) => $field:ident: $stored:ty;)*) => {
+        /// The options of a cache that are values. One that is left out or null has its default.
+        #[derive(Clone, Default, Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "camelCase")]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "OptionValues"))]
+        pub(crate) struct Plain {$(
+            $(#[$doc])*
+            #[cfg_attr(
+                feature = "schema",
+                schemars(extend("x-keyword" = stringify!($name), "x-kind" = <$stored as Stored>::KIND.name()))
+            )]
+            pub $field: Option<$stored>,
+        )*}
+
+        impl Options {
+            $(
+                $(#[$doc])*
+                #[must_use]
+                pub fn $name(mut self, value: $argument) -> Self {
+                    self.plain.$field = Some(value.into());
+                    self
+                }
+            )*
+
+            /// The kind of value that the setter of this name takes, if there is such a setter.
+            pub fn kind_of(name: &str) -> Option<OptionKind> {
+                match name {
+                    $(stringify!($name) => Some(<$stored as Stored>::KIND),)*
+                    _ => None,
+                }
+            }
+
+            /// Does what the setter of this name does. It is for hosts that get their options at run time.
+            pub fn set(mut self, name: &str, value: OptionValue) -> Result<Self> {
+                let refusal = |kind| Error::invalid(format!("the option {name} takes a {kind}"));
+                match name {
+                    $(stringify!($name) => {
+                        self.plain.$field = Some(Stored::of(value).ok_or_else(|| refusal(<$stored as Stored>::KIND))?);
+                    })*
+                    _ => return Err(Error::invalid(format!("there is no option {name:?}"))),
+                }
+                Ok(self)
+            }
+        }
+    };
 }
 
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($value:ident: $type:ty) => $field:ident = $stored:expr;)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(mut self, $value: $type) -> Self {
-            self.plain.$field = Some($stored);
-            self
-        }
-    )*};
+options! {
+    /// Whether to notice changes without being told. On by default.
+    watch(bool) => watch: bool;
+    /// The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
+    /// With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
+    max_watches(usize) => max_watches: usize;
+    /// Whether to keep permanent facts in an index, so that a restart is quick. On by default.
+    index(bool) => index: bool;
+    /// The index file. By default it is in the user's cache folder, one for each repository.
+    index_path(impl Into<PathBuf>) => index_path: PathBuf;
+    /// Use the index, and never write it or any file beside it. Off by default.
+    read_only(bool) => read_only: bool;
+    /// The most threads that one build keeps busy. By default the number of cores, but at most 8.
+    threads(usize) => threads: usize;
+    /// SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`.
+    home(impl Into<PathBuf>) => home: PathBuf;
+    /// The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own.
+    issues_dir(impl Into<PathBuf>) => issues_dir: PathBuf;
+    /// Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
+    /// provider's next request. It is for a host that keeps summaries itself. Off by default.
+    track_summaries(bool) => track_summaries: bool;
+    /// Whether to share history and parsed files with the other caches of this process. The board is the same either
+    /// way. On by default.
+    share(bool) => share: bool;
+    /// Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`.
+    debug(bool) => debug: bool;
+    /// A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s.
+    budget(Duration) => budget_ms: Milliseconds;
+    /// How long a read waits unless it says otherwise. By default `SPEXCODE_BOARD_TIMEOUT_MS`, or else 20 s.
+    /// A year or more is no limit.
+    timeout(Duration) => timeout_ms: Milliseconds;
+    /// When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s.
+    /// A year or more is no limit.
+    build_timeout(Duration) => build_timeout_ms: Milliseconds;
+    /// The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s.
+    retry_backoff(Duration) => retry_backoff_ms: Milliseconds;
+    /// How often everything is compared with the disk while the cache is in use. 15 s by default, and never with zero.
+    patrol(Duration) => patrol_ms: Milliseconds;
 }
 
 impl Options {
@@ -63,54 +127,9 @@ impl Options {
 
     /// The options that are values, from a JSON object with the keys that `docs/options.md` lists.
     pub fn from_json(json: &str) -> Result<Self> {
-        let plain: Plain =
+        let plain =
             serde_json::from_str(json).map_err(|error| Error::invalid(format!("the options are refused: {error}")))?;
-        let durations =
-            [plain.budget_ms, plain.timeout_ms, plain.build_timeout_ms, plain.retry_backoff_ms, plain.patrol_ms];
-        if durations.into_iter().flatten().any(|duration| duration < 0.0) {
-            return Err(Error::invalid("the options are refused: a duration is negative"));
-        }
         Ok(Self { plain, ..Self::default() })
-    }
-
-    setters! {
-        /// Whether to notice changes without being told. On by default.
-        watch(on: bool) => watch = on;
-        /// The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
-        /// With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
-        max_watches(count: usize) => max_watches = count;
-        /// Whether to keep permanent facts in an index, so that a restart is quick. On by default.
-        index(on: bool) => index = on;
-        /// The index file. By default it is in the user's cache folder, one for each repository.
-        index_path(path: impl Into<PathBuf>) => index_path = path.into();
-        /// Use the index, and never write it or any file beside it. Off by default.
-        read_only(on: bool) => read_only = on;
-        /// The most threads that one build keeps busy. By default the number of cores, but at most 8.
-        threads(count: usize) => threads = count;
-        /// SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`.
-        home(path: impl Into<PathBuf>) => home = path.into();
-        /// The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own.
-        issues_dir(path: impl Into<PathBuf>) => issues_dir = path.into();
-        /// Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
-        /// provider's next request. It is for a host that keeps summaries itself. Off by default.
-        track_summaries(on: bool) => track_summaries = on;
-        /// Whether to share history and parsed files with the other caches of this process. The board is the same either
-        /// way. On by default.
-        share(on: bool) => share = on;
-        /// Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`.
-        debug(on: bool) => debug = on;
-        /// A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s.
-        budget(limit: Duration) => budget_ms = milliseconds(limit);
-        /// How long a read waits unless it says otherwise. By default `SPEXCODE_BOARD_TIMEOUT_MS`, or else 20 s.
-        /// [`Duration::MAX`] is no limit.
-        timeout(limit: Duration) => timeout_ms = milliseconds(limit);
-        /// When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s.
-        /// [`Duration::MAX`] is no limit.
-        build_timeout(limit: Duration) => build_timeout_ms = milliseconds(limit);
-        /// The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s.
-        retry_backoff(pause: Duration) => retry_backoff_ms = milliseconds(pause);
-        /// How often everything is compared with the disk while the cache is in use. 15 s by default, and never with zero.
-        patrol(period: Duration) => patrol_ms = milliseconds(period);
     }
 
     /// Receives log records, on one of the cache's threads. There is no log by default.
@@ -135,10 +154,6 @@ impl Options {
         self.summariser = Some(Arc::new(summariser));
         self
     }
-}
-
-fn milliseconds(duration: Duration) -> f64 {
-    duration.as_secs_f64() * 1000.0
 }
 
 /// The options with all defaults filled in.
@@ -167,7 +182,8 @@ impl Options {
     pub(crate) fn resolve(&self, environment: &Environment) -> Result<Resolved> {
         const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
         let plain = self.plain.clone();
-        let duration = |given: Option<f64>, variable: &str, default: f64| {
+        let duration = |given: Option<Milliseconds>, variable: &str, default: f64| {
+            let given = given.map(|given| given.0);
             let from_variable = environment
                 .text(&format!("SPEXCODE_BOARD_{variable}_MS"))
                 .and_then(text::number)
@@ -202,7 +218,8 @@ impl Options {
             timeout: duration(plain.timeout_ms, "TIMEOUT", 20_000.0),
             build_timeout: duration(plain.build_timeout_ms, "BUILD_TIMEOUT", 120_000.0),
             retry_backoff: duration(plain.retry_backoff_ms, "RETRY_BACKOFF", 1000.0).unwrap_or(YEAR),
-            patrol: duration(plain.patrol_ms.or(Some(15_000.0)), "PATROL", 0.0).filter(|period| !period.is_zero()),
+            patrol: duration(plain.patrol_ms.or(Some(Milliseconds(15_000.0))), "PATROL", 0.0)
+                .filter(|period| !period.is_zero()),
         })
     }
 }

@@ -7,6 +7,7 @@ use super::DiagnosticCode;
 
 /// Something in the project that cost an entry of the board, or that a person should look at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// The absolute path of the file or folder.
@@ -34,7 +35,7 @@ impl fmt::Display for Diagnostic {
         if let Some(line) = self.line {
             write!(f, ":{line}")?;
         }
-        write!(f, ": {}; {}", self.cause, self.remedy)
+        write!(f, ": {}; {} [{}]", self.cause, self.remedy, self.code)
     }
 }
 

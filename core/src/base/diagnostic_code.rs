@@ -1,77 +1,76 @@
-use serde::Serialize;
+use crate::types::words;
 
-/// What kind of problem a [`Diagnostic`](super::Diagnostic) is about. Its words may change between releases, and its code
-/// does not. In JSON, `SelectorDead` is `"selector-dead"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum DiagnosticCode {
-    /// A session's `files.json` or `web.json` is not a list of what it should hold.
-    ArtifactMalformed,
-    /// A past version of a file is missing from the repository, damaged or too large.
-    BlobUnreadable,
-    /// A `#` comment after a scenario's name or path is read as part of it.
-    CommentInValue,
-    /// A file cannot be read, is past its size limit, or is not a regular file.
-    FileUnreadable,
-    /// Git would pass a spec through a filter, so it may show as edited when it is not.
-    FilterNotRun,
-    /// Folders under `.spec` are nested past the limit.
-    FolderTooDeep,
-    /// A folder under `.spec` cannot be listed.
-    FolderUnreadable,
-    /// Something stands before the `---` that opens a header.
-    HeaderMisplaced,
-    /// A header has no closing `---`.
-    HeaderUnclosed,
-    /// The clone is shallow, so versions and drift count only the commits that it has.
-    HistoryShallow,
-    /// A header's key is not in lower case, and is not read.
-    KeyCase,
-    /// A file's lines end in a lone CR.
-    LineEndsCr,
-    /// A symbolic link leads to nothing.
-    LinkBroken,
-    /// A symbolic link leads out of the project, and is not followed.
-    LinkOutsideProject,
-    /// The main branch does not exist.
-    MainBranchMissing,
-    /// A file holds the markers of a merge conflict.
-    MergeConflict,
-    /// A file has more problems than are listed.
-    MoreDiagnostics,
-    /// Two nodes have the same id.
-    NodeIdDuplicate,
-    /// An issue lists its nodes in quotes or brackets.
-    NodeIdsQuoted,
-    /// A line of `evals.ndjson` is not a usable record.
-    ReadingMalformed,
-    /// A session's record is not usable.
-    RecordMalformed,
-    /// Blanks stand around the marker of an issue's reply.
-    ReplyMarkerIndented,
-    /// Two scenarios of a node have the same name.
-    ScenarioDuplicate,
-    /// A line of `eval.md` is indented so that it is not read as meant.
-    ScenarioIndent,
-    /// A scenario has no name.
-    ScenarioUnnamed,
-    /// `scenarios:` is not at the start of a line in the header.
-    ScenariosMisplaced,
-    /// A selector names several units of its file.
-    SelectorAmbiguous,
-    /// A selector names no unit of its file.
-    SelectorDead,
-    /// A file that selectors point into has a syntax error, or syntax that is too new.
-    SourceSyntax,
-    /// A file that selectors point into is nested past the limit.
-    SourceTooComplex,
-    /// A file that selectors point into is missing, cannot be read, or is in no known language.
-    SourceUnreadable,
-    /// A status, proposal or hue has a value that means nothing.
-    ValueUnknown,
-    /// A session's worktree is not a git worktree, or is damaged.
-    WorktreeUnreadable,
-    /// A session's worktree shares no commit with the main branch.
-    WorktreeUnrelated,
+words! {
+    /// What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
+    #[non_exhaustive]
+    pub enum DiagnosticCode {
+        /// A session's `files.json` or `web.json` is not a list of what it should hold.
+        ArtifactMalformed = "artifact-malformed",
+        /// A past version of a file is missing from the repository, damaged or too large.
+        BlobUnreadable = "blob-unreadable",
+        /// A `#` comment after a scenario's name or path is read as part of it.
+        CommentInValue = "comment-in-value",
+        /// A file cannot be read, is past its size limit, or is not a regular file.
+        FileUnreadable = "file-unreadable",
+        /// Git would pass a spec through a filter, so it may show as edited when it is not.
+        FilterNotRun = "filter-not-run",
+        /// Folders under `.spec` are nested past the limit.
+        FolderTooDeep = "folder-too-deep",
+        /// A folder under `.spec` cannot be listed.
+        FolderUnreadable = "folder-unreadable",
+        /// Something stands before the `---` that opens a header.
+        HeaderMisplaced = "header-misplaced",
+        /// A header has no closing `---`.
+        HeaderUnclosed = "header-unclosed",
+        /// The clone is shallow, so versions and drift count only the commits that it has.
+        HistoryShallow = "history-shallow",
+        /// A header's key is not in lower case, and is not read.
+        KeyCase = "key-case",
+        /// A file's lines end in a lone CR.
+        LineEndsCr = "line-ends-cr",
+        /// A symbolic link leads to nothing.
+        LinkBroken = "link-broken",
+        /// A symbolic link leads out of the project, and is not followed.
+        LinkOutsideProject = "link-outside-project",
+        /// The main branch does not exist.
+        MainBranchMissing = "main-branch-missing",
+        /// A file holds the markers of a merge conflict.
+        MergeConflict = "merge-conflict",
+        /// A file has more problems than are listed.
+        MoreDiagnostics = "more-diagnostics",
+        /// Two nodes have the same id.
+        NodeIdDuplicate = "node-id-duplicate",
+        /// An issue lists its nodes in quotes or brackets.
+        NodeIdsQuoted = "node-ids-quoted",
+        /// A line of `evals.ndjson` is not a usable record.
+        ReadingMalformed = "reading-malformed",
+        /// A session's record is not usable.
+        RecordMalformed = "record-malformed",
+        /// Blanks stand around the marker of an issue's reply.
+        ReplyMarkerIndented = "reply-marker-indented",
+        /// Two scenarios of a node have the same name.
+        ScenarioDuplicate = "scenario-duplicate",
+        /// A line of `eval.md` is indented so that it is not read as meant.
+        ScenarioIndent = "scenario-indent",
+        /// A scenario has no name.
+        ScenarioUnnamed = "scenario-unnamed",
+        /// `scenarios:` is not at the start of a line in the header.
+        ScenariosMisplaced = "scenarios-misplaced",
+        /// A selector names several units of its file.
+        SelectorAmbiguous = "selector-ambiguous",
+        /// A selector names no unit of its file.
+        SelectorDead = "selector-dead",
+        /// A file that selectors point into has a syntax error, or syntax that is too new.
+        SourceSyntax = "source-syntax",
+        /// A file that selectors point into is nested past the limit.
+        SourceTooComplex = "source-too-complex",
+        /// A file that selectors point into is missing, cannot be read, or is in no known language.
+        SourceUnreadable = "source-unreadable",
+        /// A status, proposal or hue has a value that means nothing.
+        ValueUnknown = "value-unknown",
+        /// A session's worktree is not a git worktree, or is damaged.
+        WorktreeUnreadable = "worktree-unreadable",
+        /// A session's worktree shares no commit with the main branch.
+        WorktreeUnrelated = "worktree-unrelated",
+    }
 }

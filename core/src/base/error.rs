@@ -4,59 +4,50 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use crate::types::words;
+
 /// The result of a call into boardcache.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What kind of failure an [`Error`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The caller passed a value that cannot be used.
-    InvalidArgument,
-    /// The folder is not inside a git work tree.
-    NotARepository,
-    /// A config file, or the project's layout, has to be mended.
-    Config,
-    /// The repository is damaged, incomplete, or of a kind that cannot be read.
-    Repository,
-    /// The machine failed, or a folder that the board needs cannot be listed.
-    Io,
-    /// A provider of the host failed.
-    Host,
-    /// The read's own timeout passed. The refresh goes on.
-    Timeout,
-    /// The watchdog cancelled a refresh that overran.
-    Watchdog,
-    /// The caller cancelled the call.
-    Cancelled,
-    /// The cache or subscription is closed.
-    Closed,
-    /// The cache was opened by another process, before a `fork`.
-    Forked,
-    /// The index cannot be written or mended. Reads never fail with this.
-    Index,
-    /// A bug in boardcache.
-    Internal,
+words! {
+    /// What kind of failure an error is.
+    // This is the one table of them. `tools/generate_types.py` writes or checks those of the bindings and the manual.
+    #[non_exhaustive]
+    #[cfg_attr(feature = "schema", schemars(rename = "ErrorCode"))]
+    pub enum ErrorKind {
+        /// The caller passed a value that cannot be used.
+        InvalidArgument = "INVALID_ARGUMENT",
+        /// The folder is not inside a git work tree.
+        NotARepository = "NOT_A_REPOSITORY",
+        /// A config file, or the project's layout, has to be mended.
+        Config = "CONFIG",
+        /// The repository is damaged, incomplete, or of a kind that cannot be read.
+        Repository = "REPOSITORY",
+        /// The machine failed, or a folder that the board needs cannot be listed.
+        Io = "IO",
+        /// A provider of the host failed.
+        Host = "HOST",
+        /// The read's own timeout passed. The refresh goes on.
+        Timeout = "TIMEOUT",
+        /// The watchdog cancelled a refresh that overran.
+        Watchdog = "WATCHDOG",
+        /// The caller cancelled the call.
+        Cancelled = "CANCELLED",
+        /// The cache or subscription is closed.
+        Closed = "CLOSED",
+        /// The cache was opened by another process, before a `fork`.
+        Forked = "FORKED",
+        /// The index cannot be written or mended. Reads never fail with this.
+        Index = "INDEX",
+        /// A bug in boardcache.
+        Internal = "INTERNAL",
+    }
 }
 
 impl ErrorKind {
     /// The stable name that every binding uses for this kind, such as `NOT_A_REPOSITORY`.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::InvalidArgument => "INVALID_ARGUMENT",
-            Self::NotARepository => "NOT_A_REPOSITORY",
-            Self::Config => "CONFIG",
-            Self::Repository => "REPOSITORY",
-            Self::Io => "IO",
-            Self::Host => "HOST",
-            Self::Timeout => "TIMEOUT",
-            Self::Watchdog => "WATCHDOG",
-            Self::Cancelled => "CANCELLED",
-            Self::Closed => "CLOSED",
-            Self::Forked => "FORKED",
-            Self::Index => "INDEX",
-            Self::Internal => "INTERNAL",
-        }
+        self.name()
     }
 }
 

@@ -4,14 +4,25 @@ use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use serde::de::{MapAccess, Visitor};
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{limits, text};
+use super::{Error, ErrorKind, limits, text};
 
 pub fn to_string(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("our types have only text keys")
+}
+
+/// JSON that serde copies into a larger text without parsing it.
+pub fn to_raw(value: &(impl Serialize + ?Sized)) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).expect("our types have only text keys")
+}
+
+/// Reads back what we have written. A failure is therefore a bug.
+pub fn parse_own<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
+    serde_json::from_str(json)
+        .map_err(|cause| Error::new(ErrorKind::Internal, format!("boardcache cannot read its own JSON: {cause}")))
 }
 
 /// Replaces the escape of each half of a surrogate pair that stands alone by that of U+FFFD. JavaScript writes such
@@ -93,12 +104,24 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 impl<'a> Value<'a> {
     pub const NULL: Self = Self("null");
 
+    pub fn of(json: &'a RawValue) -> Self {
+        Self(json.get())
+    }
+
     pub fn source(self) -> &'a str {
         self.0
     }
 
     pub fn is_null(self) -> bool {
         self == Self::NULL
+    }
+
+    pub fn is_list(self) -> bool {
+        self.0.starts_with('[')
+    }
+
+    pub fn is_object(self) -> bool {
+        self.0.starts_with('{')
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
@@ -111,15 +134,15 @@ impl<'a> Value<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        self.0.starts_with(|c: char| c == '-' || c.is_ascii_digit()).then(|| text::number(self.0))?
+        if self.0.starts_with(|c: char| c == '-' || c.is_ascii_digit()) { text::number(self.0) } else { None }
     }
 
     pub fn list(self) -> Option<Vec<Value<'a>>> {
-        self.0.starts_with('[').then(|| serde_json::from_str(self.0).ok())?
+        if self.is_list() { serde_json::from_str(self.0).ok() } else { None }
     }
 
     pub fn object(self) -> Option<Object<'a>> {
-        self.0.starts_with('{').then(|| serde_json::from_str(self.0).ok())?
+        if self.is_object() { serde_json::from_str(self.0).ok() } else { None }
     }
 
     /// Whether JavaScript takes it for true: anything but `null`, `false`, `0` and `""`.
@@ -170,12 +193,22 @@ impl<'a> Object<'a> {
         if self.get(key).is_none() {
             self.0.push((key.into(), value));
         }
-        self.0.iter_mut().filter(|(name, _)| name == key).for_each(|(_, old)| *old = value);
+        for (_, old) in self.0.iter_mut().filter(|(name, _)| name == key) {
+            *old = value;
+        }
     }
 
     pub fn to_opaque(&self) -> Opaque {
-        let members = self.0.iter().map(|(key, value)| format!("{}:{}", to_string(key), value.to_opaque().0));
-        Opaque(format!("{{{}}}", members.collect::<Vec<_>>().join(",")).into())
+        Opaque::of(&AsObject(&self.0.iter().map(|(key, value)| (key, value.to_opaque())).collect::<Vec<_>>()))
+    }
+}
+
+/// Serialises pairs as an object, in their order.
+pub struct AsObject<'a, K, V>(pub &'a [(K, V)]);
+
+impl<K: Serialize, V: Serialize> Serialize for AsObject<'_, K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
 }
 
@@ -224,7 +257,8 @@ impl Serialize for Opaque {
 }
 
 /// A finite number that is written as JavaScript writes it: with no fraction when it is whole.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline, description = ""))]
 pub struct Number(pub f64);
 
 impl Eq for Number {}

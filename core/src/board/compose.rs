@@ -3,24 +3,25 @@
 use std::sync::Arc;
 
 use super::nodes::{self, Additions};
-use super::overlays::{self, NamedOp, Overlays};
+use super::overlays::{self, Overlays};
 use super::snapshot::{Board, Snapshot};
 use super::structure::{Structure, counts_of};
 use super::units::{Chunk, List, Order, Unit, Units};
-use crate::base::json::{self, Opaque};
+use crate::base::json::Opaque;
 use crate::base::{Map, Result, Run, Shared};
-use crate::issues::forge::Forge;
+use crate::issues::forge::ForgeIssues;
 use crate::issues::issue_index::IssueIndex;
 use crate::memo::{Cx, Diagnostics, Graph};
-use crate::sessions::session_list::{Session, SessionList};
+use crate::sessions::session_list::{ListedSession, SessionList};
 use crate::spec::layout::Place;
+use crate::types::{BoardMeta, HostSession, Op, Session, SessionRow};
 
 pub struct Parts {
     pub structure: Arc<Structure>,
     pub session_list: Shared<SessionList>,
     /// One for each session.
     pub summaries: Vec<Opaque>,
-    pub forge: Shared<Forge>,
+    pub forge: Shared<ForgeIssues>,
     pub diagnostics: Vec<Diagnostics>,
     /// Called when deferred work has derived facts that are worth storing.
     pub on_new_facts: Arc<dyn Fn() + Send + Sync>,
@@ -33,7 +34,7 @@ impl Composer {
     pub fn compose(&self, run: &Run, parts: Parts, previous: Option<&Board>) -> Result<Board> {
         let composed = self.0.evaluate(run, |cx| {
             let Parts { structure, session_list, .. } = &parts;
-            let mut ops: Map<&str, Shared<[NamedOp]>> = Map::default();
+            let mut ops: Map<&str, Shared<[Op]>> = Map::default();
             for (root, found) in session_list.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
                 ops.insert(root, overlays::named(cx, &structure.layout, found)?);
             }
@@ -47,12 +48,8 @@ impl Composer {
             )?;
             let issue_index = issue_index(cx, structure, &parts.forge, &overlays)?;
             let meta = cx.memo((structure.identity.clone(), issue_index.stamp.clone()), |cx, (identity, stamp)| {
-                let json = format!(
-                    r#"{{"identity":{},"issuesStamp":{}}}"#,
-                    json::to_string(&**identity),
-                    json::to_string(stamp)
-                );
-                Ok(Unit::new(cx.run, "".into(), json))
+                let meta = BoardMeta { identity: (**identity).clone(), issues_stamp: stamp.clone() };
+                Ok(Unit::new(cx.run, "".into(), &meta))
             })?;
             let (nodes, sessions) =
                 (node_units(cx, structure, &overlays, &issue_index)?, session_units(cx, &parts, &ops)?);
@@ -68,16 +65,15 @@ impl Composer {
 fn issue_index(
     cx: &mut Cx,
     structure: &Structure,
-    forge: &Shared<Forge>,
+    forge: &Shared<ForgeIssues>,
     overlays: &Shared<Overlays>,
 ) -> Result<Shared<IssueIndex>> {
     let linking = (!forge.is_empty()).then(|| (forge.clone(), structure.layout.clone(), overlays.clone()));
     let issue_index = cx.memo((structure.threads.clone(), linking), |_, (local, linking)| {
         let mut threads = local.to_vec();
         if let Some((forge, layout, overlays)) = linking {
-            threads.extend(
-                forge.threads(&layout.places().map(|place| &place.id).chain(&overlays.named).map(|id| &**id).collect()),
-            );
+            let ids = layout.places().map(|place| &*place.id).chain(overlays.named.iter().map(String::as_str));
+            threads.extend(forge.threads(&ids.collect()));
         }
         Ok(Arc::new(IssueIndex::of(threads)))
     })?;
@@ -138,7 +134,7 @@ fn node_units(
     Ok(List { chunks, order })
 }
 
-fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[NamedOp]>>) -> Result<List> {
+fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[Op]>>) -> Result<List> {
     let sessions = &parts.session_list.sessions;
     let rows = sessions.iter().zip(&parts.summaries).map(|(session, summary)| {
         (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary.clone())
@@ -150,11 +146,13 @@ fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[NamedOp]>>)
     Ok(List { chunks: vec![chunk], order })
 }
 
-fn session_unit(cx: &mut Cx, row: &(Shared<Session>, Option<Shared<[NamedOp]>>, Opaque)) -> Result<Shared<Unit>> {
+fn session_unit(cx: &mut Cx, row: &(Shared<ListedSession>, Option<Shared<[Op]>>, Opaque)) -> Result<Shared<Unit>> {
     cx.memo(row.clone(), |cx, (session, ops, summary)| {
-        let members = session.members.value().source().strip_suffix('}').unwrap_or_default();
-        let (source, ops) = (json::to_string(&session.path), json::to_string(ops.as_deref().unwrap_or_default()));
-        let json = format!(r#"{members},"source":{source},"ops":{ops},"evalSummary":{}}}"#, summary.value().source());
-        Ok(Unit::new(cx.run, session.id.clone(), json))
+        let (ops, eval_summary) = (ops.as_deref().unwrap_or_default().to_vec(), summary.clone().into());
+        let row = match session.row.clone() {
+            SessionRow::Full(row) => SessionRow::Full(Session { ops, eval_summary, ..row }),
+            SessionRow::Host(row) => SessionRow::Host(HostSession { ops, eval_summary, ..row }),
+        };
+        Ok(Unit::new(cx.run, session.id.clone(), &row))
     })
 }

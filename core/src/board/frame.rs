@@ -3,8 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
+
 use super::units::{List, Unit, Units};
-use crate::base::{Map, Shared, json};
+use crate::base::json::{self, AsObject};
+use crate::base::{Map, Result, Shared};
+use crate::types::{ChangedUnits, DeltaData, FrameData};
 
 /// Whether a frame holds a whole board or a patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +68,14 @@ impl Frame {
         }
     }
 
+    /// [`Frame::data`], parsed anew with each call.
+    pub fn parse(&self) -> Result<FrameData> {
+        match self.kind() {
+            FrameKind::Full => json::parse_own(self.data()).map(FrameData::Full),
+            FrameKind::Delta => json::parse_own(self.data()).map(FrameData::Delta),
+        }
+    }
+
     /// The tag of the board that a patch applies to.
     pub fn from(&self) -> Option<&str> {
         if let Content::Delta(delta) = &self.0 { Some(&delta.from) } else { None }
@@ -97,34 +109,40 @@ impl fmt::Debug for Frame {
     }
 }
 
+/// `None` if the ids of a list cannot serve as keys.
 fn delta(old: &Units, new: &Units) -> Option<Delta> {
-    let (mut set, mut deleted): (Vec<(String, &Shared<Unit>)>, Vec<String>) = Default::default();
-    for (prefix, order_key, old, new) in
-        [("node:", "nodes#order", &old.nodes, &new.nodes), ("sess:", "sess#order", &old.sessions, &new.sessions)]
-    {
-        (old.order.is_keyed && new.order.is_keyed).then_some(())?;
+    let (mut set, mut deleted): (Vec<(String, &RawValue)>, Vec<String>) = Default::default();
+    let lists = [
+        (ChangedUnits::NODE_PREFIX, ChangedUnits::NODE_ORDER, &old.nodes, &new.nodes),
+        (ChangedUnits::SESSION_PREFIX, ChangedUnits::SESSION_ORDER, &old.sessions, &new.sessions),
+    ];
+    for (prefix, order_key, old, new) in lists {
+        if !old.order.is_keyed || !new.order.is_keyed {
+            return None;
+        }
+        // A unit may only have moved to another chunk. Those that the new list has are taken out, and the rest are gone.
         let mut gone: Map<&str, u128> = units_not_in(old, new).map(|unit| (&*unit.id, unit.hash)).collect();
-        let changed = units_not_in(new, old).filter(|unit| gone.remove(&*unit.id) != Some(unit.hash));
-        set.extend(changed.map(|unit| (format!("{prefix}{}", unit.id), unit)));
-        deleted.extend(
-            units_not_in(old, new)
-                .filter(|unit| gone.contains_key(&*unit.id))
-                .map(|unit| format!("{prefix}{}", unit.id)),
-        );
-        set.extend((old.order.unit.hash != new.order.unit.hash).then(|| (order_key.into(), &new.order.unit)));
+        for unit in units_not_in(new, old) {
+            if gone.remove(&*unit.id) != Some(unit.hash) {
+                set.push((format!("{prefix}{}", unit.id), &unit.json));
+            }
+        }
+        for unit in units_not_in(old, new).filter(|unit| gone.contains_key(&*unit.id)) {
+            deleted.push(format!("{prefix}{}", unit.id));
+        }
+        if old.order.unit.hash != new.order.unit.hash {
+            set.push((order_key.into(), &new.order.unit.json));
+        }
     }
-    set.extend((old.meta.hash != new.meta.hash).then(|| ("meta".into(), &new.meta)));
+    if old.meta.hash != new.meta.hash {
+        set.push((ChangedUnits::META.into(), &new.meta.json));
+    }
 
-    let members: Vec<_> = set.iter().map(|(key, unit)| format!("{}:{}", json::to_string(key), unit.json)).collect();
-    let data = format!(
-        r#"{{"from":{},"to":{},"set":{{{}}},"del":{}}}"#,
-        old.etag,
-        new.etag,
-        members.join(","),
-        json::to_string(&deleted)
-    );
+    let patch = DeltaData { from: old.tag().into(), to: new.tag().into(), set: AsObject(&set), del: deleted };
+    let data = json::to_string(&patch);
+    let DeltaData { from, to, del: deleted, .. } = patch;
     let keys = set.into_iter().map(|(key, _)| key).chain(deleted).collect();
-    Some(Delta { from: old.tag().into(), to: new.tag().into(), data, keys })
+    Some(Delta { from, to, data, keys })
 }
 
 /// The units of those chunks that `other` does not have in the same place.

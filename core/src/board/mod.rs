@@ -1,5 +1,6 @@
 //! The board: sessions laid over the structure, serialised unit by unit, with its tag and its deltas.
 
+mod cancellable_lock;
 pub mod compose;
 mod frame;
 mod nodes;
@@ -8,6 +9,7 @@ mod review;
 mod snapshot;
 pub mod structure;
 mod units;
+mod writer;
 
 pub use frame::{Frame, FrameKind};
 pub use review::NodeReview;

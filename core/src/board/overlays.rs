@@ -2,57 +2,26 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
-use crate::base::json::Opaque;
 use crate::base::{Map, Result, Set, Shared};
 use crate::memo::Cx;
 use crate::sessions::session_list::Author;
 use crate::spec::layout::Layout;
-use crate::worktrees::ops::{Op, OpKind};
-
-/// An op as its session's row shows it.
-#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct NamedOp {
-    node_id: Arc<str>,
-    op: OpKind,
-    path: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    from_path: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    to_path: Option<String>,
-    committed: bool,
-    dirty: bool,
-}
-
-#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Overlay {
-    op: OpKind,
-    source: Arc<str>,
-    label: Arc<str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    branch: Option<Opaque>,
-    seed: Arc<str>,
-    committed: bool,
-    dirty: bool,
-    to_parent: Option<Arc<str>>,
-}
+use crate::types::{Op, OpKind, Overlay};
+use crate::worktrees::ops;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ghost {
     pub id: Arc<str>,
     pub path: String,
-    pub parent: Option<Arc<str>>,
+    pub parent: Option<String>,
 }
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Overlays {
-    pub by_node: Map<Arc<str>, Arc<[Overlay]>>,
+    pub by_node: Map<String, Arc<[Overlay]>>,
     pub ghosts: Vec<Ghost>,
     /// The `nodeId` of every op.
-    pub named: Set<Arc<str>>,
+    pub named: Set<String>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -76,18 +45,19 @@ fn folder_name(path: &str) -> &str {
     folder_of(path).rsplit('/').next().unwrap_or_default()
 }
 
-pub fn named(cx: &mut Cx, layout: &Shared<Layout>, ops: &Shared<[Op]>) -> Result<Shared<[NamedOp]>> {
+/// Gives each op the id of its node.
+pub fn named(cx: &mut Cx, layout: &Shared<Layout>, ops: &Shared<[ops::Op]>) -> Result<Shared<[Op]>> {
     cx.memo((layout.clone(), ops.clone()), |cx, (layout, ops)| {
         let real = real_nodes(cx, layout)?;
-        let name = |op: &Op| {
+        let name = |op: &ops::Op| {
             let kept_name = op
                 .from
                 .as_ref()
                 .filter(|from| from.ends_with("/spec.md") && folder_name(from) == folder_name(&op.path));
             let id =
                 [Some(&op.path), kept_name].into_iter().flatten().find_map(|path| real.by_folder.get(folder_of(path)));
-            NamedOp {
-                node_id: id.cloned().unwrap_or_else(|| folder_name(&op.path).into()),
+            Op {
+                node_id: id.map_or(folder_name(&op.path), |id| id).into(),
                 op: op.kind,
                 path: op.path.clone(),
                 from_path: op.from.clone(),
@@ -105,7 +75,7 @@ pub fn lay(
     cx: &mut Cx,
     layout: &Shared<Layout>,
     authors: &Shared<[Author]>,
-    ops: Vec<Option<Shared<[NamedOp]>>>,
+    ops: Vec<Option<Shared<[Op]>>>,
     branch_prefix: &Option<String>,
 ) -> Result<Shared<Overlays>> {
     let overlays = cx.memo(
@@ -114,24 +84,26 @@ pub fn lay(
             let real = real_nodes(cx, layout)?;
             let with_ops = || authors.iter().zip(ops).filter_map(|(author, ops)| Some((author, ops.as_ref()?)));
             let additions = with_ops().flat_map(|(_, ops)| ops.iter()).filter(|op| op.op == OpKind::Added);
-            let added: Map<&str, &Arc<str>> = additions.map(|op| (folder_of(&op.path), &op.node_id)).collect();
+            let added: Map<&str, &str> = additions.map(|op| (folder_of(&op.path), op.node_id.as_str())).collect();
             let owner = |path: &str| {
                 let mut above =
                     std::iter::successors(Some(folder_of(path)), |folder| Some(folder.rsplit_once('/')?.0)).skip(1);
-                above.find_map(|folder| added.get(folder).copied().or(real.by_folder.get(folder))).cloned()
+                let node_in =
+                    |folder| added.get(folder).copied().or_else(|| real.by_folder.get(folder).map(|id| &**id));
+                above.find_map(node_in).map(String::from)
             };
 
-            let (mut all, mut by_node) = (Overlays::default(), Map::<Arc<str>, Vec<Overlay>>::default());
+            let (mut all, mut by_node) = (Overlays::default(), Map::<String, Vec<Overlay>>::default());
             for (author, ops) in with_ops() {
                 let label = label(author, prefix.as_deref());
                 for op in ops.iter() {
                     all.named.insert(op.node_id.clone());
-                    if !real.ids.contains(&op.node_id) {
+                    if !real.ids.contains(op.node_id.as_str()) {
                         if op.op != OpKind::Added {
                             continue;
                         } else if !by_node.contains_key(&op.node_id) {
                             all.ghosts.push(Ghost {
-                                id: op.node_id.clone(),
+                                id: op.node_id.as_str().into(),
                                 path: op.path.clone(),
                                 parent: owner(&op.path),
                             });
@@ -139,10 +111,10 @@ pub fn lay(
                     }
                     by_node.entry(op.node_id.clone()).or_default().push(Overlay {
                         op: op.op,
-                        source: author.path.clone(),
+                        source: author.path.to_string(),
                         label: label.clone(),
-                        branch: author.naming.branch.clone(),
-                        seed: author.seed.clone(),
+                        branch: author.naming.branch.clone().map(Into::into),
+                        seed: author.seed.to_string(),
                         committed: op.committed,
                         dirty: op.dirty,
                         to_parent: op.to_path.as_deref().and_then(owner),
@@ -160,12 +132,8 @@ pub fn lay(
     Ok(Shared(overlays))
 }
 
-fn label(author: &Author, prefix: Option<&str>) -> Arc<str> {
+fn label(author: &Author, prefix: Option<&str>) -> String {
     let branch = author.naming.branch.as_ref().and_then(|branch| branch.value().text());
     let node = author.naming.node.as_deref().or_else(|| branch.as_deref()?.strip_prefix(prefix?));
-    [node, branch.as_deref()]
-        .into_iter()
-        .flatten()
-        .find(|text| !text.is_empty())
-        .map_or_else(|| author.path.clone(), Arc::from)
+    [node, branch.as_deref()].into_iter().flatten().find(|text| !text.is_empty()).unwrap_or(&author.path).into()
 }

@@ -2,24 +2,21 @@
 
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
+
 use super::Board;
-use crate::base::Result;
-use crate::base::json::{self, Number};
+use crate::base::{Result, json};
 use crate::evals::capture::Evals;
-use crate::evals::rows;
+use crate::evals::rows::{self, Rows};
+use crate::types::{Hue, Issue, NodeReviewData, Review};
 
-struct EvalNode<'a> {
-    evals: &'a Evals,
-    /// A ghost has none, and that of a node may be null.
-    hue: Option<Option<Number>>,
-}
-
-/// One node's item of `evalNodes`, in two pieces so that the long one is shared between snapshots.
+/// One node's item of `evalNodes`. Its long lists are serialised once, and shared between snapshots.
 #[derive(Clone, Debug)]
 pub struct NodeReview {
     id: Arc<str>,
-    head: String,
-    members: Arc<str>,
+    /// A ghost has none.
+    hue: Option<Hue>,
+    rows: Arc<Rows>,
 }
 
 impl NodeReview {
@@ -30,43 +27,39 @@ impl NodeReview {
 
     /// `{id, hue, scenarios, evals, readings}` as JSON.
     pub fn json(&self) -> String {
-        self.pieces().concat()
+        json::to_string(&self.serialisable())
+    }
+
+    /// [`NodeReview::json`], parsed anew with each call.
+    pub fn data(&self) -> Result<NodeReviewData> {
+        json::parse_own(&self.json())
     }
 
     /// Whether the two have the same JSON. It costs nothing where the rows were not derived again.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.head == other.head && (Arc::ptr_eq(&self.members, &other.members) || self.members == other.members)
+        self.id == other.id
+            && self.hue == other.hue
+            && (Arc::ptr_eq(&self.rows, &other.rows) || self.rows == other.rows)
     }
 
-    fn pieces(&self) -> [&str; 3] {
-        [&self.head, &self.members, "}"]
+    fn serialisable(&self) -> NodeReviewData<&RawValue, &RawValue> {
+        let Rows { scenarios, newest, readings } = &*self.rows;
+        NodeReviewData { id: self.id.to_string(), hue: self.hue, scenarios, evals: newest, readings }
     }
 }
 
 impl Board {
     fn reviews_of(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<NodeReview>> {
-        let structure = &self.0.parts.structure;
-        let real = structure
-            .nodes()
-            .filter_map(|node| Some(EvalNode { evals: node.evals.as_ref()?, hue: Some(node.fields.declared.hue) }));
-        let ghosts = self
-            .0
-            .overlays
-            .ghosts
-            .iter()
-            .filter_map(|ghost| Some(EvalNode { evals: structure.strays.get(&ghost.id)?, hue: None }));
-        let nodes: Vec<_> = real.chain(ghosts).filter(|node| is_wanted(&node.evals.owner.id)).collect();
-        let all: Vec<_> = nodes.iter().map(|node| node.evals).collect();
-        let members = self.0.derive(|run| rows::members_of_all(run, &structure.history, &structure.evidence, &all))?;
-        let review = |(node, members): (&EvalNode, _)| {
-            let (id, hue) = (&node.evals.owner.id, node.hue.map(|hue| format!(r#""hue":{},"#, json::to_string(&hue))));
-            NodeReview {
-                id: id.clone(),
-                head: format!(r#"{{"id":{},{}"#, json::to_string(id), hue.unwrap_or_default()),
-                members,
-            }
-        };
-        Ok(nodes.iter().zip(members).map(review).collect())
+        let structure = &self.snapshot.parts.structure;
+        let real =
+            structure.nodes().filter_map(|node| Some((node.evals.as_ref()?, Some(Hue(node.fields.declared.hue)))));
+        let ghosts = self.snapshot.overlays.ghosts.iter().filter_map(|ghost| structure.strays.get(&ghost.id));
+        let all = real.chain(ghosts.map(|evals| (evals, None)));
+        let (nodes, hues): (Vec<&Evals>, Vec<_>) =
+            all.filter(|(evals, _)| is_wanted(&evals.owner.id)).map(|(evals, hue)| (&**evals, hue)).unzip();
+        let rows = self.derive(|run| rows::of_all(run, &structure.history, &structure.evidence, &nodes))?;
+        let reviews = nodes.iter().zip(hues).zip(rows);
+        Ok(reviews.map(|((evals, hue), rows)| NodeReview { id: evals.owner.id.clone(), hue, rows }).collect())
     }
 
     /// The review rows of every node that has evals, in board order. The first call does the work, on the calling
@@ -81,24 +74,30 @@ impl Board {
         Ok(self.reviews_of(|other| other == id)?.into_iter().next())
     }
 
-    /// The `issues` of the review as a JSON list: every thread in full, newest first, without the eval threads.
-    pub fn issues_json(&self) -> String {
-        json::to_string(&self.0.issue_index.issues)
+    /// The `issues` of the review: every thread in full, newest first, without the eval threads.
+    pub fn issues(&self) -> &[Arc<Issue>] {
+        &self.snapshot.issue_index.issues
     }
 
-    /// Whether [`Board::issues_json`] is the same for the two.
+    /// [`Board::issues`] as a JSON list.
+    pub fn issues_json(&self) -> String {
+        json::to_string(self.issues())
+    }
+
+    /// Whether [`Board::issues`] is the same for the two.
     pub fn has_same_issues(&self, other: &Self) -> bool {
-        self.0.issue_index == other.0.issue_index || self.0.issue_index.issues == other.0.issue_index.issues
+        self.snapshot.issue_index == other.snapshot.issue_index || self.issues() == other.issues()
     }
 
     /// The whole review as JSON: `{issues, evalNodes, forgeRevision}`.
     pub fn review_json(&self) -> Result<String> {
-        let (nodes, issues, revision) = (self.node_reviews()?, self.issues_json(), self.forge_revision().to_string());
-        let mut pieces = vec![r#"{"issues":"#, &issues, r#","evalNodes":["#];
-        for (index, node) in nodes.iter().enumerate() {
-            pieces.extend((index > 0).then_some(",").into_iter().chain(node.pieces()));
-        }
-        pieces.extend([r#"],"forgeRevision":"#, &revision, "}"]);
-        Ok(pieces.concat())
+        let nodes = self.node_reviews()?;
+        let eval_nodes: Vec<_> = nodes.iter().map(NodeReview::serialisable).collect();
+        Ok(json::to_string(&Review { issues: self.issues(), eval_nodes, forge_revision: self.forge_revision() }))
+    }
+
+    /// [`Board::review_json`], parsed anew with each call.
+    pub fn review(&self) -> Result<Review> {
+        json::parse_own(&self.review_json()?)
     }
 }

@@ -2,19 +2,24 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::Frame;
+use super::cancellable_lock::CancellableLock;
 use super::compose::Parts;
 use super::overlays::Overlays;
 use super::units::Units;
 use crate::anchors;
 use crate::base::run::Cancel;
-use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, Result, Run, Set, Shared};
+use crate::base::{Diagnostic, Result, Run, Set, Shared, json};
 use crate::issues::issue_index::IssueIndex;
+use crate::types::BoardData;
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
 /// closed.
 #[derive(Clone)]
-pub struct Board(pub(super) Arc<Snapshot>);
+pub struct Board {
+    pub(super) snapshot: Arc<Snapshot>,
+    /// Ends the deferred work that is asked for through this handle.
+    cancel: Option<Cancel>,
+}
 
 pub struct Snapshot {
     units: Arc<Units>,
@@ -22,9 +27,10 @@ pub struct Snapshot {
     pub(super) overlays: Shared<Overlays>,
     pub(super) issue_index: Shared<IssueIndex>,
     diagnostics: OnceLock<Vec<Diagnostic>>,
+    /// Its `cancel` is that of the refresh, and is replaced for deferred work.
     run: Run,
     /// Callers who want the same deferred work wait for the first.
-    deferred: Mutex<()>,
+    deferred: CancellableLock,
 }
 
 impl Snapshot {
@@ -35,17 +41,16 @@ impl Snapshot {
         overlays: Shared<Overlays>,
         issue_index: Shared<IssueIndex>,
     ) -> Self {
-        let run = run.with_cancel(Cancel::default());
-        Self { units, parts, overlays, issue_index, diagnostics: OnceLock::new(), run, deferred: Mutex::default() }
-    }
-
-    /// Does work that the refresh left for later.
-    pub(super) fn derive<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
-        self.run.refuse_after_fork()?;
-        let _only_one = self.deferred.lock();
-        let result = self.run.stats.review_us.time(|| crate::Error::catch(|| work(&self.run)));
-        (self.parts.on_new_facts)();
-        result
+        let run = run.clone();
+        Self {
+            units,
+            parts,
+            overlays,
+            issue_index,
+            diagnostics: OnceLock::new(),
+            run,
+            deferred: CancellableLock::default(),
+        }
     }
 }
 
@@ -57,60 +62,82 @@ fn sorted(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 
 impl Board {
     pub(super) fn new(snapshot: Snapshot) -> Self {
-        Self(Arc::new(snapshot))
+        Self { snapshot: Arc::new(snapshot), cancel: None }
+    }
+
+    /// The same board, whose review rows and [`Board::all_diagnostics`] fail with
+    /// [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `cancel` is cancelled, whether they are at work or
+    /// wait for another caller's. Other handles on the board are not affected.
+    #[must_use]
+    pub fn with_cancel(&self, cancel: &Cancel) -> Self {
+        Self { snapshot: self.snapshot.clone(), cancel: Some(cancel.clone()) }
+    }
+
+    /// Does work that the refresh left for later.
+    pub(super) fn derive<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        let run = self.snapshot.run.with_cancel(self.cancel.clone().unwrap_or_default());
+        run.refuse_after_fork()?;
+        let _only_one = self.snapshot.deferred.acquire(&run)?;
+        let result = run.stats.review_us.time(|| crate::Error::catch(|| work(&run)));
+        (self.snapshot.parts.on_new_facts)();
+        result
     }
 
     pub(super) fn units(&self) -> &Arc<Units> {
-        &self.0.units
+        &self.snapshot.units
     }
 
     /// The board as compact JSON: `{nodes, sessions, identity, issuesStamp}`. It is joined on first use, once.
     pub fn json(&self) -> &str {
-        self.0.units.json()
+        self.snapshot.units.json()
+    }
+
+    /// [`Board::json`], parsed anew with each call.
+    pub fn data(&self) -> Result<BoardData> {
+        json::parse_own(self.json())
     }
 
     /// Names the content: equal boards have equal tags, in any process.
     pub fn tag(&self) -> &str {
-        self.0.units.tag()
+        self.snapshot.units.tag()
     }
 
     /// The tag in quotes, for an `ETag` header.
     pub fn etag(&self) -> &str {
-        &self.0.units.etag
+        &self.snapshot.units.etag
     }
 
     /// The revision of the forge slice that this board was made with.
     pub fn forge_revision(&self) -> u64 {
-        self.0.parts.forge.revision
+        self.snapshot.parts.forge.revision
     }
 
     /// Whether the two are one snapshot. Two snapshots with one tag can still differ in their review rows.
     pub fn is_same_snapshot(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.snapshot, &other.snapshot)
     }
 
     /// The frame that holds this whole board.
     pub fn full_frame(&self) -> Frame {
-        Frame::full(&self.0.units)
+        Frame::full(&self.snapshot.units)
     }
 
     /// The frame that leads from `earlier` to this board: a patch, unless the full frame is no longer. `None` if the
     /// tags are equal.
     pub fn frame_since(&self, earlier: &Self) -> Option<Frame> {
-        (self.etag() != earlier.etag()).then(|| Frame::between(&earlier.0.units, &self.0.units))
+        (self.etag() != earlier.etag()).then(|| Frame::between(&earlier.snapshot.units, &self.snapshot.units))
     }
 
     /// What the refresh found wrong in the project, in order of path.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        self.0.diagnostics.get_or_init(|| {
-            let mut found: Vec<_> = self.0.parts.structure.selector_faults().cloned().collect();
-            let Parts { structure, session_list, diagnostics, .. } = &self.0.parts;
+        self.snapshot.diagnostics.get_or_init(|| {
+            let mut found: Vec<_> = self.snapshot.parts.structure.selector_faults().cloned().collect();
+            let Parts { structure, session_list, diagnostics, .. } = &self.snapshot.parts;
             let roots = Set::from_iter(session_list.roots.iter());
             let of_sessions = structure.worktree_diagnostics.iter().filter(|(root, _)| roots.contains(root));
-            diagnostics
-                .iter()
-                .chain(of_sessions.map(|(_, diagnostics)| diagnostics))
-                .for_each(|diagnostics| diagnostics.collect_into(&mut found));
+            for diagnostics in diagnostics.iter().chain(of_sessions.map(|(_, diagnostics)| diagnostics)) {
+                diagnostics.collect_into(&mut found);
+            }
             sorted(found)
         })
     }
@@ -118,9 +145,9 @@ impl Board {
     /// [`Board::diagnostics`], and also each dead or ambiguous selector that no count depends on yet. This parses every
     /// file that selectors point into, so it can take as long as a first build.
     pub fn all_diagnostics(&self) -> Result<Vec<Diagnostic>> {
-        let structure = &self.0.parts.structure;
+        let structure = &self.snapshot.parts.structure;
         let entries = structure.nodes().flat_map(|node| node.selector_entries()).collect();
-        let faults = self.0.derive(|run| anchors::check(run, &structure.history, entries))?;
+        let faults = self.derive(|run| anchors::check(run, &structure.history, entries))?;
         Ok(sorted([self.diagnostics(), &faults].concat()))
     }
 }

@@ -1,23 +1,29 @@
 //! A board is its units. Each is serialised and hashed once, and shared by every snapshot that has it.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use serde::Serialize;
+use serde_json::value::RawValue;
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
+use super::writer::Writer;
+use crate::base::json::Value;
 use crate::base::stats::Counters;
 use crate::base::{Run, Set, Shared, json};
 
 pub struct Unit {
     /// The node's or session's id. Empty for the other units.
     pub id: Arc<str>,
-    pub json: Box<str>,
+    pub json: Box<RawValue>,
     pub hash: u128,
 }
 
 impl Unit {
-    pub fn new(run: &Run, id: Arc<str>, json: String) -> Shared<Self> {
+    pub fn new(run: &Run, id: Arc<str>, value: &(impl Serialize + ?Sized)) -> Shared<Self> {
+        let json = json::to_raw(value);
         run.stats.units_serialised.bump();
-        Shared::new(Self { id, hash: xxh3_128(json.as_bytes()), json: json.into() })
+        Shared::new(Self { id, hash: xxh3_128(json.get().as_bytes()), json })
     }
 }
 
@@ -35,7 +41,7 @@ pub struct Chunk {
 
 impl Chunk {
     pub fn new(units: Vec<Shared<Unit>>) -> Arc<Self> {
-        let bytes = units.iter().map(|unit| unit.json.len() + 1).sum();
+        let bytes = units.iter().map(|unit| unit.json.get().len() + 1).sum();
         Arc::new(Self { hash: hash_of(0, units.iter().map(|unit| unit.hash)), bytes, units })
     }
 }
@@ -58,7 +64,7 @@ impl Order {
     pub fn of(run: &Run, ids: &[Arc<str>]) -> Self {
         let mut seen = Set::default();
         let is_keyed = ids.iter().all(|id| !id.is_empty() && seen.insert(id));
-        Self { unit: Unit::new(run, "".into(), json::to_string(ids)), is_keyed }
+        Self { unit: Unit::new(run, "".into(), ids), is_keyed }
     }
 }
 
@@ -68,67 +74,82 @@ pub struct List {
 }
 
 impl List {
-    fn json_len(&self) -> usize {
+    /// The bytes between the list's brackets.
+    fn inner_len(&self) -> usize {
         self.chunks.iter().map(|chunk| chunk.bytes).sum::<usize>().saturating_sub(1)
     }
-
-    fn write(&self, out: &mut String) {
-        for (index, unit) in self.chunks.iter().flat_map(|chunk| &chunk.units).enumerate() {
-            out.push_str(if index == 0 { "" } else { "," });
-            out.push_str(&unit.json);
-        }
-    }
 }
-
-const NODES: &str = r#"{"nodes":["#;
-const SESSIONS: &str = r#"],"sessions":["#;
 
 pub struct Units {
     pub nodes: List,
     pub sessions: List,
     /// An object with the board's other members.
     pub meta: Shared<Unit>,
-    /// The tag, in quotes.
+    /// The tag, in quotes. That is its JSON too.
     pub etag: String,
-    /// The data of the full frame, which holds the board's JSON.
-    joined: OnceLock<String>,
+    full_frame_len: OnceLock<usize>,
+    joined: OnceLock<FullFrame>,
     stats: Arc<Counters>,
+}
+
+/// The JSON of a [`FullData`](crate::types::FullData). The board's JSON is lent out of it, so that the two share their bytes.
+struct FullFrame {
+    json: String,
+    board: Range<usize>,
 }
 
 impl Units {
     pub fn new(run: &Run, nodes: List, sessions: List, meta: Shared<Unit>) -> Self {
         let hashes = nodes.chunks.iter().chain(&sessions.chunks).map(|chunk| chunk.hash).chain([meta.hash]);
         let etag = format!("\"{:032x}\"", hash_of(nodes.chunks.len() as u64, hashes));
-        Self { nodes, sessions, meta, etag, joined: OnceLock::new(), stats: run.stats.clone() }
+        let (full_frame_len, joined) = Default::default();
+        Self { nodes, sessions, meta, etag, full_frame_len, joined, stats: run.stats.clone() }
     }
 
     pub fn tag(&self) -> &str {
         self.etag.trim_matches('"')
     }
 
-    fn json_len(&self) -> usize {
-        NODES.len() + self.nodes.json_len() + SESSIONS.len() + self.sessions.json_len() + 1 + self.meta.json.len()
-    }
-
+    /// Costs nothing that grows with the units' text: it measures a frame whose two lists are empty.
     pub fn full_frame_len(&self) -> usize {
-        r#"{"to":,"graph":}"#.len() + self.etag.len() + self.json_len()
+        let measure = || self.write(0, &[], &[]).json.len() + self.nodes.inner_len() + self.sessions.inner_len();
+        *self.full_frame_len.get_or_init(measure)
     }
 
     pub fn full_frame(&self) -> &str {
-        self.joined.get_or_init(|| {
-            self.stats.boards_joined.bump();
-            let mut out = String::with_capacity(self.full_frame_len());
-            out.extend([r#"{"to":"#, &self.etag, r#","graph":"#, NODES]);
-            self.nodes.write(&mut out);
-            out.push_str(SESSIONS);
-            self.sessions.write(&mut out);
-            out.extend(["],", &self.meta.json[1..], "}"]);
-            out
-        })
+        &self.joined().json
     }
 
     pub fn json(&self) -> &str {
-        let frame = self.full_frame();
-        &frame[r#"{"to":,"graph":"#.len() + self.etag.len()..frame.len() - 1]
+        let frame = self.joined();
+        &frame.json[frame.board.clone()]
+    }
+
+    fn joined(&self) -> &FullFrame {
+        self.joined.get_or_init(|| {
+            self.stats.boards_joined.bump();
+            self.write(self.full_frame_len(), &self.nodes.chunks, &self.sessions.chunks)
+        })
+    }
+
+    fn write(&self, capacity: usize, nodes: &[Arc<Chunk>], sessions: &[Arc<Chunk>]) -> FullFrame {
+        let write_list = |out: &mut Writer, chunks: &[Arc<Chunk>]| {
+            out.list(chunks.iter().flat_map(|chunk| &chunk.units).map(|unit| unit.json.get()));
+        };
+        let write_board = |out: &mut Writer| {
+            out.object(|board| {
+                board.member("nodes", |out| write_list(out, nodes));
+                board.member("sessions", |out| write_list(out, sessions));
+                for (key, value) in Value::of(&self.meta.json).object().unwrap_or_default().0 {
+                    board.member(&key, |out| out.value(value.source()));
+                }
+            });
+        };
+        let mut out = Writer::with_capacity(capacity);
+        let board = out.object(|frame| {
+            frame.member("to", |out| out.value(&self.etag));
+            frame.member("graph", write_board)
+        });
+        FullFrame { json: out.finish(), board }
     }
 }

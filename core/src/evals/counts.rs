@@ -1,24 +1,12 @@
 //! The counts on the board. They need only the newest reading of each scenario, and only until one axis applies.
 
-use serde::Serialize;
-
 use super::capture::{Evals, Standing};
 use super::judge::{Code, Judge};
 use super::sidecar::Verdict;
 use crate::anchors;
 use crate::base::{Diagnostic, Map, Result, Run};
 use crate::history::History;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Counts {
-    total: usize,
-    pass: usize,
-    fail: usize,
-    stale_pass: usize,
-    stale_fail: usize,
-    empty: usize,
-}
+pub use crate::types::ScenarioCounts as Counts;
 
 pub struct Counted {
     pub counts: Counts,
@@ -37,12 +25,12 @@ pub fn count_all(run: &Run, history: &History, nodes: &[&Evals]) -> Result<()> {
             (Counts { total, empty: total - scenarios.len(), ..Counts::default() }, Vec::new());
         for (verdict, code) in scenarios {
             faults.extend(code.questions().iter().flat_map(|question| answers[question].faults.clone()));
-            *match (verdict, code.is_stale(&answers)) {
-                (Verdict::Pass, false) => &mut counts.pass,
-                (Verdict::Fail, false) => &mut counts.fail,
-                (Verdict::Pass, true) => &mut counts.stale_pass,
-                (Verdict::Fail, true) => &mut counts.stale_fail,
-            } += 1;
+            match (verdict, code.is_stale(&answers)) {
+                (Verdict::Pass, false) => counts.pass += 1,
+                (Verdict::Fail, false) => counts.fail += 1,
+                (Verdict::Pass, true) => counts.stale_pass += 1,
+                (Verdict::Fail, true) => counts.stale_fail += 1,
+            }
         }
         evals.counted.get_or_init(|| Counted { counts, faults });
     }

@@ -1,44 +1,68 @@
 //! The review rows: every reading of a node, with all its axes.
 
-use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde_json::value::RawValue;
 
 use super::capture::{Evals, Standing};
 use super::evidence::Evidence;
 use super::judge::{Code, Judge};
-use super::sidecar::{Measure, Reading, Verdict};
+use super::sidecar::{Measure, ReadingLine, Verdict};
 use crate::anchors::{self, Question, Staleness};
 use crate::base::diagnostic::quoted;
 use crate::base::json::{self, Object, Opaque, Value};
 use crate::base::{Error, Map, Result, Run, Set, limits};
 use crate::history::History;
-use crate::issues::thread::{Remark, Reply, Thread};
-use crate::spec::fields::Behind;
+use crate::types::{EvidenceFile, EvidenceState, Reading, Remark, RemarkState, Reply, SignOff, StaleAxis, Verbatim};
 
 const DRIFT_ENTRY_BYTES: usize = r#"{"file":"","behind":1},"#.len();
 
-/// The members `scenarios`, `evals` and `readings` as JSON, without braces.
+/// The three lists of one node's review, serialised.
+#[derive(Debug)]
+pub struct Rows {
+    pub scenarios: Box<RawValue>,
+    /// The newest reading of each scenario.
+    pub newest: Box<RawValue>,
+    pub readings: Box<RawValue>,
+}
+
+impl Rows {
+    fn texts(&self) -> [&str; 3] {
+        [self.scenarios.get(), self.newest.get(), self.readings.get()]
+    }
+
+    fn bytes(&self) -> u64 {
+        self.texts().iter().map(|text| text.len() as u64).sum()
+    }
+}
+
+impl PartialEq for Rows {
+    fn eq(&self, other: &Self) -> bool {
+        self.texts() == other.texts()
+    }
+}
+
+/// A node's rows hold for as long as its [`Evals`] and the evidence store are the same.
 #[derive(Clone)]
 pub struct RowsCache {
     evidence: Evidence,
-    members: Arc<str>,
+    rows: Arc<Rows>,
 }
 
-/// The members for each node. Those of a node that nothing has reached are not derived again.
-pub fn members_of_all(run: &Run, history: &History, evidence: &Evidence, nodes: &[&Evals]) -> Result<Vec<Arc<str>>> {
+/// The rows of each node. Those of a node that nothing has reached are not derived again.
+pub fn of_all(run: &Run, history: &History, evidence: &Evidence, nodes: &[&Evals]) -> Result<Vec<Arc<Rows>>> {
     let cached =
-        |evals: &Evals| evals.rows.lock().clone().filter(|rows| rows.evidence == *evidence).map(|rows| rows.members);
+        |evals: &Evals| evals.rows.lock().clone().filter(|cache| cache.evidence == *evidence).map(|cache| cache.rows);
     let known: Vec<_> = nodes.iter().map(|evals| cached(evals)).collect();
     let wanted: Vec<_> =
         nodes.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(evals, _)| *evals).collect();
-    refuse_too_large(known.iter().flatten().map(|members| members.len() as u64).sum(), &wanted)?;
+    refuse_too_large(known.iter().flatten().map(|rows| rows.bytes()).sum(), &wanted)?;
 
     let code_axes = run.map(&wanted, |evals| {
+        run.proceed()?;
         let judge = Judge::new(evals, run);
-        let code = |reading: &Reading| judge.code(&reading.measure(), evals.standing(&reading.code_sha));
+        let code = |reading: &ReadingLine| judge.code(&reading.measure(), evals.standing(&reading.code_sha));
         Ok((*evals, evals.sidecar.readings().iter().map(code).collect::<Result<Vec<_>>>()?))
     });
     let code_axes = code_axes.into_iter().collect::<Result<Vec<_>>>()?;
@@ -46,10 +70,10 @@ pub fn members_of_all(run: &Run, history: &History, evidence: &Evidence, nodes: 
     let answers = anchors::answer(run, history, questions)?;
     let mut derived = run
         .map(&code_axes, |(evals, axes)| {
-            let members = members(run, evals, evidence, axes, &answers)?;
+            let rows = Arc::new(of_node(run, evals, evidence, axes, &answers)?);
             run.stats.review_nodes.bump();
-            *evals.rows.lock() = Some(RowsCache { evidence: evidence.clone(), members: members.clone() });
-            Ok(members)
+            *evals.rows.lock() = Some(RowsCache { evidence: evidence.clone(), rows: rows.clone() });
+            Ok(rows)
         })
         .into_iter();
     known.into_iter().filter_map(|known| known.map(Ok).or_else(|| derived.next())).collect()
@@ -79,131 +103,69 @@ fn refuse_too_large(known_bytes: u64, wanted: &[&Evals]) -> Result<()> {
     }
 }
 
-/// The members are in SpexCode's order, since its routes hash the text of a row.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Row<'a> {
-    scenario: &'a str,
-    expected: &'a str,
-    code_sha: Cow<'a, str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    evidence: Vec<EvidenceItem<'a>>,
-    blob: Option<Cow<'a, str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    blob_kind: Option<Opaque>,
-    #[serde(flatten)]
-    copied: Copied,
-    fresh: bool,
-    stale_axes: Vec<&'static str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    code_drift: Vec<Behind>,
-    blob_state: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    thread: Option<&'a Thread>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    remarks: Vec<HungRemark<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    human_ok: Option<Copied>,
-}
-
-/// Members that are passed on where they are present.
-struct Copied(Vec<(&'static str, Option<Opaque>)>);
-
-impl Serialize for Copied {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().filter_map(|(key, value)| Some((key, value.as_ref()?))))
-    }
-}
-
-#[derive(Serialize)]
-struct EvidenceItem<'a> {
-    hash: Cow<'a, str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<Opaque>,
-    state: &'static str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct HungRemark<'a> {
-    rid: &'a str,
-    r#ref: String,
-    by: &'a str,
-    at: &'a str,
-    body: &'a str,
-    target_code_sha: &'a str,
-    resolved: bool,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    resolved_at: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    resolved_by: &'a str,
-    dangling: bool,
-}
-
-fn members<'a>(
+fn of_node<'a>(
     run: &Run,
     evals: &Evals,
     evidence: &Evidence,
     axes: &[Code<'a>],
     answers: &Map<Question<'a>, Staleness>,
-) -> Result<Arc<str>> {
-    let readings = evals.sidecar.readings();
-    let mut judge = Judge::new(evals, run);
-    let rows = readings
-        .iter()
-        .zip(axes)
-        .map(|(reading, code)| row(&mut judge, evals, evidence, reading, code.is_stale(answers)));
-    let mut rows = rows.collect::<Result<Vec<_>>>()?;
-    hang_remarks(evals, &mut rows);
+) -> Result<Rows> {
+    let (mut judge, mut rows) = (Judge::new(evals, run), Vec::new());
+    for (reading, code) in evals.sidecar.readings().iter().zip(axes) {
+        run.proceed()?;
+        rows.push(row(&mut judge, evals, evidence, reading, code.is_stale(answers))?);
+    }
+    attach_remarks(evals, &mut rows);
 
-    let texts: Vec<_> = rows.iter().map(json::to_string).collect();
+    let texts: Vec<_> = rows.iter().map(json::to_raw).collect();
     let mut named = Set::default();
     let newest: Vec<_> =
-        rows.iter().zip(&texts).filter(|(row, _)| named.insert(row.scenario)).map(|(_, text)| text.as_str()).collect();
-    let scenarios = json::to_string(&evals.scenarios.list.iter().map(|scenario| &scenario.shown).collect::<Vec<_>>());
-    Ok(format!(r#""scenarios":{scenarios},"evals":[{}],"readings":[{}]"#, newest.join(","), texts.join(",")).into())
+        rows.iter().zip(&texts).filter(|(row, _)| named.insert(&row.scenario)).map(|(_, text)| text).collect();
+    let scenarios: Vec<_> = evals.scenarios.list.iter().map(|scenario| &scenario.shown).collect();
+    Ok(Rows { scenarios: json::to_raw(&scenarios), newest: json::to_raw(&newest), readings: json::to_raw(&texts) })
 }
 
-fn row<'a>(
+fn row(
     judge: &mut Judge,
-    evals: &'a Evals,
+    evals: &Evals,
     stored: &Evidence,
-    reading: &'a Reading,
+    reading: &ReadingLine,
     code_is_stale: bool,
-) -> Result<Row<'a>> {
+) -> Result<Reading> {
     let (measure, line) = (reading.measure(), &reading.line);
     let standing = evals.standing(&measure.code_sha);
     let axes = [
-        ("anchor", standing == Standing::Lost),
-        ("code", code_is_stale),
-        ("scenario", judge.scenario_applies(&measure, standing)?),
-        ("remark", judge.remark_applies(&measure)),
+        (StaleAxis::Anchor, standing == Standing::Lost),
+        (StaleAxis::Code, code_is_stale),
+        (StaleAxis::Scenario, judge.scenario_applies(&measure, standing)?),
+        (StaleAxis::Remark, judge.remark_applies(&measure)),
     ];
     let stale_axes: Vec<_> = axes.into_iter().filter(|(_, applies)| *applies).map(|(axis, _)| axis).collect();
     let evidence = evidence_items(line, stored);
-    let is_video = |item: &&EvidenceItem| {
+    let is_video = |item: &&EvidenceFile| {
         item.kind.as_ref().and_then(|kind| kind.value().text()).is_some_and(|kind| kind == "video")
     };
     let primary = evidence.iter().find(is_video).or(evidence.first());
-    let if_set = |key| (key, line.if_set(key).map(Value::to_opaque));
-    let (verdict, time) = (("verdict", tidy_verdict(line, &measure)), ("ts", line.get("ts").map(Value::to_opaque)));
-    Ok(Row {
-        scenario: &reading.scenario,
-        expected: evals.scenarios.named(&reading.scenario).map_or("", |scenario| &scenario.shown.expected),
-        code_sha: evals.tidied(&reading.code_sha).map_or(Cow::Borrowed(&reading.code_sha), |id| id.to_string().into()),
+    let if_set = |key| line.if_set(key).map(Verbatim::from);
+    Ok(Reading {
+        scenario: reading.scenario.to_string(),
+        expected: evals.scenarios.named(&reading.scenario).map_or("", |scenario| &scenario.shown.expected).into(),
+        code_sha: evals.tidied(&reading.code_sha).map_or_else(|| reading.code_sha.to_string(), |id| id.to_string()),
         blob: primary.map(|item| item.hash.clone()),
         blob_kind: primary.and_then(|item| item.kind.clone()),
-        blob_state: primary.map_or("none", |item| item.state),
+        blob_state: primary.map_or(EvidenceState::None, |item| item.state),
         evidence,
-        copied: Copied(vec![if_set("timelineBlob"), if_set("evaluator"), if_set("by"), verdict, time]),
+        timeline_blob: if_set("timelineBlob"),
+        evaluator: if_set("evaluator"),
+        by: if_set("by"),
+        verdict: tidy_verdict(line, &measure).map(Verbatim::from),
+        ts: line.get("ts").map(Verbatim::from),
         fresh: stale_axes.is_empty(),
         stale_axes,
         code_drift: if code_is_stale { judge.code_drift(&measure, standing)? } else { Vec::new() },
-        thread: evals.threads.get(&*reading.scenario).map(Arc::as_ref),
+        thread: evals.threads.get(&*reading.scenario).cloned(),
         remarks: Vec::new(),
-        human_ok: reading
-            .sign_off
-            .map(|[by, time]| Copied(vec![("by", by.map(Value::to_opaque)), ("ts", time.map(Value::to_opaque))])),
+        human_ok: reading.sign_off.map(|[by, ts]| SignOff { by: by.map(Verbatim::from), ts: ts.map(Verbatim::from) }),
     })
 }
 
@@ -215,46 +177,58 @@ fn tidy_verdict(line: &Object, measure: &Measure) -> Option<Opaque> {
     Some(members.to_opaque())
 }
 
-fn evidence_items<'a>(line: &Object<'a>, stored: &Evidence) -> Vec<EvidenceItem<'a>> {
-    let item = |hash: Cow<'a, str>, kind| {
-        let state = if stored.contains(OsStr::new(&*hash)) { "present" } else { "miss" };
-        EvidenceItem { hash, kind, state }
+/// A line lists its files under `evidence`. An older one has a single file, under `blob`.
+fn evidence_items(line: &Object, stored: &Evidence) -> Vec<EvidenceFile> {
+    let file = |hash: &str, kind| {
+        let state = if stored.contains(OsStr::new(hash)) { EvidenceState::Present } else { EvidenceState::Miss };
+        EvidenceFile { hash: hash.into(), kind, state }
     };
-    let members = line.get("evidence").and_then(Value::list).unwrap_or_default().into_iter().filter_map(Value::object);
-    let items: Vec<_> =
-        members.filter_map(|it| Some(item(it.text("hash")?, it.get("kind").map(Value::to_opaque)))).collect();
-    let blob = line.text("blob").filter(|hash| !hash.is_empty() && items.is_empty());
-    let kind = || line.unless_null("blobKind").map_or_else(|| Opaque::of(&"image"), Value::to_opaque);
-    blob.map_or(items, |hash| vec![item(hash, Some(kind()))])
+    let listed = line.get("evidence").and_then(Value::list).unwrap_or_default().into_iter().filter_map(Value::object);
+    let mut files: Vec<_> =
+        listed.filter_map(|it| Some(file(&it.text("hash")?, it.get("kind").map(Verbatim::from)))).collect();
+    if files.is_empty()
+        && let Some(hash) = line.text("blob").filter(|hash| !hash.is_empty())
+    {
+        let kind = line.unless_null("blobKind").map_or_else(|| Verbatim::of(&"image"), Verbatim::from);
+        files.push(file(&hash, Some(kind)));
+    }
+    files
 }
 
-fn hang_remarks<'a>(evals: &'a Evals, rows: &mut [Row<'a>]) {
+/// A remark goes to the newest row of its scenario that measured its commit, or else to the newest row of all.
+fn attach_remarks(evals: &Evals, rows: &mut [Reading]) {
     if evals.threads.is_empty() {
         return;
     }
-    // The newest row of each scenario, and of each scenario and commit.
-    let mut newest: Map<(&str, Option<String>), usize> = Map::default();
-    for (index, row) in rows.iter().enumerate().rev() {
-        newest.extend([((row.scenario, None), index), ((row.scenario, Some(row.code_sha.to_string())), index)]);
+    let mut newest: Map<(&str, Option<&str>), usize> = Map::default();
+    for (index, row) in rows.iter().enumerate() {
+        newest.entry((&row.scenario, None)).or_insert(index);
+        newest.entry((&row.scenario, Some(&row.code_sha))).or_insert(index);
     }
+    let mut placed = Vec::new();
     for (scenario, thread) in evals.threads.iter() {
         for Reply { by, at, body, remark } in &thread.replies {
-            let Some(Remark { rid, target_code_sha, resolved, resolved_at, resolved_by }) = remark else { continue };
-            let exact = newest.get(&(scenario.as_str(), Some(target_code_sha.clone())));
-            if let Some(&index) = exact.or(newest.get(&(scenario.as_str(), None))) {
-                rows[index].remarks.push(HungRemark {
-                    rid,
-                    r#ref: format!("{}#{rid}", thread.id),
-                    by,
-                    at,
-                    body,
-                    target_code_sha,
-                    resolved: *resolved,
-                    resolved_at: resolved_at.as_deref().unwrap_or_default(),
-                    resolved_by: resolved_by.as_deref().unwrap_or_default(),
-                    dangling: exact.is_none(),
-                });
-            }
+            let Some(RemarkState { rid, target_code_sha, resolved, resolved_at, resolved_by }) = remark else {
+                continue;
+            };
+            let exact = newest.get(&(scenario.as_str(), Some(target_code_sha.as_str())));
+            let Some(&index) = exact.or(newest.get(&(scenario.as_str(), None))) else { continue };
+            let remark = Remark {
+                rid: rid.clone(),
+                r#ref: format!("{}#{rid}", thread.id),
+                by: by.clone(),
+                at: at.clone(),
+                body: body.clone(),
+                target_code_sha: target_code_sha.clone(),
+                resolved: *resolved,
+                resolved_at: resolved_at.clone().unwrap_or_default(),
+                resolved_by: resolved_by.clone().unwrap_or_default(),
+                dangling: exact.is_none(),
+            };
+            placed.push((index, remark));
         }
+    }
+    for (index, remark) in placed {
+        rows[index].remarks.push(remark);
     }
 }

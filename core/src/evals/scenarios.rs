@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::values::{self, Lines, key_and_value};
@@ -11,33 +10,14 @@ use crate::base::text::{self, indent, is_blank, trim};
 use crate::base::{DiagnosticCode, Map};
 use crate::spec::front_matter;
 use crate::spec::relations::{self, Relation};
+use crate::types::{self, ScenarioTest};
 
 const KEYS: [&str; 7] = ["name", "description", "expected", "tags", "code", "related", "test"];
-
-#[derive(Debug, PartialEq, Eq, Serialize)]
-pub struct Test {
-    pub path: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub name: String,
-}
-
-/// What the review rows show of a scenario.
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Shown {
-    pub name: String,
-    pub expected: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub tags: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub test: Option<Test>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub code: Vec<String>,
-}
 
 /// A scenario as its file gives it.
 #[derive(Default)]
 pub struct Written {
-    pub shown: Shown,
+    pub shown: types::Scenario,
     pub description: String,
     line: usize,
     has_test_mapping: bool,
@@ -45,7 +25,7 @@ pub struct Written {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Scenario {
-    pub shown: Shown,
+    pub shown: types::Scenario,
     pub hash: String,
     pub entries: Arc<[Relation]>,
 }
@@ -189,9 +169,9 @@ impl Written {
                     Some(pairs) => {
                         let last =
                             |wanted: &str| pairs.iter().rfind(|(key, _)| *key == wanted).map_or("", |(_, value)| value);
-                        Test { path: values::test_path(last("path")), name: values::test_name(last("name")) }
+                        ScenarioTest { path: values::test_path(last("path")), name: values::test_name(last("name")) }
                     }
-                    None => Test {
+                    None => ScenarioTest {
                         path: lines.block(value, column).unwrap_or_else(|| values::test_path(value)),
                         name: String::new(),
                     },

@@ -24,7 +24,7 @@ pub struct Measure {
     pub verdict: Option<Verdict>,
 }
 
-pub struct Reading<'a> {
+pub struct ReadingLine<'a> {
     pub scenario: Cow<'a, str>,
     pub code_sha: Cow<'a, str>,
     pub line: Object<'a>,
@@ -32,7 +32,7 @@ pub struct Reading<'a> {
     pub sign_off: Option<[Option<Value<'a>>; 2]>,
 }
 
-impl Reading<'_> {
+impl ReadingLine<'_> {
     pub fn measure(&self) -> Measure {
         let hash = self.line.unless_null("scenarioHash");
         let verdict = self.line.object("verdict").and_then(|verdict| verdict.text("status"));
@@ -85,12 +85,12 @@ impl Sidecar {
     }
 
     /// Newest first, without those that are retracted.
-    pub fn readings(&self) -> Vec<Reading<'_>> {
+    pub fn readings(&self) -> Vec<ReadingLine<'_>> {
         read(&self.text, &mut Flaws::default())
     }
 }
 
-fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<Reading<'a>> {
+fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<ReadingLine<'a>> {
     let (mut readings, mut retracted, mut sign_offs) = (Vec::new(), Set::default(), Map::default());
     for (number, line) in text::split_at(text, b'\n').map(text::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
         // A lost final newline leaves several records on one line.
@@ -123,7 +123,7 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<Reading<'a>> {
                     sign_offs.insert((scenario, time), [line.get("by"), line.get("ts")]);
                 }
                 (Some(scenario), _, _, Some(code_sha)) => {
-                    readings.push(Reading { scenario, code_sha, line, sign_off: None })
+                    readings.push(ReadingLine { scenario, code_sha, line, sign_off: None })
                 }
                 _ => flaws.add(
                     DiagnosticCode::ReadingMalformed,

@@ -24,10 +24,12 @@ fn unquote(text: &str) -> &str {
 }
 
 fn decode_quoted(text: &str) -> Option<String> {
-    let as_json = text.starts_with('"').then(|| serde_json::from_str(&json::mend_surrogates(text)).ok());
-    as_json
-        .flatten()
-        .or_else(|| QUOTES.iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).map(String::from))
+    if text.starts_with('"')
+        && let Ok(decoded) = serde_json::from_str(&json::mend_surrogates(text))
+    {
+        return Some(decoded);
+    }
+    QUOTES.iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).map(String::from)
 }
 
 pub fn test_path(text: &str) -> String {

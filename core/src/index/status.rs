@@ -1,62 +1,8 @@
 //! What a person or a script is told about the index.
 
-use std::path::PathBuf;
-
-use serde::Serialize;
-
 use super::format::key;
 use super::{Condition, Feature, IndexFile, Survey};
-
-/// The state of one kind of stored facts.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct FeatureStatus {
-    /// `commits`, `facts` or `syntax`.
-    pub name: &'static str,
-    /// Its readiness bit is set.
-    pub ready: bool,
-    /// The contract version that the index holds.
-    pub contract_version: Option<u32>,
-    /// The contract version of this library.
-    pub reader_contract_version: u32,
-}
-
-/// The state of a repository's index.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct IndexStatus {
-    /// The index file.
-    #[serde(serialize_with = "crate::base::diagnostic::lossy")]
-    pub path: PathBuf,
-    /// `ready`, `absent`, `stale`, `degraded`, `damaged`, `newer`, `foreign`, `busy` or `unreadable`.
-    pub state: &'static str,
-    /// The index is complete, and was written at the workspace's HEAD.
-    pub index_matches_workspace: bool,
-    /// A newer release wrote it, so this one neither reads nor writes it.
-    pub index_newer_than_reader: bool,
-    /// Whether this process may write it.
-    pub writable: bool,
-    /// The size of the file.
-    pub size_bytes: u64,
-    /// The bitmap in `PRAGMA user_version`.
-    pub readiness_bits: u32,
-    /// Each kind of facts.
-    pub features: Vec<FeatureStatus>,
-    /// The release that last wrote it.
-    pub writer_version: Option<String>,
-    /// This release.
-    pub reader_version: &'static str,
-    /// HEAD when it was last written.
-    pub indexed_head: Option<String>,
-    /// HEAD now.
-    pub workspace_head: Option<String>,
-    /// The damage that a writer last found and mended.
-    pub last_repair: Option<String>,
-    /// What is wrong. The board is right regardless.
-    pub problems: Vec<String>,
-    /// What to do about it.
-    pub remedies: Vec<String>,
-}
+use crate::types::{FeatureStatus, IndexState, IndexStatus};
 
 const UPDATE: &str = "run `boardcache index`";
 const REBUILD: &str = "run `boardcache index --rebuild`";
@@ -69,12 +15,12 @@ impl IndexFile {
             survey.condition = self.check_pages().err().unwrap_or_default();
         }
         let findings = findings(&survey, scope, head.as_deref());
-        let state = findings.first().map_or("ready", |(state, ..)| state);
+        let state = findings.first().map_or(IndexState::Ready, |(state, ..)| *state);
         let (mut problems, mut remedies): (Vec<_>, Vec<_>) =
             findings.into_iter().map(|(_, problem, remedy)| (problem, remedy.to_string())).unzip();
         remedies.dedup();
         let obstacle = self.obstacle();
-        if let Some(obstacle) = obstacle.as_ref().filter(|_| state != "ready") {
+        if let Some(obstacle) = obstacle.as_ref().filter(|_| state != IndexState::Ready) {
             problems.push(format!("it cannot be written: {obstacle}"));
             remedies.push("write it from a place that may, or choose another file with `--index`".into());
         }
@@ -87,7 +33,7 @@ impl IndexFile {
         IndexStatus {
             path: self.path.clone(),
             state,
-            index_matches_workspace: state == "ready",
+            index_matches_workspace: state == IndexState::Ready,
             index_newer_than_reader: survey.condition == Condition::Newer,
             writable: obstacle.is_none(),
             size_bytes: self.path.metadata().map_or(0, |metadata| metadata.len()),
@@ -120,43 +66,49 @@ impl IndexFile {
 }
 
 /// Each state that applies, worst first, with its problem and remedy.
-fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(&'static str, String, &'static str)> {
+fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(IndexState, String, &'static str)> {
     let only = |state, problem: &str, remedy| vec![(state, problem.to_string(), remedy)];
     match &survey.condition {
         Condition::Usable => {}
-        Condition::Absent => return only("absent", "there is no index yet", UPDATE),
+        Condition::Absent => return only(IndexState::Absent, "there is no index yet", UPDATE),
         Condition::Foreign => {
             return only(
-                "foreign",
+                IndexState::Foreign,
                 "the file is not a boardcache index, and is left alone",
                 "move it away, or choose another with `--index`",
             );
         }
         Condition::Newer => {
             return only(
-                "newer",
+                IndexState::Newer,
                 "a newer boardcache wrote it",
                 "upgrade boardcache, or after a deliberate downgrade run `boardcache index --rebuild`",
             );
         }
-        Condition::Busy => return only("busy", "another process is writing it", "ask again"),
-        Condition::Interrupted => return only("degraded", "a write was cut short", UPDATE),
-        Condition::Damaged(cause) => return only("damaged", &format!("it is damaged: {cause}"), REBUILD),
+        Condition::Busy => return only(IndexState::Busy, "another process is writing it", "ask again"),
+        Condition::Interrupted => return only(IndexState::Degraded, "a write was cut short", UPDATE),
+        Condition::Damaged(cause) => return only(IndexState::Damaged, &format!("it is damaged: {cause}"), REBUILD),
         Condition::Unreadable(cause) => {
-            return only("unreadable", &format!("it cannot be read: {cause}"), "mend its permissions, or remove it");
+            return only(
+                IndexState::Unreadable,
+                &format!("it cannot be read: {cause}"),
+                "mend its permissions, or remove it",
+            );
         }
     }
     let mut findings = Vec::new();
     for feature in Feature::ALL {
         let name = feature.name();
         if let count @ 1.. = survey.bad_rows[feature as usize] {
-            findings
-                .insert(0, ("damaged", format!("it is damaged: {count} rows of {name} fail their checksum"), UPDATE));
+            findings.insert(
+                0,
+                (IndexState::Damaged, format!("it is damaged: {count} rows of {name} fail their checksum"), UPDATE),
+            );
         } else if !survey.is_ready(feature) {
-            findings.push(("degraded", format!("{name} is not ready, so it is derived from git"), UPDATE));
+            findings.push((IndexState::Degraded, format!("{name} is not ready, so it is derived from git"), UPDATE));
         } else if survey.contract(feature) != Some(feature.contract()) {
             findings.push((
-                "degraded",
+                IndexState::Degraded,
                 format!("{name} was written under an older contract, so it is derived from git"),
                 UPDATE,
             ));
@@ -164,12 +116,12 @@ fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(&'static s
     }
     if survey.stamp(key::SCOPE) != Some(scope) {
         findings.push((
-            "stale",
+            IndexState::Stale,
             "shallow boundaries, grafts or replace refs have changed since it was written".into(),
             UPDATE,
         ));
     } else if survey.indexed_head() != head {
-        findings.push(("stale", "HEAD has moved since it was written".into(), UPDATE));
+        findings.push((IndexState::Stale, "HEAD has moved since it was written".into(), UPDATE));
     }
     findings
 }

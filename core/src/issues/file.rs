@@ -1,10 +1,11 @@
 //! One local thread's file. No content is an error.
 
-use super::thread::{Remark, Reply, Thread, split_between};
+use super::thread::{Thread, split_between};
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, is_line_end, trim};
 use crate::base::{DiagnosticCode, Map};
 use crate::spec::front_matter;
+use crate::types::{RemarkState, Reply};
 
 const KEYS: [&str; 6] = ["concern", "by", "status", "nodes", "evidence", "created"];
 
@@ -114,7 +115,7 @@ fn reply_line(line: &str) -> Option<Reply> {
     let remark = attributes.get("rid").map(|rid| {
         let resolved = attributes.get("resolved").filter(|value| !value.is_empty());
         let resolved = resolved.map(|value| value.rsplit_once('@').unwrap_or((value, "")));
-        Remark {
+        RemarkState {
             rid: rid.to_string(),
             target_code_sha: attributes.get("sha").copied().unwrap_or_default().into(),
             resolved: resolved.is_some(),

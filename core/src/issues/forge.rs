@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::thread::{Reply, Thread};
-use crate::base::json::{Object, Value};
+use super::thread::Thread;
 use crate::base::{Map, Set, text};
+use crate::types::{Forge, ForgeComment, ForgeIssue, Reply, Verbatim, WholeNumber};
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Forge {
+pub struct ForgeIssues {
     pub revision: u64,
     /// Each with its number, and with no nodes yet.
     issues: Vec<(u64, Thread)>,
@@ -15,73 +15,45 @@ pub struct Forge {
     pull_requests: Vec<(String, Vec<u64>)>,
 }
 
-fn whole_number(value: Value) -> Option<u64> {
-    value.number().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
-}
-
-fn list<'a>(object: &Object<'a>, key: &str) -> Result<Vec<Value<'a>>, String> {
-    object.unless_null(key).map_or(Ok(Vec::new()), |value| value.list().ok_or_else(|| format!("`{key}` is not a list")))
-}
-
-fn objects<'a>(object: &Object<'a>, key: &str) -> Result<Vec<Object<'a>>, String> {
-    list(object, key)?
-        .into_iter()
-        .map(|item| item.object().ok_or_else(|| format!("`{key}` holds what is not an object")))
-        .collect()
-}
-
-fn text_of(object: &Object, key: &str) -> Result<String, String> {
-    object
-        .unless_null(key)
-        .map_or(Ok(String::new()), |value| value.text().map(String::from).ok_or_else(|| format!("`{key}` is not text")))
-}
-
-impl Forge {
-    pub fn parse(slice: &Object) -> Result<Self, String> {
-        let host = Some(text_of(slice, "host")?).filter(|host| !host.is_empty()).unwrap_or_else(|| "github".into());
-        let issue = |issue: Object| {
-            let number =
-                issue.get("number").and_then(whole_number).ok_or("an issue's `number` is not a whole number")?;
-            let reply = |it: Object| {
-                Ok(Reply {
-                    by: text_of(&it, "author")?,
-                    at: text_of(&it, "createdAt")?,
-                    body: text_of(&it, "body")?,
-                    remark: None,
-                })
-            };
-            let thread = Thread {
-                id: format!("{host}#{number}"),
-                store: host.clone(),
-                concern: text_of(&issue, "title")?,
-                by: text_of(&issue, "author")?,
-                status: text_of(&issue, "state")?.to_lowercase(),
-                nodes: Vec::new(),
-                created: text_of(&issue, "createdAt")?,
-                body: text_of(&issue, "body")?,
-                replies: objects(&issue, "comments")?.into_iter().map(reply).collect::<Result<_, String>>()?,
-                evidence: Vec::new(),
-                labels: list(&issue, "labels")?.into_iter().map(Value::to_opaque).collect(),
-                url: Some(text_of(&issue, "url")?),
-            };
-            Ok((number, thread))
-        };
-        let mut pull_requests = Vec::new();
-        for request in objects(slice, "prs")? {
-            let closes = list(&request, "closesIssues")?.into_iter().filter_map(whole_number).collect();
-            pull_requests
-                .extend(text_of(&request, "headRefName")?.strip_prefix("node/").map(|rest| (rest.to_string(), closes)));
-        }
-        Ok(Self {
-            revision: slice
-                .unless_null("revision")
-                .map_or(Some(0), whole_number)
-                .ok_or("`revision` is not a whole number")?,
-            issues: objects(slice, "issues")?.into_iter().map(issue).collect::<Result<_, String>>()?,
-            pull_requests,
-        })
+fn thread(host: &str, issue: ForgeIssue) -> Thread {
+    let reply = |comment: ForgeComment| Reply {
+        by: comment.author.unwrap_or_default(),
+        at: comment.created_at.unwrap_or_default(),
+        body: comment.body.unwrap_or_default(),
+        remark: None,
+    };
+    Thread {
+        id: format!("{host}#{}", issue.number.0),
+        store: host.into(),
+        concern: issue.title.unwrap_or_default(),
+        by: issue.author.unwrap_or_default(),
+        status: issue.state.unwrap_or_default().to_lowercase(),
+        nodes: Vec::new(),
+        created: issue.created_at.unwrap_or_default(),
+        body: issue.body.unwrap_or_default(),
+        replies: issue.comments.unwrap_or_default().into_iter().map(reply).collect(),
+        evidence: Vec::new(),
+        labels: issue.labels.unwrap_or_default(),
+        url: Some(issue.url.unwrap_or_default()),
     }
+}
 
+impl From<Forge> for ForgeIssues {
+    fn from(forge: Forge) -> Self {
+        let host = forge.host.as_deref().filter(|host| !host.is_empty()).unwrap_or("github");
+        let issues = forge.issues.unwrap_or_default().into_iter().map(|issue| (issue.number.0, thread(host, issue)));
+        let mut pull_requests = Vec::new();
+        for request in forge.prs.unwrap_or_default() {
+            if let Some(rest) = request.head_ref_name.unwrap_or_default().strip_prefix("node/") {
+                let closes = request.closes_issues.iter().flatten().filter_map(Verbatim::get);
+                pull_requests.push((rest.to_string(), closes.map(|WholeNumber(number)| number).collect()));
+            }
+        }
+        Self { revision: forge.revision.unwrap_or_default().0, issues: issues.collect(), pull_requests }
+    }
+}
+
+impl ForgeIssues {
     pub fn is_empty(&self) -> bool {
         self.issues.is_empty()
     }
@@ -92,7 +64,9 @@ impl Forge {
         for (branch, closes) in &self.pull_requests {
             let ends = [branch.len()].into_iter().chain(branch.rmatch_indices('-').map(|(at, _)| at));
             if let Some(node) = ends.map(|end| &branch[..end]).find(|id| known.contains(id)) {
-                closes.iter().for_each(|number| by_request.entry(*number).or_default().push(node));
+                for number in closes {
+                    by_request.entry(*number).or_default().push(node);
+                }
             }
         }
         let linked = |(number, thread): &(u64, Thread)| {

@@ -2,18 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::thread::Thread;
 use crate::base::{Map, text};
-
-#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct IssueCounts {
-    open: usize,
-    closed: usize,
-    open_ids: Vec<String>,
-}
+use crate::types::IssueCounts;
 
 #[derive(PartialEq, Eq)]
 pub struct IssueIndex {
@@ -41,8 +32,12 @@ impl IssueIndex {
         for thread in &threads {
             for node in &thread.nodes {
                 let counts = by_node.entry(node).or_default();
-                counts.open_ids.extend(thread.is_open().then(|| thread.id.clone()));
-                *if thread.is_open() { &mut counts.open } else { &mut counts.closed } += 1;
+                if thread.is_open() {
+                    counts.open += 1;
+                    counts.open_ids.push(thread.id.clone());
+                } else {
+                    counts.closed += 1;
+                }
             }
         }
         let by_node = by_node.into_iter().map(|(node, counts)| (node.into(), Arc::new(counts))).collect();

@@ -1,58 +1,21 @@
-use serde::Serialize;
+//! What the library asks of an issue.
 
-use crate::base::json::Opaque;
 use crate::base::text;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Thread {
-    pub id: String,
-    pub store: String,
-    pub concern: String,
-    pub by: String,
-    pub status: String,
-    pub nodes: Vec<String>,
-    pub created: String,
-    pub body: String,
-    pub replies: Vec<Reply>,
-    pub evidence: Vec<String>,
-    pub labels: Vec<Opaque>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Reply {
-    pub by: String,
-    pub at: String,
-    pub body: String,
-    #[serde(flatten)]
-    pub remark: Option<Remark>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Remark {
-    pub rid: String,
-    pub target_code_sha: String,
-    pub resolved: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub resolved_by: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub resolved_at: Option<String>,
-}
+pub use crate::types::Issue as Thread;
 
 impl Thread {
+    /// Whether its status is `open`.
     pub fn is_open(&self) -> bool {
         self.status == "open"
     }
 
     /// The node and scenario, if this thread holds the remarks on one.
-    pub fn eval_subject(&self) -> Option<(&str, &str)> {
+    pub(crate) fn eval_subject(&self) -> Option<(&str, &str)> {
         let subject = self.concern.strip_prefix("eval: ").filter(|subject| !subject.contains(text::is_line_end))?;
         split_between(subject, " · ").map(|(node, scenario)| (text::trim(node), text::trim(scenario)))
     }
 
-    pub fn times(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn times(&self) -> impl Iterator<Item = &str> {
         let replies = self
             .replies
             .iter()

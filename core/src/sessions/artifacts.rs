@@ -3,25 +3,19 @@
 use std::sync::Arc;
 
 use base64::Engine;
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::base::json::Document;
 use crate::base::{DiagnosticCode, Result, limits, text};
 use crate::inputs::Entry;
 use crate::memo::Cx;
+use crate::types::WebPage;
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Artifacts {
     pub prompt_preview: Option<String>,
     pub files: Vec<String>,
     pub web: Vec<WebPage>,
-}
-
-#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct WebPage {
-    url: String,
-    key: String,
 }
 
 /// An id is only ever one folder's name, and links are not followed, so nothing outside the store is read.

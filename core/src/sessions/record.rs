@@ -1,13 +1,10 @@
 //! `session.json`. It may hold tokens, so nothing of it is quoted, and only the fields that rows show are kept.
 
-use std::borrow::Cow;
-
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{Document, Number, Object, Opaque, Value};
 use crate::base::{DiagnosticCode, text};
+use crate::types::{Lifecycle, Proposal};
 
-const LIFECYCLES: [&str; 7] = ["active", "idle", "awaiting", "parked", "error", "asking", "queued"];
-const PROPOSALS: [&str; 3] = ["merge", "nothing", "close"];
 const TEXT_KEYS: [&str; 9] = ["session_id", "branch", "node", "title", "name", "parent", "note", "harness", "launcher"];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -37,8 +34,8 @@ pub struct Record {
     pub note: Option<String>,
     pub launcher: Option<String>,
     pub harness: String,
-    pub lifecycle: &'static str,
-    pub proposal: Option<&'static str>,
+    pub lifecycle: Lifecycle,
+    pub proposal: Option<Proposal>,
     pub merges: Number,
     pub created: Number,
     pub sort_key: Option<Number>,
@@ -68,8 +65,12 @@ impl Naming {
     }
 }
 
-fn one_of(value: Option<Cow<str>>, words: &[&'static str]) -> Option<&'static str> {
-    value.and_then(|value| words.iter().copied().find(|word| *word == value))
+fn lifecycle(value: Value) -> Option<Lifecycle> {
+    Lifecycle::named(&value.text()?)
+}
+
+fn proposal(value: Value) -> Option<Proposal> {
+    Proposal::named(&value.text()?)
 }
 
 pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
@@ -87,7 +88,9 @@ pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
         let Some(original) = original_fields(pending) else {
             return Parsed::Corrupt(format!("session '{}' has an invalid launch_readiness_pending fence", shown(id)));
         };
-        original.into_iter().for_each(|(key, value)| fields.set(key, value));
+        for (key, value) in original {
+            fields.set(key, value);
+        }
     }
     if fields.if_set("governed").is_none() {
         return Parsed::Ungoverned;
@@ -104,18 +107,16 @@ fn is_launch_queued(fields: &Object) -> bool {
 }
 
 fn report_unknown_words(text: &str, fields: &Object, flaws: &mut Flaws) {
-    let keys = [("status", &LIFECYCLES[..], "is read as active"), ("proposal", &PROPOSALS, "is not read")];
-    for (key, words, outcome) in keys {
-        let is_unlisted = fields.if_set(key).is_some_and(|word| one_of(word.text(), words).is_none());
-        if is_unlisted && !(key == "status" && is_launch_queued(fields)) {
-            let line = text::lines(text).position(|line| line.contains(&format!("\"{key}\""))).unwrap_or_default();
-            flaws.add(
-                DiagnosticCode::ValueUnknown,
-                line,
-                format!("the {key} is none of {}, and {outcome}", words.join(", ")),
-                "use one of those",
-            );
-        }
+    let mut report = |key: &str, words: Vec<&str>, outcome: &str| {
+        let line = text::lines(text).position(|line| line.contains(&format!("\"{key}\""))).unwrap_or_default();
+        let cause = format!("the {key} is none of {}, and {outcome}", words.join(", "));
+        flaws.add(DiagnosticCode::ValueUnknown, line, cause, "use one of those");
+    };
+    if fields.if_set("status").is_some_and(|word| lifecycle(word).is_none()) && !is_launch_queued(fields) {
+        report("status", Lifecycle::ALL.iter().map(|it| it.name()).collect(), "is read as active");
+    }
+    if fields.if_set("proposal").is_some_and(|word| proposal(word).is_none()) {
+        report("proposal", Proposal::ALL.iter().map(|it| it.name()).collect(), "is not read");
     }
 }
 
@@ -129,8 +130,8 @@ fn original_fields(pending: Value<'_>) -> Option<Vec<(&'static str, Value<'_>)>>
     pending.get("startedAt")?.number()?;
     let original = pending.object("original")?;
     let is_valid = |key: &str, value: Value| match key {
-        "status" => one_of(value.text(), &LIFECYCLES).is_some(),
-        "proposal" => value.is_null() || value.source() == "\"\"" || one_of(value.text(), &PROPOSALS).is_some(),
+        "status" => lifecycle(value).is_some(),
+        "proposal" => value.is_null() || value.source() == "\"\"" || proposal(value).is_some(),
         "stopped" | "archived" => value.boolean().is_some(),
         _ => value.is_null() || value.text().is_some(),
     };
@@ -171,11 +172,11 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
         launcher: text_of("launcher"),
         harness: text_of("harness").unwrap_or_else(|| "claude".into()),
         lifecycle: if is_launch_queued(fields) {
-            "queued"
+            Lifecycle::Queued
         } else {
-            one_of(fields.text("status"), &LIFECYCLES).unwrap_or("active")
+            fields.get("status").and_then(lifecycle).unwrap_or_default()
         },
-        proposal: one_of(fields.text("proposal"), &PROPOSALS),
+        proposal: fields.get("proposal").and_then(proposal),
         merges: number("merges"),
         created: number("createdAt"),
         sort_key: fields.get("sortkey").and_then(Value::number).map(Number),

@@ -3,22 +3,23 @@
 use std::ffi::OsStr;
 use std::sync::Arc;
 
-use super::host::{HostInputs, HostRow, Probe};
+use super::host::{CheckedRow, HostInputs};
 use super::record::{self, Naming, Parsed};
 use super::{artifacts, row, state};
-use crate::base::json::{Number, Opaque};
+use crate::base::json::{Number, Value};
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits, text};
 use crate::inputs::{Entry, Listed};
 use crate::memo::Cx;
+use crate::types::{HostSession, Probe, SessionRow};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Session {
+pub struct ListedSession {
     pub id: Arc<str>,
     pub path: Arc<str>,
     /// Whether its path is examined for ops.
     pub has_ops: bool,
-    /// An object with all the row's members but `source`, `ops` and `evalSummary`.
-    pub members: Opaque,
+    /// Its `ops` and its `eval_summary` are still empty.
+    pub row: SessionRow,
     naming: Naming,
     sort_key: Number,
 }
@@ -35,7 +36,7 @@ pub struct Author {
 #[derive(PartialEq, Eq)]
 pub struct SessionList {
     /// In row order.
-    pub sessions: Vec<Shared<Session>>,
+    pub sessions: Vec<Shared<ListedSession>>,
     /// In store order. It keeps its address while only rows change.
     pub authors: Shared<[Author]>,
     /// The distinct paths that are examined, in byte order. Likewise.
@@ -54,7 +55,7 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
                 cx.map(&names, |cx, name| Ok(parsed(cx, &store.child(name)?)?.map(|record| (*name, record))))?;
             let records: Vec<_> = records.into_iter().flatten().collect();
             // Each with the folder name that gives its place in store order.
-            let mut listed: Vec<(&OsStr, Shared<Session>)> = Vec::new();
+            let mut listed: Vec<(&OsStr, Shared<ListedSession>)> = Vec::new();
             if let Some(rows) = &**rows {
                 let by_id: Map<&str, _> = records
                     .iter()
@@ -73,7 +74,7 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
                         of_record(cx, store.child(name)?, base, probe)?.map(|session| (*name, Shared(session))),
                     );
                 }
-                let order = |a: &Session, b: &Session| {
+                let order = |a: &ListedSession, b: &ListedSession| {
                     (a.sort_key.0 + 0.0)
                         .total_cmp(&(b.sort_key.0 + 0.0))
                         .then_with(|| text::dictionary_order(&a.id, &b.id))
@@ -85,7 +86,7 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
             let seeds: Map<&str, &Arc<str>> = sessions.iter().map(|session| (&*session.path, &session.id)).collect();
             listed.retain(|(_, session)| session.has_ops);
             listed.sort_by_key(|(name, _)| *name);
-            let author = |session: &Session| Author {
+            let author = |session: &ListedSession| Author {
                 path: session.path.clone(),
                 naming: session.naming.clone(),
                 seed: seeds[&*session.path].clone(),
@@ -116,18 +117,18 @@ fn parsed(cx: &mut Cx, folder: &Entry) -> Result<Option<Arc<Parsed>>> {
     })
 }
 
-fn of_record(cx: &mut Cx, folder: Entry, base: &Entry, probe: Option<Probe>) -> Result<Option<Arc<Session>>> {
+fn of_record(cx: &mut Cx, folder: Entry, base: &Entry, probe: Option<Probe>) -> Result<Option<Arc<ListedSession>>> {
     cx.memo((folder, base.clone(), probe), |cx, (folder, base, probe)| {
         let session = match parsed(cx, folder)?.as_deref() {
             None | Some(Parsed::Ungoverned) => None,
             Some(Parsed::Corrupt(reason)) => {
                 let id = folder.name().to_string_lossy();
-                let members = row::corrupt(&id, &folder.path().join("session.json"), reason);
-                Some(Session {
+                let row = SessionRow::Full(row::corrupt(&id, &folder.path().join("session.json"), reason));
+                Some(ListedSession {
                     id: id.into(),
                     path: "".into(),
                     has_ops: false,
-                    members,
+                    row,
                     naming: Naming::default(),
                     sort_key: Number(0.0),
                 })
@@ -138,11 +139,16 @@ fn of_record(cx: &mut Cx, folder: Entry, base: &Entry, probe: Option<Probe>) -> 
                 let path_exists =
                     state::of(record, &probe, true).is_some() && base.resolve(cx, &record.path)?.exists(cx);
                 let Some(state) = state::of(record, &probe, path_exists) else { return Ok(None) };
-                Some(Session {
+                Some(ListedSession {
                     id: record.id.as_str().into(),
                     path: record.path.as_str().into(),
                     has_ops: true,
-                    members: row::usable(record, &*artifacts::of(cx, folder.parent(), &record.id)?, &probe, &state),
+                    row: SessionRow::Full(row::usable(
+                        record,
+                        &*artifacts::of(cx, folder.parent(), &record.id)?,
+                        &probe,
+                        &state,
+                    )),
                     naming: record.naming.clone(),
                     sort_key: record.sort_key.unwrap_or(record.created),
                 })
@@ -152,12 +158,17 @@ fn of_record(cx: &mut Cx, folder: Entry, base: &Entry, probe: Option<Probe>) -> 
     })
 }
 
-fn of_host(cx: &mut Cx, row: &HostRow, naming: &Naming) -> Result<Shared<Session>> {
-    cx.intern(Arc::new(Session {
+fn of_host(cx: &mut Cx, row: &CheckedRow, naming: &Naming) -> Result<Shared<ListedSession>> {
+    cx.intern(Arc::new(ListedSession {
         id: row.id.as_str().into(),
         path: row.path.as_str().into(),
         has_ops: !row.archived && !row.path.is_empty(),
-        members: row.members.clone(),
+        row: SessionRow::Host(HostSession {
+            members: row.members.clone(),
+            source: row.path.clone(),
+            ops: Vec::new(),
+            eval_summary: Value::NULL.into(),
+        }),
         naming: naming.clone(),
         sort_key: Number(0.0),
     }))

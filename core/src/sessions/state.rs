@@ -1,18 +1,19 @@
 //! A session's liveness and status, and what stands in the way of calling an archived one cold.
 
-use super::host::{Liveness, Probe};
 use super::record::Record;
+use crate::types::{Lifecycle, Liveness, Probe, Proposal, SessionStatus};
 
 pub struct State {
     pub liveness: Liveness,
-    pub status: &'static str,
+    pub status: SessionStatus,
     pub hazard: Option<String>,
 }
 
 /// `None` for a record that has no row.
 pub fn of(record: &Record, probe: &Probe, path_exists: bool) -> Option<State> {
     if record.resuming {
-        return (!record.archived).then_some(State { liveness: Liveness::Offline, status: "offline", hazard: None });
+        let offline = State { liveness: Liveness::Offline, status: SessionStatus::Offline, hazard: None };
+        return if record.archived { None } else { Some(offline) };
     }
     let by_default = if record.harness == "codex-headless" { Liveness::Online } else { Liveness::Offline };
     let agent =
@@ -22,18 +23,29 @@ pub fn of(record: &Record, probe: &Probe, path_exists: bool) -> Option<State> {
             .map(|(liveness, hazard)| (liveness, Some(format!("archived runtime hazard: {hazard}"))))?,
         false => (agent, None),
     };
-    let status = match (record.lifecycle, record.proposal) {
-        _ if !path_exists => "retired",
-        ("awaiting", Some("merge")) => "review",
-        ("awaiting", Some("close")) => "close-pending",
-        ("awaiting", _) => "done",
-        (lifecycle @ ("parked" | "error" | "asking" | "queued"), _) => lifecycle,
-        _ if agent != Liveness::Online => agent.word(),
-        ("idle", _) => "idle",
-        _ => "working",
-    };
+    let status = if path_exists { status(record, agent) } else { SessionStatus::Retired };
     let recovery = record.adapter_recovery.as_ref().map(|what| format!("archive adapter recovery required: {what}"));
     Some(State { liveness, status, hazard: recovery.or(hazard) })
+}
+
+/// What the record declares comes first. The agent's liveness matters only while it should be running.
+fn status(record: &Record, agent: Liveness) -> SessionStatus {
+    match (record.lifecycle, agent) {
+        (Lifecycle::Awaiting, _) => match record.proposal {
+            Some(Proposal::Merge) => SessionStatus::Review,
+            Some(Proposal::Close) => SessionStatus::ClosePending,
+            Some(Proposal::Nothing) | None => SessionStatus::Done,
+        },
+        (Lifecycle::Parked, _) => SessionStatus::Parked,
+        (Lifecycle::Error, _) => SessionStatus::Error,
+        (Lifecycle::Asking, _) => SessionStatus::Asking,
+        (Lifecycle::Queued, _) => SessionStatus::Queued,
+        (_, Liveness::Starting) => SessionStatus::Starting,
+        (_, Liveness::Offline) => SessionStatus::Offline,
+        (_, Liveness::Unknown) => SessionStatus::Unknown,
+        (Lifecycle::Idle, Liveness::Online) => SessionStatus::Idle,
+        (Lifecycle::Active, Liveness::Online) => SessionStatus::Working,
+    }
 }
 
 /// The physical liveness and the hazard, or `None` if the record is cold.
@@ -65,7 +77,7 @@ fn archived(record: &Record, probe: &Probe, agent: Liveness) -> Option<(Liveness
     } else if is_loaded {
         "target adapter thread is still loaded".into()
     } else {
-        format!("record says archived but physical liveness is {}", liveness.word())
+        format!("record says archived but physical liveness is {liveness}")
     };
     Some((liveness, hazard))
 }

@@ -10,7 +10,9 @@ pub fn assign(nodes: &[Vec<&str>]) -> Vec<String> {
         }
         let tails: Vec<_> = nodes.iter().map(|names| (names.len() >= length).then(|| tail(names, length))).collect();
         let mut uses: Map<&str, usize> = Map::default();
-        tails.iter().flatten().for_each(|tail| *uses.entry(tail).or_default() += 1);
+        for tail in tails.iter().flatten() {
+            *uses.entry(tail).or_default() += 1;
+        }
         for ((id, tail), names) in ids.iter_mut().zip(&tails).zip(nodes).filter(|((id, _), _)| id.is_none()) {
             *id = tail.clone().filter(|tail| uses[tail.as_str()] == 1 || names.len() == length);
         }

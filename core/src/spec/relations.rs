@@ -1,15 +1,8 @@
 //! The `code` and `related` lists: `path` or `path#selector` items, grouped by path.
 
-use serde::Serialize;
-
 use crate::base::text::trim;
 use crate::base::{Map, Set};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Relation {
-    pub path: String,
-    pub selectors: Vec<String>,
-}
+pub use crate::types::Relation;
 
 /// The entries, and the problems in the words that the board shows.
 pub fn group(name: &str, items: &[String]) -> (Vec<Relation>, Vec<String>) {
@@ -55,5 +48,6 @@ fn tidy_path(path: &str) -> String {
         };
         segments.iter().enumerate().filter(is_kept).map(|(_, segment)| *segment).collect::<Vec<_>>().join("/")
     };
-    Some(without(&["", "."])).filter(|tidy| !tidy.is_empty()).unwrap_or_else(|| without(&[""]))
+    let tidy = without(&["", "."]);
+    if tidy.is_empty() { without(&[""]) } else { tidy }
 }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::project::follow_within;
 use crate::base::json::{Document, Object, Opaque};
 use crate::base::{Error, Result, limits, text};
 use crate::inputs::{Content, Entry};
 use crate::memo::Cx;
+pub use crate::types::Identity;
 
 const SHARED: &str = "spexcode.json";
 const LOCAL: &str = "spexcode.local.json";
@@ -18,12 +17,6 @@ pub struct Settings {
     pub main_branch: Option<String>,
     /// `None` matches no branch.
     pub branch_prefix: Option<String>,
-}
-
-#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Identity {
-    pub title: String,
-    pub icon: String,
 }
 
 /// The file's object. A missing file is an empty one.

@@ -27,6 +27,7 @@ words! {
 
 /// One line for the host's log. boardcache itself never prints.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LogRecord {
     /// What it is about.

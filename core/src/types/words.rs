@@ -1,8 +1,9 @@
 /// Defines an enum whose cases are fixed words in JSON. Each word is written once, here in the definition.
 macro_rules! words {
     ($(#[$meta:meta])* pub enum $name:ident { $($(#[$case_meta:meta])* $case:ident = $word:literal,)* }) => {
-        $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        $(#[$meta])*
         pub enum $name {
             $($(#[$case_meta])* #[serde(rename = $word)] $case,)*
         }

@@ -58,7 +58,7 @@ fn what_cannot_be_read_as_meant_is_reported_with_file_line_and_cause() {
         ("app/cart/eval.md", "---\nscenarios:\n\t- name: a\n  - name: b\n---\n", "eval.md:4", "indented deeper"),
         ("app/cart/eval.md", "---\nscenarios:\n- name: a\nexpected: b\n---\n", "eval.md:4", "column one"),
         ("app/cart/eval.md", "---\nscenarios:\n  - name: a\n    Code: b\n---\n", "eval.md:4", "lower case"),
-        ("app/cart/eval.md", "---\nscenarios:\n  - name: a  # checked\n---\n", "eval.md:3", "remark"),
+        ("app/cart/eval.md", "---\nscenarios:\n  - name: a  # checked\n---\n", "eval.md:3", "comment"),
         ("app/cart/eval.md", "scenarios:\n  - name: a\n", "eval.md:1", "not read"),
         ("app/cart/eval.md", "---\nscenarios:\n  - name: a\n  - name: a\n---\n", "eval.md:4", "declared again"),
         ("app/cart/evals.ndjson", "\n{\"scenario\":\"adds\",\"code\n", "evals.ndjson:2", "torn"),

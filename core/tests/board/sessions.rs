@@ -46,7 +46,7 @@ fn rows_sort_by_key_and_then_in_dictionary_order() {
 }
 
 #[test]
-fn c23_an_archived_session_goes_only_when_it_is_proven_cold() {
+fn an_archived_session_goes_only_when_it_is_proven_cold() {
     let project = shop();
     project.session("s1").node("app/new", "");
     project.record("s1", json!({"archived": true}));

@@ -18,7 +18,7 @@ fn patch(cache: &Cache, subscription: &Subscription) -> Value {
 }
 
 #[test]
-fn w1_w3_a_patch_holds_exactly_the_units_that_changed() {
+fn a_patch_holds_exactly_the_units_that_changed() {
     let project = shop();
     let (cache, subscription) = subscribed(&project);
     project.remove(".spec/app/login");
@@ -29,7 +29,7 @@ fn w1_w3_a_patch_holds_exactly_the_units_that_changed() {
 }
 
 #[test]
-fn w2_a_board_whose_ids_repeat_is_sent_whole_and_so_is_the_next() {
+fn a_board_whose_ids_repeat_is_sent_whole_and_so_is_the_next() {
     let project = shop();
     let (cache, subscription) = subscribed(&project);
     ["app/web/auth", "app/cli/auth", "app/web_auth"].iter().for_each(|folder| project.node(folder, ""));
@@ -41,7 +41,7 @@ fn w2_a_board_whose_ids_repeat_is_sent_whole_and_so_is_the_next() {
 }
 
 #[test]
-fn w5_w6_tags_follow_content_and_a_patch_is_never_the_longer_frame() {
+fn tags_follow_content_and_a_patch_is_never_the_longer_frame() {
     let project = shop();
     let (cache, subscription) = subscribed(&project);
     let first = cache.get_board().unwrap();
@@ -58,7 +58,7 @@ fn w5_w6_tags_follow_content_and_a_patch_is_never_the_longer_frame() {
 }
 
 #[test]
-fn w7_all_share_the_same_bytes_and_a_chain_is_forgotten_with_its_last_subscriber() {
+fn all_share_the_same_bytes_and_a_chain_is_forgotten_with_its_last_subscriber() {
     let project = shop();
     let (cache, first) = subscribed(&project);
     project.node("app", "title: Unannounced");
@@ -74,7 +74,7 @@ fn w7_all_share_the_same_bytes_and_a_chain_is_forgotten_with_its_last_subscriber
 }
 
 #[test]
-fn f8_a_stalled_subscriber_collapses_to_one_full_frame_and_delays_nobody() {
+fn a_stalled_subscriber_collapses_to_one_full_frame_and_delays_nobody() {
     let project = shop();
     let (cache, stalled) = subscribed(&project);
     let (prompt, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
