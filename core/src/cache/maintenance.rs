@@ -3,40 +3,11 @@ use std::time::{Duration, Instant};
 use super::{Cache, Options};
 use crate::base::{Error, ErrorKind, Result};
 use crate::engine::index_status;
-use crate::index::{IndexStatus, Outcome};
+use crate::index::Outcome;
+use crate::types::{IndexAction, IndexStatus};
 
 /// How long an explicit update tries for the lock that another writer has.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// What to do with the index.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum IndexAction {
-    /// Only look at it.
-    #[default]
-    Status,
-    /// Look at it, and have SQLite check every page.
-    IntegrityCheck,
-    /// Add all that the board and the review rows need at this HEAD.
-    Update,
-    /// Derive everything from git again, and replace the file. This also replaces an index of a newer release.
-    Rebuild,
-}
-
-impl std::str::FromStr for IndexAction {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "status" => Ok(Self::Status),
-            "integrity-check" => Ok(Self::IntegrityCheck),
-            "update" => Ok(Self::Update),
-            "rebuild" => Ok(Self::Rebuild),
-            _ => Err(Error::invalid(format!(
-                "the index action {name:?} is none of status, integrity-check, update and rebuild"
-            ))),
-        }
-    }
-}
 
 impl Cache {
     /// Looks at the index or writes it, on the calling thread, and gives its status afterwards. A write can take as long

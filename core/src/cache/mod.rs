@@ -10,37 +10,15 @@ use std::sync::{Arc, Once};
 use std::thread;
 
 use crate::base::stats::Stats;
-use crate::base::{Error, Result, run};
+use crate::base::{Result, run};
 use crate::engine::{Context, Engine, Scheduler};
 use crate::inputs::Environment;
 use crate::options::{self, Options};
 use crate::scheduler::{Depth, Lane, Policy};
 use crate::sessions::host::Update;
-pub use maintenance::IndexAction;
+use crate::types::Scope;
 pub use read::{Answer, PendingRead, Read};
 pub use subscription::Subscription;
-
-/// What a host says has changed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scope {
-    /// Anything. All that the board was read from is compared with the disk, and only what has moved is derived again.
-    #[default]
-    Full,
-    /// The sessions: their records, or what the provider would say.
-    Sessions,
-}
-
-impl std::str::FromStr for Scope {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "full" => Ok(Self::Full),
-            "sessions" => Ok(Self::Sessions),
-            _ => Err(Error::invalid(format!("the scope {name:?} is neither full nor sessions"))),
-        }
-    }
-}
 
 /// One project's board, kept up to date. Any thread may use it, and clones share it. It closes when the last clone is
 /// dropped.

@@ -12,8 +12,9 @@ use crate::base::{Error, ErrorKind, Result, Shared, run};
 use crate::git::repository::{self, Repository};
 use crate::git::{Oid, refs};
 use crate::history::{self, History};
-use crate::index::{Condition, Contents, Feature, IndexFile, IndexStatus, Outcome};
+use crate::index::{Condition, Contents, Feature, IndexFile, Outcome};
 use crate::spec::project::Project;
+use crate::types::IndexStatus;
 
 /// The least time between two writes. It also keeps the first from competing with the reader of the first board.
 const FIRST_PAUSE: Duration = Duration::from_millis(50);

@@ -112,10 +112,8 @@ impl SessionsLane {
                 .iter()
                 .flat_map(|last| &last.session_list.sessions)
                 .filter(|session| paths.contains(&session.path));
-            let question = format!(
-                r#"{{"agedSessions":{}}}"#,
-                json::to_string(&sessions.map(|session| &session.id).collect::<Vec<_>>())
-            );
+            let aged_sessions = sessions.map(|session| session.id.to_string()).collect();
+            let question = json::to_string(&crate::types::ProviderRequest { aged_sessions });
             let update = host::ask("provider", provider, question, &job.cancel, None)
                 .and_then(|answer| Update::parse(&answer).map_err(|error| host::failure("provider", error)))
                 .inspect_err(|_| aged.lock().paths.extend(paths))?;

@@ -7,8 +7,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde::Serialize;
-
 use super::Context;
 use super::structure::Addresses;
 use crate::base::json::{self, Document, Opaque};
@@ -19,6 +17,7 @@ use crate::base::{Map, Result};
 use crate::host::{self, Responder};
 use crate::scheduler::Lane;
 use crate::sessions::session_list::SessionList;
+use crate::types::{EvalSummary, KnownSummary, SummaryAnswer, SummaryPhase, SummaryRequest};
 
 const MOST_RUNNING: usize = 2;
 /// An edit that is undone finds its summary among these.
@@ -52,33 +51,12 @@ struct Entry {
     address: Option<u128>,
     generation: u64,
     /// Newest last.
-    answers: Vec<(u128, Summary)>,
+    answers: Vec<(u128, KnownSummary)>,
     failed: Option<Instant>,
 }
 
-#[derive(Clone, Serialize)]
-struct Summary {
-    generation: u64,
-    revision: Opaque,
-    value: Opaque,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Shown<'a> {
-    epoch: &'a str,
-    generation: u64,
-    phase: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    revision: Option<&'a Opaque>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<&'a Opaque>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    last_known: Option<&'a Summary>,
-}
-
 impl Entry {
-    fn current(&self) -> Option<&Summary> {
+    fn current(&self) -> Option<&KnownSummary> {
         self.answers.last().filter(|(address, _)| Some(*address) == self.address).map(|(_, answer)| answer)
     }
 
@@ -89,7 +67,7 @@ impl Entry {
         }
         if let Some(place) = self.answers.iter().position(|(known, _)| Some(*known) == address) {
             let (known, answer) = self.answers.remove(place);
-            self.answers.push((known, Summary { generation: self.generation, ..answer }));
+            self.answers.push((known, KnownSummary { generation: self.generation, ..answer }));
         }
     }
 
@@ -97,13 +75,20 @@ impl Entry {
         let current = self.current();
         let last_known = self.answers.last().map(|(_, answer)| answer).filter(|_| current.is_none());
         let phase = match last_known {
-            _ if current.is_some() => "ready",
-            _ if self.failed.is_some() => "error",
-            Some(_) => "updating",
-            None => "loading",
+            _ if current.is_some() => SummaryPhase::Ready,
+            _ if self.failed.is_some() => SummaryPhase::Error,
+            Some(_) => SummaryPhase::Updating,
+            None => SummaryPhase::Loading,
         };
-        let (revision, value) = current.map(|answer| (&answer.revision, &answer.value)).unzip();
-        Opaque::of(&Shown { epoch, generation: self.generation, phase, revision, value, last_known })
+        let (revision, value) = current.map(|answer| (answer.revision.clone(), answer.value.clone())).unzip();
+        Opaque::of(&EvalSummary {
+            epoch: epoch.into(),
+            generation: self.generation,
+            phase,
+            revision,
+            value,
+            last_known: last_known.cloned(),
+        })
     }
 }
 
@@ -184,28 +169,24 @@ impl Summaries {
             };
             let (entry, this, own_id) = (&state.entries[&id], self.clone(), id.clone());
             let (address, generation) = (entry.address.unwrap_or_default(), entry.generation);
-            let question = format!(
-                r#"{{"id":{},"path":{},"generation":{generation}}}"#,
-                json::to_string(&id),
-                json::to_string(&entry.path)
-            );
+            let question =
+                json::to_string(&SummaryRequest { id: id.to_string(), path: entry.path.to_string(), generation });
             let job = move || this.finish(&own_id, address, generation, this.compute(question));
             state.running.extend(run::spawn("boardcache-sum", job).map(|_| id));
         }
     }
 
-    fn compute(&self, question: String) -> Result<(Opaque, Opaque)> {
+    fn compute(&self, question: String) -> Result<SummaryAnswer> {
         let summariser = self.summariser.as_ref().ok_or_else(crate::Error::closed)?;
         let answer = host::ask("summariser", summariser, question, &self.closed, self.context.options.build_timeout)?;
         let document = Document::parse(&answer).map_err(|cause| host::failure("summariser", cause))?;
-        let members = document
-            .root()
-            .object()
-            .and_then(|answer| Some((answer.get("revision")?.to_opaque(), answer.get("value")?.to_opaque())));
+        let members = document.root().object().and_then(|answer| {
+            Some(SummaryAnswer { revision: answer.get("revision")?.into(), value: answer.get("value")?.into() })
+        });
         members.ok_or_else(|| host::failure("summariser", "its answer has no `revision` and `value`"))
     }
 
-    fn finish(self: &Arc<Self>, id: &Arc<str>, address: u128, generation: u64, result: Result<(Opaque, Opaque)>) {
+    fn finish(self: &Arc<Self>, id: &Arc<str>, address: u128, generation: u64, result: Result<SummaryAnswer>) {
         if self.closed.is_cancelled() {
             return;
         }
@@ -222,7 +203,9 @@ impl Summaries {
             state.entries.get_mut(id).filter(|entry| entry.generation == generation && entry.address == Some(address))
         {
             entry.failed = result.is_err().then(Instant::now);
-            entry.answers.extend(result.map(|(revision, value)| (address, Summary { generation, revision, value })));
+            entry.answers.extend(
+                result.map(|SummaryAnswer { revision, value }| (address, KnownSummary { generation, revision, value })),
+            );
             entry.answers.drain(..entry.answers.len().saturating_sub(ANSWERS_KEPT));
         }
         drop(state);

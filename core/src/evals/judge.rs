@@ -15,7 +15,7 @@ use crate::git::tree::Item;
 use crate::git::{Oid, RepoPath};
 use crate::history::FactKey;
 use crate::history::touches::commits_of;
-use crate::spec::fields::Behind;
+use crate::types::DriftFile;
 
 pub enum Code<'a> {
     Stale,
@@ -105,7 +105,7 @@ impl<'a> Judge<'a> {
     }
 
     /// How far each entry has gone on, selectors aside.
-    pub fn code_drift(&self, measure: &Measure, standing: Standing) -> Result<Vec<Behind>> {
+    pub fn code_drift(&self, measure: &Measure, standing: Standing) -> Result<Vec<DriftFile>> {
         let history = &self.evals.history;
         let seen = match standing {
             Standing::On(commit) => history.ancestors(commit),
@@ -120,7 +120,7 @@ impl<'a> Judge<'a> {
                 Standing::Off(_) => in_window().map(|count: usize| count.max(1)),
                 _ => in_window(),
             };
-            drift.extend(Some(Behind { file: entry.path.clone(), behind: behind? }).filter(|file| file.behind > 0));
+            drift.extend(Some(DriftFile { file: entry.path.clone(), behind: behind? }).filter(|file| file.behind > 0));
         }
         Ok(drift)
     }

@@ -12,5 +12,4 @@ mod write;
 pub use format::Feature;
 pub use place::IndexFile;
 pub use read::{Condition, Survey};
-pub use status::{FeatureStatus, IndexStatus};
 pub use write::{Contents, Outcome};

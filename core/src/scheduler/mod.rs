@@ -17,6 +17,7 @@ use std::time::Duration;
 
 use crate::base::run::Cancel;
 use crate::base::{Error, Result};
+pub use crate::types::Consistency;
 pub use shell::Scheduler;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,32 +96,6 @@ pub struct Policy {
     pub watchdog: Option<Duration>,
     pub backoff: Duration,
     pub patrol: Option<Duration>,
-}
-
-/// How current a board has to be.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Consistency {
-    /// With watching on, every write that finished before the call is in the answer. With it off, everything that
-    /// `invalidate` has announced is.
-    #[default]
-    Fresh,
-    /// The held board at once, truthfully marked. It waits only if there is none yet.
-    StaleOk,
-    /// Compares everything that the board was read from with the disk first, whatever was announced.
-    Verified,
-}
-
-impl std::str::FromStr for Consistency {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "fresh" => Ok(Self::Fresh),
-            "stale-ok" => Ok(Self::StaleOk),
-            "verified" => Ok(Self::Verified),
-            _ => Err(Error::invalid(format!("the consistency {name:?} is none of fresh, stale-ok and verified"))),
-        }
-    }
 }
 
 pub struct Request {

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::front_matter;
 use super::layout::Place;
 use super::project::Project;
@@ -14,6 +12,7 @@ use crate::base::{DiagnosticCode, Result, limits, text};
 use crate::history::drift::{self, Excused, Versions};
 use crate::inputs::Entry;
 use crate::memo::Cx;
+use crate::types::{DriftFile, NodeStatus};
 
 const DEFAULT_HUE: f64 = 210.0;
 
@@ -37,9 +36,7 @@ impl Declared {
         let relation = |key: &str| relations::group(key, keys.get(key).map_or(&[], |value| &value.items));
         let ((code, code_problems), (related, related_problems)) = (relation("code"), relation("related"));
         let status = text_of("status").filter(|status| !status.is_empty());
-        if let Some(word) =
-            status.as_ref().filter(|word| !matches!(word.as_str(), "pending" | "active" | "merged" | "drift"))
-        {
+        if let Some(word) = status.as_ref().filter(|word| NodeStatus::named(word).is_none()) {
             flaws.add(
                 DiagnosticCode::ValueUnknown,
                 keys["status"].line,
@@ -76,19 +73,13 @@ pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Option<Arc<Declared>>> {
     cx.memo(file.clone(), |cx, file| Ok(file.parse(cx, limits::TEXT_FILE, Declared::parse)?.map(Arc::new)))
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
-pub struct Behind {
-    pub file: String,
-    pub behind: usize,
-}
-
 #[derive(PartialEq, Eq)]
 pub struct Fields {
     pub place: Arc<Place>,
     pub declared: Arc<Declared>,
     pub versions: Option<Arc<Versions>>,
-    pub drift_files: Vec<Behind>,
-    pub related_drift_files: Vec<Behind>,
+    pub drift_files: Vec<DriftFile>,
+    pub related_drift_files: Vec<DriftFile>,
 }
 
 impl Fields {
@@ -96,14 +87,13 @@ impl Fields {
         self.drift_files.iter().map(|file| file.behind).sum()
     }
 
-    pub fn status(&self, has_overlay: bool) -> &str {
-        match self.declared.status.as_deref() {
-            Some("pending") if self.declared.code.is_empty() => "pending",
-            _ if has_overlay => "active",
-            _ if self.drift() > 0 => "drift",
-            _ if self.versions.is_some() => "merged",
-            Some(word @ ("active" | "merged" | "drift")) => word,
-            _ => "pending",
+    pub fn status(&self, has_overlay: bool) -> NodeStatus {
+        match self.declared.status.as_deref().and_then(NodeStatus::named) {
+            Some(NodeStatus::Pending) if self.declared.code.is_empty() => NodeStatus::Pending,
+            _ if has_overlay => NodeStatus::Active,
+            _ if self.drift() > 0 => NodeStatus::Drift,
+            _ if self.versions.is_some() => NodeStatus::Merged,
+            stated => stated.unwrap_or(NodeStatus::Pending),
         }
     }
 }
@@ -123,7 +113,7 @@ pub fn of(cx: &mut Cx, project: &Project, place: &Arc<Place>) -> Result<Arc<Fiel
             for (entry, is_code) in code.chain(related) {
                 let behind = excused.behind(cx, project, entry.path.as_bytes())?;
                 let list = if is_code { &mut drift_files } else { &mut related_drift_files };
-                list.extend((behind > 0).then(|| Behind { file: entry.path.clone(), behind }));
+                list.extend((behind > 0).then(|| DriftFile { file: entry.path.clone(), behind }));
             }
         }
         Ok(Arc::new(Fields { place: place.clone(), declared, versions, drift_files, related_drift_files }))

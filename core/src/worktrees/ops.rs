@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::local::{self, SPEC, is_spec};
 use super::{examine, files};
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Set, Shared};
@@ -16,15 +14,7 @@ use crate::history::moves::{Committed, renames_in};
 use crate::history::{Blobs, History, Timeline, grafts};
 use crate::memo::Cx;
 use crate::spec::project::Project;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum OpKind {
-    Added,
-    Deleted,
-    Moved,
-    Edited,
-}
+use crate::types::OpKind;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Op {

@@ -71,11 +71,11 @@ impl Indexed {
 #[test]
 fn a_restart_compares_and_parses_nothing_and_then_only_new_commits() {
     let mut indexed = Indexed::absent();
-    assert_eq!((indexed.status().state, indexed.file.parent().unwrap().exists()), ("absent", false));
+    assert_eq!((indexed.status().state.name(), indexed.file.parent().unwrap().exists()), ("absent", false));
     assert_eq!([indexed.restart(), indexed.restart()], [(2, 2), (0, 0)]);
     let status = indexed.status();
     assert_eq!(
-        (status.state, status.index_matches_workspace, status.readiness_bits, status.writer_version.as_deref()),
+        (status.state.name(), status.index_matches_workspace, status.readiness_bits, status.writer_version.as_deref()),
         ("ready", true, 0b1111, Some(boardcache::VERSION))
     );
     assert_eq!(
@@ -85,7 +85,7 @@ fn a_restart_compares_and_parses_nothing_and_then_only_new_commits() {
     );
 
     (0..50).for_each(|_| indexed.commit());
-    assert_eq!((indexed.status().state, indexed.status().index_matches_workspace), ("stale", false));
+    assert_eq!((indexed.status().state.name(), indexed.status().index_matches_workspace), ("stale", false));
     assert_eq!([indexed.restart(), indexed.restart()], [(50, 0), (0, 0)]);
     assert_eq!(indexed.status().indexed_head, Some(indexed.project.git("rev-parse HEAD")));
 }
@@ -94,7 +94,7 @@ fn a_restart_compares_and_parses_nothing_and_then_only_new_commits() {
 fn an_open_cache_writes_it_by_itself_and_a_restart_with_nothing_new_writes_nothing() {
     let indexed = Indexed::absent();
     let cache = warm(&indexed.project, indexed.options());
-    eventually("the index is written", || indexed.status().state == "ready");
+    eventually("the index is written", || indexed.status().state.name() == "ready");
     cache.get_board().unwrap().review_json().unwrap();
     drop(cache);
     let before = census(&indexed.file);
@@ -122,12 +122,15 @@ fn a_feature_whose_bit_is_clear_or_whose_contract_is_older_is_derived_and_filled
         indexed.edit(&format!("{sql}; CREATE TABLE witness (x)"));
         let status = indexed.status();
         assert!(
-            status.state == "degraded"
+            status.state.name() == "degraded"
                 && status.problems[0].contains(problem)
                 && status.remedies == ["run `boardcache index`"],
             "{status:?}"
         );
-        assert_eq!(([indexed.restart(), indexed.restart()], indexed.status().state), ([derived, (0, 0)], "ready"));
+        assert_eq!(
+            ([indexed.restart(), indexed.restart()], indexed.status().state.name()),
+            ([derived, (0, 0)], "ready")
+        );
         indexed.edit("SELECT * FROM witness");
     }
 }
@@ -142,7 +145,7 @@ fn a_writer_clears_only_the_bits_of_what_it_changes_and_keeps_the_guard() {
     );
     indexed.commit();
     drop(warm(&indexed.project, indexed.options()));
-    assert_eq!((indexed.status().readiness_bits, indexed.status().state), (0b1101, "degraded"));
+    assert_eq!((indexed.status().readiness_bits, indexed.status().state.name()), (0b1101, "degraded"));
     indexed.edit("DROP TRIGGER fail");
     assert_eq!((indexed.restart(), indexed.status().readiness_bits), ((3, 0), 0b1111));
 }
@@ -164,7 +167,7 @@ fn an_index_of_a_newer_release_is_neither_used_nor_written_until_a_rebuild() {
                 && indexed.act(IndexAction::Update).unwrap_err().message().contains("newer")
         );
         assert!(census(indexed.file.parent().unwrap()) == before);
-        assert_eq!(indexed.act(IndexAction::Rebuild).unwrap().state, "ready");
+        assert_eq!(indexed.act(IndexAction::Rebuild).unwrap().state.name(), "ready");
     }
 }
 
@@ -194,7 +197,7 @@ fn a_file_that_is_not_ours_is_never_overwritten() {
         indexed.project.remove(&indexed.file);
         make();
         let before = census(indexed.file.parent().unwrap());
-        assert_eq!((indexed.restart(), indexed.status().state), ((2, 2), "foreign"));
+        assert_eq!((indexed.restart(), indexed.status().state.name()), ((2, 2), "foreign"));
         assert!(indexed.act(IndexAction::Rebuild).is_err() && census(indexed.file.parent().unwrap()) == before);
     }
 }
@@ -209,11 +212,11 @@ fn damage_never_changes_the_board_and_is_reported_and_mended() {
     for damaged in [flipped(in_a_row), whole[..whole.len() / 2].to_vec(), whole[..100].to_vec()] {
         fs::write(&indexed.file, damaged).unwrap();
         assert_eq!(
-            [IndexAction::Status, IndexAction::IntegrityCheck].map(|action| indexed.act(action).unwrap().state),
+            [IndexAction::Status, IndexAction::IntegrityCheck].map(|action| indexed.act(action).unwrap().state.name()),
             ["damaged"; 2]
         );
         indexed.restart();
-        assert!(indexed.status().state == "ready" && indexed.status().last_repair.is_some());
+        assert!(indexed.status().state.name() == "ready" && indexed.status().last_repair.is_some());
     }
     for at in (0..whole.len()).filter(|&at| whole[at] != 0).step_by(11) {
         fs::write(&indexed.file, flipped(at)).unwrap();
@@ -227,7 +230,7 @@ fn nobody_waits_for_a_lock_that_another_holds() {
     indexed.commit();
     let lock = fs::File::open(indexed.file.with_extension("lock")).unwrap();
     lock.lock().unwrap();
-    assert_eq!((indexed.restart(), indexed.status().state), ((3, 2), "busy"));
+    assert_eq!((indexed.restart(), indexed.status().state.name()), ((3, 2), "busy"));
     lock.unlock().unwrap();
     assert_eq!(indexed.restart(), (1, 0));
 }
@@ -284,7 +287,7 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
     assert_eq!(status.problems, ["syntax was written under an older contract, so it is derived from git"]);
 
     assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
-    assert_eq!((indexed.status().state, rows("feature != 'syntax'")), ("ready", others));
+    assert_eq!((indexed.status().state.name(), rows("feature != 'syntax'")), ("ready", others));
     assert!(!syntax.is_empty() && rows("feature = 'syntax'").iter().all(|row| !syntax.contains(row)));
 }
 
@@ -293,5 +296,5 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
 fn an_index_of_the_second_format_opens_whole() {
     let indexed = Indexed::absent();
     indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-2.sqlite"));
-    assert_eq!((indexed.act(IndexAction::IntegrityCheck).unwrap().state, indexed.restart()), ("ready", (0, 0)));
+    assert_eq!((indexed.act(IndexAction::IntegrityCheck).unwrap().state.name(), indexed.restart()), ("ready", (0, 0)));
 }

@@ -17,6 +17,7 @@ mod streams;
 mod summaries;
 mod support;
 mod tree;
+mod typed;
 mod versions;
 mod watching;
 mod worktrees;
