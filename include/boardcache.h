@@ -36,7 +36,7 @@
 /**
  * The version of the interface in this header. It rises with each addition, and nothing is ever changed or removed.
  */
-#define BOARDCACHE_ABI_VERSION 1
+#define BOARDCACHE_ABI_VERSION 2
 
 /**
  * As a time limit: none.
@@ -67,6 +67,11 @@ typedef struct boardcache_board boardcache_board;
  * One project's board, kept up to date.
  */
 typedef struct boardcache_cache boardcache_cache;
+
+/**
+ * Ends calls that are in progress on other threads. See `boardcache_board_with_cancel`.
+ */
+typedef struct boardcache_cancel boardcache_cancel;
 
 /**
  * A failure, with a message that names the path, the cause and the remedy where there is one.
@@ -301,7 +306,7 @@ typedef int (*boardcache_frame_fn)(void *user_data, const struct boardcache_fram
 #define BOARDCACHE_WATCHDOG 8
 
 /**
- * The caller cancelled the read.
+ * The caller cancelled the call.
  */
 #define BOARDCACHE_CANCELLED 9
 
@@ -396,6 +401,9 @@ bool boardcache_board_is_same_snapshot(const struct boardcache_board *board, con
 
 /**
  * The frame that leads from `earlier` to `board`, or NULL if their tags are equal. With NULL `earlier`, the full frame.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_board_frame_since(const struct boardcache_board *board,
                                                const struct boardcache_board *earlier,
@@ -404,6 +412,9 @@ boardcache_status boardcache_board_frame_since(const struct boardcache_board *bo
 
 /**
  * The whole review: `{issues, evalNodes, forgeRevision}`. The first call derives the rows, on the calling thread.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_board_review(const struct boardcache_board *board,
                                           struct boardcache_text **out,
@@ -411,6 +422,9 @@ boardcache_status boardcache_board_review(const struct boardcache_board *board,
 
 /**
  * One node's review rows, `{id, hue, scenarios, evals, readings}`, or NULL if no node with evals has this id.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_board_node_review(const struct boardcache_board *board,
                                                const char *id,
@@ -419,13 +433,19 @@ boardcache_status boardcache_board_node_review(const struct boardcache_board *bo
 
 /**
  * The review's issues, as a JSON list: every thread in full, newest first.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_board_issues(const struct boardcache_board *board,
                                           struct boardcache_text **out,
                                           struct boardcache_error **error);
 
 /**
- * What the refresh found wrong in the project, as a JSON list of `{path, line, cause, remedy}`.
+ * What the refresh found wrong in the project, as a JSON list of `{path, line, code, cause, remedy}`.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_board_diagnostics(const struct boardcache_board *board,
                                                struct boardcache_text **out,
@@ -433,6 +453,9 @@ boardcache_status boardcache_board_diagnostics(const struct boardcache_board *bo
 
 /**
  * The diagnostics, and also each broken selector that no count depends on yet. It can take as long as a first build.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_board_all_diagnostics(const struct boardcache_board *board,
                                                    struct boardcache_text **out,
@@ -444,6 +467,13 @@ boardcache_status boardcache_board_all_diagnostics(const struct boardcache_board
 struct boardcache_board *boardcache_board_clone(const struct boardcache_board *board);
 
 /**
+ * Like `boardcache_board_clone`, but the new handle's review rows and `boardcache_board_all_diagnostics` give
+ * `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either argument is.
+ */
+struct boardcache_board *boardcache_board_with_cancel(const struct boardcache_board *board,
+                                                      const struct boardcache_cancel *cancel);
+
+/**
  * Frees the handle, and ends what it has lent.
  */
 void boardcache_board_free(struct boardcache_board *board);
@@ -451,6 +481,9 @@ void boardcache_board_free(struct boardcache_board *board);
 /**
  * Opens the project that holds the folder `root`. `options` may be NULL. Nothing is read yet: the first read reports a
  * missing repository or a bad config.
+ *
+ * # Safety
+ * `root` is NULL or NUL-terminated. `options` is NULL or has `struct_size` bytes. `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_open(const char *root,
                                   const struct boardcache_options *options,
@@ -459,6 +492,9 @@ boardcache_status boardcache_open(const char *root,
 
 /**
  * Says that something has changed, and returns at once. The work waits for a reader or a subscriber.
+ *
+ * # Safety
+ * `error` is NULL or writable.
  */
 boardcache_status boardcache_invalidate(const struct boardcache_cache *cache,
                                         boardcache_scope scope,
@@ -467,6 +503,9 @@ boardcache_status boardcache_invalidate(const struct boardcache_cache *cache,
 /**
  * Hands in what only the host knows: `len` bytes of a JSON object with any of `probes`, `rows`, `evalSummaries` and
  * `forge`. A member that is left out keeps its value, and a null one goes back to its default.
+ *
+ * # Safety
+ * `json` is NULL or has `len` bytes. `error` is NULL or writable.
  */
 boardcache_status boardcache_set_host_inputs(const struct boardcache_cache *cache,
                                              const char *json,
@@ -475,6 +514,9 @@ boardcache_status boardcache_set_host_inputs(const struct boardcache_cache *cach
 
 /**
  * What the cache has done so far, as a JSON object of counts and microseconds. It works on a closed cache too.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_stats(const struct boardcache_cache *cache,
                                    struct boardcache_text **out,
@@ -482,6 +524,9 @@ boardcache_status boardcache_stats(const struct boardcache_cache *cache,
 
 /**
  * Looks at the index or writes it, and gives its status afterwards as JSON. A write can take as long as a first build.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_index(const struct boardcache_cache *cache,
                                    boardcache_index_action action,
@@ -491,14 +536,36 @@ boardcache_status boardcache_index(const struct boardcache_cache *cache,
 /**
  * Cancels all work, fails the waiting reads, ends the subscriptions and flushes the index. Later calls give
  * `BOARDCACHE_CLOSED`. No callback starts afterwards, and unless this is called from one, none is still running and
- * every destructor has run. Closing again does nothing.
+ * every destructor has run. Closing again does nothing. A destructor that this runs may free the cache.
+ *
+ * # Safety
+ * `cache` is NULL or has not been freed.
  */
 void boardcache_close(const struct boardcache_cache *cache);
 
 /**
- * Closes the cache and frees it. Boards, frames, reads and subscriptions stay valid, and are freed on their own.
+ * Closes the cache and frees it. Boards, frames, reads and subscriptions stay valid, and are freed on their own. If a
+ * destructor that this runs frees the cache too, it is freed once.
+ *
+ * # Safety
+ * `cache` is NULL or has not been freed.
  */
 void boardcache_free(struct boardcache_cache *cache);
+
+/**
+ * A new one, which has not been triggered.
+ */
+struct boardcache_cancel *boardcache_cancel_new(void);
+
+/**
+ * Makes the calls that it applies to give `BOARDCACHE_CANCELLED` soon, now and in future. It never waits.
+ */
+void boardcache_cancel_trigger(const struct boardcache_cancel *cancel);
+
+/**
+ * Frees it, without triggering it.
+ */
+void boardcache_cancel_free(struct boardcache_cancel *cancel);
 
 /**
  * The status's name without the prefix, such as "TIMEOUT", or else "UNKNOWN". The string is static.
@@ -558,6 +625,9 @@ void boardcache_frame_free(struct boardcache_frame *frame);
 /**
  * Waits for a board. With NULL `options` it is a fresh one. While nothing has changed, the cost does not depend on the
  * board's size.
+ *
+ * # Safety
+ * `options` is NULL or has `struct_size` bytes. `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_get_board(const struct boardcache_cache *cache,
                                        const struct boardcache_read_options *options,
@@ -567,6 +637,9 @@ boardcache_status boardcache_get_board(const struct boardcache_cache *cache,
 /**
  * Begins a read that can be cancelled or polled. It never blocks. The read's own failure comes from
  * `boardcache_read_finish`.
+ *
+ * # Safety
+ * `options` is NULL or has `struct_size` bytes. `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_begin_read(const struct boardcache_cache *cache,
                                         const struct boardcache_read_options *options,
@@ -580,12 +653,18 @@ bool boardcache_read_is_ready(const struct boardcache_read *read);
 
 /**
  * Lends a descriptor that becomes readable when the read is ready. Only poll it; freeing the read closes it.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_read_fd(const struct boardcache_read *read, int *out, struct boardcache_error **error);
 
 /**
  * Waits until the read is ready, and gives its board or its failure. It can be called again, with the same result. In
  * a callback it fails rather than wait.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_read_finish(const struct boardcache_read *read,
                                          struct boardcache_board **out,
@@ -614,6 +693,9 @@ bool boardcache_request_is_cancelled(const struct boardcache_request *request);
 /**
  * Answers with `len` bytes of JSON, and frees the request whatever the status. An answer that is refused, here or
  * later, counts as a failure of the host.
+ *
+ * # Safety
+ * `json` is NULL or has `len` bytes. `error` is NULL or writable.
  */
 boardcache_status boardcache_request_answer(struct boardcache_request *request,
                                             const char *json,
@@ -622,12 +704,18 @@ boardcache_status boardcache_request_answer(struct boardcache_request *request,
 
 /**
  * Says that there is no answer, and frees the request. `cause` may be NULL.
+ *
+ * # Safety
+ * `cause` is NULL or NUL-terminated.
  */
 void boardcache_request_fail(struct boardcache_request *request, const char *cause);
 
 /**
  * Subscribes to changes, to be pulled with `boardcache_subscription_next`. While there is a subscriber, each change is
  * built as soon as it is known.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_subscribe_deltas(const struct boardcache_cache *cache,
                                               struct boardcache_subscription **out,
@@ -636,6 +724,9 @@ boardcache_status boardcache_subscribe_deltas(const struct boardcache_cache *cac
 /**
  * Subscribes with a callback. It is called in order, on a thread of the subscription's own, with no lock held, and
  * never before `*out` is set. `destroy` may be NULL; it is called when the subscription ends, or when this call fails.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_subscribe_callback(const struct boardcache_cache *cache,
                                                 boardcache_frame_fn on_frame,
@@ -647,6 +738,9 @@ boardcache_status boardcache_subscribe_callback(const struct boardcache_cache *c
 /**
  * Takes the next frame. It gives `BOARDCACHE_TIMEOUT` if none comes within `timeout_ms`, which may be 0 or
  * `BOARDCACHE_FOREVER`, and `BOARDCACHE_CLOSED` at the end.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_subscription_next(const struct boardcache_subscription *subscription,
                                                int64_t timeout_ms,
@@ -656,6 +750,9 @@ boardcache_status boardcache_subscription_next(const struct boardcache_subscript
 /**
  * Lends a descriptor that is readable while `boardcache_subscription_next` has a frame or the end to give. Only poll
  * it, and pull with a timeout of 0; freeing the subscription closes it.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
  */
 boardcache_status boardcache_subscription_fd(const struct boardcache_subscription *subscription,
                                              int *out,
@@ -663,12 +760,19 @@ boardcache_status boardcache_subscription_fd(const struct boardcache_subscriptio
 
 /**
  * Unsubscribes, and wakes whoever waits for a frame. Its callback does not start afterwards, and unless this is called
- * from a callback, it is not running and the destructor has run. Closing again does nothing.
+ * from a callback, it is not running and the destructor has run. Closing again does nothing. The destructor may free
+ * the subscription.
+ *
+ * # Safety
+ * `subscription` is NULL or has not been freed.
  */
 void boardcache_subscription_close(const struct boardcache_subscription *subscription);
 
 /**
- * Closes the subscription and frees it.
+ * Closes the subscription and frees it. If its destructor frees it too during this call, it is freed once.
+ *
+ * # Safety
+ * `subscription` is NULL or has not been freed.
  */
 void boardcache_subscription_free(struct boardcache_subscription *subscription);
 

@@ -18,6 +18,7 @@ namespace boardcache {
 struct deleter {
     void operator()(boardcache_board *it) const noexcept { boardcache_board_free(it); }
     void operator()(boardcache_cache *it) const noexcept { boardcache_free(it); }
+    void operator()(boardcache_cancel *it) const noexcept { boardcache_cancel_free(it); }
     void operator()(boardcache_error *it) const noexcept { boardcache_error_free(it); }
     void operator()(boardcache_frame *it) const noexcept { boardcache_frame_free(it); }
     void operator()(boardcache_read *it) const noexcept { boardcache_read_free(it); }

@@ -5,6 +5,7 @@ use std::ffi::c_char;
 use boardcache_core::{Answer, Board, Result};
 
 use crate::boundary::{hand_over, produce, produce_optional, required, terminated_text, with};
+use crate::cancel::boardcache_cancel;
 use crate::error::{boardcache_error, boardcache_status};
 use crate::frame::boardcache_frame;
 use crate::text::{boardcache_str, boardcache_text, json_of};
@@ -78,6 +79,9 @@ pub extern "C" fn boardcache_board_is_same_snapshot(
 }
 
 /// The frame that leads from `earlier` to `board`, or NULL if their tags are equal. With NULL `earlier`, the full frame.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_board_frame_since(
     board: Option<&boardcache_board>,
@@ -90,20 +94,28 @@ pub unsafe extern "C" fn boardcache_board_frame_since(
         let frame = earlier.map_or_else(|| Some(board.full_frame()), |earlier| board.frame_since(&earlier.answer));
         Ok(frame.map(boardcache_frame))
     };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce_optional(out, error, work) }
 }
 
 /// The whole review: `{issues, evalNodes, forgeRevision}`. The first call derives the rows, on the calling thread.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_board_review(
     board: Option<&boardcache_board>,
     out: *mut *mut boardcache_text,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, || snapshot(board)?.review_json().map(Into::into)) }
 }
 
 /// One node's review rows, `{id, hue, scenarios, evals, readings}`, or NULL if no node with evals has this id.
+///
+/// # Safety
+/// `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_board_node_review(
     board: Option<&boardcache_board>,
@@ -111,6 +123,7 @@ pub unsafe extern "C" fn boardcache_board_node_review(
     out: *mut *mut boardcache_text,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `id`, `out` and `error` are each NULL or valid for the call.
     unsafe {
         produce_optional(out, error, || {
             Ok(snapshot(board)?.node_review(terminated_text("id", id)?)?.map(|review| review.json().into()))
@@ -119,32 +132,44 @@ pub unsafe extern "C" fn boardcache_board_node_review(
 }
 
 /// The review's issues, as a JSON list: every thread in full, newest first.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_board_issues(
     board: Option<&boardcache_board>,
     out: *mut *mut boardcache_text,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, || Ok(snapshot(board)?.issues_json().into())) }
 }
 
-/// What the refresh found wrong in the project, as a JSON list of `{path, line, cause, remedy}`.
+/// What the refresh found wrong in the project, as a JSON list of `{path, line, code, cause, remedy}`.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_board_diagnostics(
     board: Option<&boardcache_board>,
     out: *mut *mut boardcache_text,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, || json_of(&snapshot(board)?.diagnostics())) }
 }
 
 /// The diagnostics, and also each broken selector that no count depends on yet. It can take as long as a first build.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_board_all_diagnostics(
     board: Option<&boardcache_board>,
     out: *mut *mut boardcache_text,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, || json_of(&snapshot(board)?.all_diagnostics()?)) }
 }
 
@@ -152,6 +177,20 @@ pub unsafe extern "C" fn boardcache_board_all_diagnostics(
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_clone(board: Option<&boardcache_board>) -> *mut boardcache_board {
     with(board, |board| hand_over(board.clone()))
+}
+
+/// Like `boardcache_board_clone`, but the new handle's review rows and `boardcache_board_all_diagnostics` give
+/// `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either argument is.
+#[unsafe(no_mangle)]
+pub extern "C" fn boardcache_board_with_cancel(
+    board: Option<&boardcache_board>,
+    cancel: Option<&boardcache_cancel>,
+) -> *mut boardcache_board {
+    with(board.zip(cancel), |(board, cancel)| {
+        let mut handle = board.clone();
+        handle.answer.board = board.answer.with_cancel(&cancel.0);
+        hand_over(handle)
+    })
 }
 
 /// Frees the handle, and ends what it has lent.

@@ -27,7 +27,7 @@ pub const BOARDCACHE_HOST: boardcache_status = 6;
 pub const BOARDCACHE_TIMEOUT: boardcache_status = 7;
 /// The watchdog cancelled a refresh that overran.
 pub const BOARDCACHE_WATCHDOG: boardcache_status = 8;
-/// The caller cancelled the read.
+/// The caller cancelled the call.
 pub const BOARDCACHE_CANCELLED: boardcache_status = 9;
 /// The cache or subscription is closed.
 pub const BOARDCACHE_CLOSED: boardcache_status = 10;
@@ -53,6 +53,21 @@ const KINDS: [(boardcache_status, ErrorKind, &CStr); 13] = [
     (BOARDCACHE_INDEX, ErrorKind::Index, c"INDEX"),
     (BOARDCACHE_INTERNAL, ErrorKind::Internal, c"INTERNAL"),
 ];
+
+// The numbers are part of the ABI and cbindgen cannot expand a macro, so the table is written out, and checked here.
+const _: () = {
+    assert!(KINDS.len() == ErrorKind::ALL.len(), "each kind of error needs a status");
+    let mut index = 0;
+    while index < KINDS.len() {
+        let (_, kind, name) = KINDS[index];
+        assert!(kind as usize == index, "the kinds are not in the core's order");
+        assert!(
+            name.to_bytes().eq_ignore_ascii_case(kind.name().as_bytes()),
+            "a status has another name than its kind"
+        );
+        index += 1;
+    }
+};
 
 /// A failure, with a message that names the path, the cause and the remedy where there is one.
 #[derive(Clone)]

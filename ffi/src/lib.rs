@@ -1,24 +1,27 @@
 //! The C interface. `include/boardcache.h` is made from these sources by `ffi/header`, comments included.
+//!
+//! "The header's rules" are those of its opening comment, in `cbindgen.toml`. Above all, a pointer is NULL or valid for
+//! the call. Most handles arrive as `Option<&T>` or `Option<Box<T>>`, which says just that.
 
 #![allow(non_camel_case_types, reason = "the types bear their C names")]
-#![allow(clippy::missing_safety_doc, reason = "the header's opening comment states the one contract of all calls")]
 
 pub mod board;
 mod boundary;
 pub mod cache;
+pub mod cancel;
 pub mod error;
 pub mod frame;
-mod gate;
 pub mod options;
 pub mod read;
 pub mod request;
 pub mod subscription;
 pub mod text;
+mod user_data;
 
 use std::ffi::c_char;
 
 /// The version of the interface in this header. It rises with each addition, and nothing is ever changed or removed.
-pub const BOARDCACHE_ABI_VERSION: u32 = 1;
+pub const BOARDCACHE_ABI_VERSION: u32 = 2;
 
 /// As a time limit: none.
 pub const BOARDCACHE_FOREVER: i64 = -1;

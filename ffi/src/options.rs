@@ -4,11 +4,11 @@ use std::ffi::{c_char, c_void};
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use boardcache_core::{HostRequest, LogRecord, Options, Result};
+use boardcache_core::{HostRequest, OptionValue, Options, Result};
 
 use crate::boundary::{growable, hand_over, invalid, message, path, terminated_text};
-use crate::gate::Gate;
 use crate::request::boardcache_request;
+use crate::user_data::UserData;
 
 /// A flag: notice only the changes that `boardcache_invalidate` announces.
 pub const BOARDCACHE_NO_WATCH: u32 = 1;
@@ -58,43 +58,63 @@ pub struct boardcache_options {
 }
 
 impl boardcache_options {
+    /// # Safety
+    ///
+    /// `options` is NULL, or as many readable bytes as its `struct_size` says.
     pub(crate) unsafe fn copy_of(options: *const Self) -> Result<Self> {
+        // SAFETY: the caller vouches for the bytes. The fields are integers and nullable pointers, so zeros are valid.
         unsafe { growable(options, offset_of!(Self, destroy) + size_of::<boardcache_destroy_fn>()) }
     }
 
-    pub(crate) unsafe fn translate(&self, gate: &Arc<Gate>) -> Result<Options> {
+    /// # Safety
+    ///
+    /// The strings are NULL or NUL-terminated, and the callbacks may be called with `user_data` until it is closed.
+    pub(crate) unsafe fn translate(&self, user_data: &Arc<UserData>) -> Result<Options> {
         let unknown = self.flags & !(BOARDCACHE_NO_WATCH | BOARDCACHE_NO_INDEX | BOARDCACHE_READ_ONLY);
         if unknown != 0 {
             return Err(invalid(format!("`flags` has the unknown bits {unknown:#x}")));
         }
         let mut options = Options::new();
         if !self.json.is_null() {
+            // SAFETY: the caller vouches for the strings.
             options = Options::from_json(unsafe { terminated_text("json", self.json) }?)?;
         }
-        let if_flag = |flag: u32, value: bool| (self.flags & flag != 0).then_some(value).into_iter();
-        options = if_flag(BOARDCACHE_NO_WATCH, false).fold(options, Options::watch);
-        options = if_flag(BOARDCACHE_NO_INDEX, false).fold(options, Options::index);
-        options = if_flag(BOARDCACHE_READ_ONLY, true).fold(options, Options::read_only);
-        options = unsafe { path(self.index_path) }.iter().fold(options, Options::index_path);
-        options = unsafe { path(self.home) }.iter().fold(options, Options::home);
-        options = unsafe { path(self.issues_dir) }.iter().fold(options, Options::issues_dir);
-        options = sink(self.log, gate.clone()).into_iter().fold(options, Options::log);
-        options = responder(self.provider, gate.clone()).into_iter().fold(options, Options::provider);
-        Ok(responder(self.summariser, gate.clone()).into_iter().fold(options, Options::summariser))
+        if self.flags & BOARDCACHE_NO_WATCH != 0 {
+            options = options.watch(false);
+        }
+        if self.flags & BOARDCACHE_NO_INDEX != 0 {
+            options = options.index(false);
+        }
+        if self.flags & BOARDCACHE_READ_ONLY != 0 {
+            options = options.read_only(true);
+        }
+        for (name, pointer) in [("index_path", self.index_path), ("home", self.home), ("issues_dir", self.issues_dir)] {
+            // SAFETY: the caller vouches for the strings.
+            if let Some(path) = unsafe { path(pointer) } {
+                options = options.set(name, OptionValue::Path(path.into()))?;
+            }
+        }
+        if let Some(callback) = self.log {
+            let user_data = user_data.clone();
+            options = options.log(move |record| {
+                let (kind, text) = (message(record.kind.name()), message(&record.message));
+                // SAFETY: `call` runs this only until `user_data` is closed, and both strings outlive the callback.
+                user_data.call(|pointer| unsafe { callback(pointer, kind.as_ptr(), text.as_ptr()) });
+            });
+        }
+        let responder = |callback: unsafe extern "C" fn(*mut c_void, *mut boardcache_request)| {
+            let user_data = user_data.clone();
+            move |request: HostRequest| {
+                // SAFETY: `call` runs this only until `user_data` is closed. The request is new, and now the host's.
+                user_data.call(|pointer| unsafe { callback(pointer, hand_over(request.into())) });
+            }
+        };
+        if let Some(callback) = self.provider {
+            options = options.provider(responder(callback));
+        }
+        if let Some(callback) = self.summariser {
+            options = options.summariser(responder(callback));
+        }
+        Ok(options)
     }
-}
-
-fn sink(callback: boardcache_log_fn, gate: Arc<Gate>) -> Option<impl Fn(&LogRecord)> {
-    let callback = callback?;
-    Some(move |record: &LogRecord| {
-        let (kind, text) = (message(record.kind.name()), message(&record.message));
-        gate.pass(|user_data| unsafe { callback(user_data, kind.as_ptr(), text.as_ptr()) });
-    })
-}
-
-fn responder(callback: boardcache_request_fn, gate: Arc<Gate>) -> Option<impl Fn(HostRequest)> {
-    let callback = callback?;
-    Some(move |request: HostRequest| {
-        gate.pass(|user_data| unsafe { callback(user_data, hand_over(request.into())) });
-    })
 }

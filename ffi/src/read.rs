@@ -9,9 +9,9 @@ use boardcache_hosting::{BackgroundRead, ProcessBound};
 
 use crate::board::boardcache_board;
 use crate::boundary::{growable, invalid, lend, produce, required, time_limit, with};
-use crate::cache::{boardcache_cache, hosted};
+use crate::cache::{boardcache_cache, state_of};
 use crate::error::{boardcache_error, boardcache_status};
-use crate::gate::in_callback;
+use crate::user_data::in_callback;
 
 /// How current a board has to be.
 pub type boardcache_consistency = i32;
@@ -35,7 +35,11 @@ pub struct boardcache_read_options {
     pub timeout_ms: i64,
 }
 
+/// # Safety
+///
+/// `options` is NULL, or as many readable bytes as its `struct_size` says.
 unsafe fn translate(options: *const boardcache_read_options) -> Result<Read> {
+    // SAFETY: the caller vouches for the bytes, and the fields are integers.
     let options = unsafe { growable(options, offset_of!(boardcache_read_options, timeout_ms) + size_of::<i64>()) }?;
     let read = Read::new(match options.consistency {
         BOARDCACHE_FRESH => Consistency::Fresh,
@@ -58,6 +62,9 @@ fn begun(read: Option<&boardcache_read>) -> Result<&BackgroundRead> {
 
 /// Waits for a board. With NULL `options` it is a fresh one. While nothing has changed, the cost does not depend on the
 /// board's size.
+///
+/// # Safety
+/// `options` is NULL or has `struct_size` bytes. `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_get_board(
     cache: Option<&boardcache_cache>,
@@ -65,11 +72,15 @@ pub unsafe extern "C" fn boardcache_get_board(
     out: *mut *mut boardcache_board,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
-    unsafe { produce(out, error, || hosted(cache)?.core.read(translate(options)?).map(Into::into)) }
+    // SAFETY: by the header's rules, `options`, `out` and `error` are each NULL or valid for the call.
+    unsafe { produce(out, error, || state_of(cache)?.core.read(translate(options)?).map(Into::into)) }
 }
 
 /// Begins a read that can be cancelled or polled. It never blocks. The read's own failure comes from
 /// `boardcache_read_finish`.
+///
+/// # Safety
+/// `options` is NULL or has `struct_size` bytes. `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_begin_read(
     cache: Option<&boardcache_cache>,
@@ -78,9 +89,11 @@ pub unsafe extern "C" fn boardcache_begin_read(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let read = BackgroundRead::begin(&hosted(cache)?.core, unsafe { translate(options) }?);
+        // SAFETY: by the header's rules, `options` is NULL or valid for the call.
+        let read = BackgroundRead::begin(&state_of(cache)?.core, unsafe { translate(options) }?);
         Ok(boardcache_read(ProcessBound::new(read)))
     };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
 }
 
@@ -91,17 +104,24 @@ pub extern "C" fn boardcache_read_is_ready(read: Option<&boardcache_read>) -> bo
 }
 
 /// Lends a descriptor that becomes readable when the read is ready. Only poll it; freeing the read closes it.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_read_fd(
     read: Option<&boardcache_read>,
     out: *mut c_int,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { lend(out, error, || begun(read)?.outcome.fd()) }
 }
 
 /// Waits until the read is ready, and gives its board or its failure. It can be called again, with the same result. In
 /// a callback it fails rather than wait.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_read_finish(
     read: Option<&boardcache_read>,
@@ -113,6 +133,7 @@ pub unsafe extern "C" fn boardcache_read_finish(
         let result = result.ok_or_else(|| invalid("a callback cannot wait for a read; finish it on another thread"))?;
         result.clone().map(Into::into)
     };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
 }
 

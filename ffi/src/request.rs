@@ -33,6 +33,9 @@ pub extern "C" fn boardcache_request_is_cancelled(request: Option<&boardcache_re
 
 /// Answers with `len` bytes of JSON, and frees the request whatever the status. An answer that is refused, here or
 /// later, counts as a failure of the host.
+///
+/// # Safety
+/// `json` is NULL or has `len` bytes. `error` is NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_request_answer(
     request: Option<Box<boardcache_request>>,
@@ -40,22 +43,28 @@ pub unsafe extern "C" fn boardcache_request_answer(
     len: usize,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
-    unsafe {
-        attempt(error, || {
-            let (request, json) = (required("request", request)?.0.into_inner()?, counted_text("json", json, len));
-            match &json {
-                Ok(json) => request.answer(*json),
-                Err(refusal) => request.fail(refusal.message()),
-            }
-            json.map(drop)
-        })
-    }
+    let work = || {
+        let request = required("request", request)?.0.into_inner()?;
+        // SAFETY: by the header's rules, `json` is NULL or `len` bytes that last for the call.
+        let json = unsafe { counted_text("json", json, len) };
+        match &json {
+            Ok(json) => request.answer(*json),
+            Err(refusal) => request.fail(refusal.message()),
+        }
+        json.map(drop)
+    };
+    // SAFETY: by the header's rules, `error` is NULL or valid for the call.
+    unsafe { attempt(error, work) }
 }
 
 /// Says that there is no answer, and frees the request. `cause` may be NULL.
+///
+/// # Safety
+/// `cause` is NULL or NUL-terminated.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_request_fail(request: Option<Box<boardcache_request>>, cause: *const c_char) {
     with(request.and_then(|request| request.0.into_inner().ok()), |request| {
+        // SAFETY: by the header's rules, `cause` is NULL or valid for the call.
         request.fail(unsafe { c_str(cause) }.unwrap_or(c"it gave no cause").to_string_lossy());
     });
 }

@@ -1,7 +1,7 @@
 //! Deltas by pulling, through a descriptor, and by callback.
 
 use std::ffi::{c_int, c_void};
-use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -10,11 +10,11 @@ use boardcache_core::{Error, ErrorKind, Result};
 use boardcache_hosting::{PolledSubscription, ProcessBound, held};
 
 use crate::boundary::{invalid, lend, produce, required, time_limit, with};
-use crate::cache::{boardcache_cache, hosted};
+use crate::cache::{boardcache_cache, state_of};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::frame::boardcache_frame;
-use crate::gate::{Gate, in_callback};
 use crate::options::boardcache_destroy_fn;
+use crate::user_data::{UserData, in_callback};
 
 /// What C code expects of a thread on Linux.
 const CALLBACK_STACK_BYTES: usize = 8 << 20;
@@ -26,40 +26,52 @@ pub type boardcache_frame_fn =
 
 /// A stream of frames: the whole board, and then chained patches. A subscriber that falls behind delays nobody, since
 /// its queue is bounded and collapses to one full frame.
-pub struct boardcache_subscription(ProcessBound<Arc<Stream>>);
+pub struct boardcache_subscription {
+    stream: ProcessBound<Arc<Stream>>,
+    /// Set by the one `boardcache_subscription_free` that will free the handle.
+    is_being_freed: AtomicBool,
+}
+
+impl From<Arc<Stream>> for boardcache_subscription {
+    fn from(stream: Arc<Stream>) -> Self {
+        Self { stream: ProcessBound::new(stream), is_being_freed: AtomicBool::new(false) }
+    }
+}
 
 struct Stream {
     frames: PolledSubscription,
-    courier: Option<Courier>,
+    callback: Option<FrameCallback>,
 }
 
-/// Carries the frames to a callback.
-struct Courier {
-    gate: Gate,
+/// The host's callback, and the thread that calls it.
+struct FrameCallback {
+    user_data: UserData,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Stream {
     fn close(&self) {
         self.frames.close();
-        if let Some(Courier { gate, thread }) = &self.courier {
-            gate.close();
+        if let Some(FrameCallback { user_data, thread }) = &self.callback {
+            user_data.close();
             let thread = if in_callback() { None } else { held(thread.lock()).take() };
-            thread.map(JoinHandle::join);
+            if let Some(thread) = thread {
+                let _ = thread.join();
+            }
         }
     }
 
     fn deliver(&self, on_frame: impl Fn(*mut c_void, &boardcache_frame) -> c_int) {
-        let Some(Courier { gate, .. }) = &self.courier else { return };
+        let Some(FrameCallback { user_data, .. }) = &self.callback else { return };
         while let Ok(Some(frame)) = self.frames.next_within(Duration::MAX)
-            && gate.pass(|user_data| on_frame(user_data, &boardcache_frame(frame))) == Some(0)
+            && user_data.call(|pointer| on_frame(pointer, &boardcache_frame(frame))) == Some(0)
         {}
         self.frames.close();
-        gate.close();
+        user_data.close();
     }
 
     fn pulled(&self) -> Result<&PolledSubscription> {
-        if self.courier.is_none() {
+        if self.callback.is_none() {
             Ok(&self.frames)
         } else {
             Err(invalid("this subscription's frames go to its callback"))
@@ -69,27 +81,32 @@ impl Stream {
 
 /// A cache's subscriptions with callbacks, which closing it has to wait for.
 #[derive(Clone, Default)]
-pub(crate) struct Couriers(Arc<Mutex<Vec<Weak<Stream>>>>);
+pub(crate) struct CallbackStreams(Arc<Mutex<Vec<Weak<Stream>>>>);
 
-impl Couriers {
+impl CallbackStreams {
     fn add(&self, stream: &Arc<Stream>) {
         let mut streams = held(self.0.lock());
         streams.retain(|stream| stream.strong_count() > 0);
         streams.push(Arc::downgrade(stream));
     }
 
-    pub fn dismiss(&self) {
+    pub fn close_all(&self) {
         let streams = held(self.0.lock()).clone();
-        streams.iter().filter_map(Weak::upgrade).for_each(|stream| stream.close());
+        for stream in streams.iter().filter_map(Weak::upgrade) {
+            stream.close();
+        }
     }
 }
 
 fn stream(subscription: Option<&boardcache_subscription>) -> Result<&Arc<Stream>> {
-    required("subscription", subscription)?.0.get()
+    required("subscription", subscription)?.stream.get()
 }
 
 /// Subscribes to changes, to be pulled with `boardcache_subscription_next`. While there is a subscriber, each change is
 /// built as soon as it is known.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_subscribe_deltas(
     cache: Option<&boardcache_cache>,
@@ -97,14 +114,18 @@ pub unsafe extern "C" fn boardcache_subscribe_deltas(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let frames = hosted(cache)?.core.subscribe_deltas()?.into();
-        Ok(boardcache_subscription(ProcessBound::new(Arc::new(Stream { frames, courier: None }))))
+        let frames = state_of(cache)?.core.subscribe_deltas()?.into();
+        Ok(Arc::new(Stream { frames, callback: None }).into())
     };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
 }
 
 /// Subscribes with a callback. It is called in order, on a thread of the subscription's own, with no lock held, and
 /// never before `*out` is set. `destroy` may be NULL; it is called when the subscription ends, or when this call fails.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_subscribe_callback(
     cache: Option<&boardcache_cache>,
@@ -114,29 +135,37 @@ pub unsafe extern "C" fn boardcache_subscribe_callback(
     out: *mut *mut boardcache_subscription,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
-    let courier = Some(Courier { gate: Gate::new(user_data, destroy), thread: Mutex::default() });
+    // SAFETY: that is what `destroy` is documented to allow.
+    let user_data = unsafe { UserData::new(user_data, destroy) };
+    let callback = Some(FrameCallback { user_data, thread: Mutex::default() });
+    // The thread waits until the sender is dropped, which is after `*out` is set.
     let (_until_return, returned) = mpsc::channel::<()>();
     let work = || {
-        let (hosted, on_frame) = (hosted(cache)?, required("on_frame", on_frame)?);
-        let stream = Arc::new(Stream { frames: hosted.core.subscribe_deltas()?.into(), courier });
-        let carried = stream.clone();
+        let (cache, on_frame) = (state_of(cache)?, required("on_frame", on_frame)?);
+        let stream = Arc::new(Stream { frames: cache.core.subscribe_deltas()?.into(), callback });
+        let delivered = stream.clone();
         let builder = thread::Builder::new().name("boardcache-call".into()).stack_size(CALLBACK_STACK_BYTES);
         let spawned = builder.spawn(move || {
             let _ = returned.recv();
-            carried.deliver(|user_data, frame| unsafe { on_frame(user_data, frame) });
+            // SAFETY: `deliver` runs this only until `user_data` is closed, and the frame outlives the callback.
+            delivered.deliver(|user_data, frame| unsafe { on_frame(user_data, frame) });
         });
         let thread = spawned.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
-        if let Some(courier) = &stream.courier {
-            *held(courier.thread.lock()) = Some(thread);
+        if let Some(callback) = &stream.callback {
+            *held(callback.thread.lock()) = Some(thread);
         }
-        hosted.couriers.add(&stream);
-        Ok(boardcache_subscription(ProcessBound::new(stream)))
+        cache.callback_streams.add(&stream);
+        Ok(stream.into())
     };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
 }
 
 /// Takes the next frame. It gives `BOARDCACHE_TIMEOUT` if none comes within `timeout_ms`, which may be 0 or
 /// `BOARDCACHE_FOREVER`, and `BOARDCACHE_CLOSED` at the end.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_subscription_next(
     subscription: Option<&boardcache_subscription>,
@@ -148,31 +177,52 @@ pub unsafe extern "C" fn boardcache_subscription_next(
         let frame = stream(subscription)?.pulled()?.next_within(time_limit(timeout_ms)?)?;
         frame.map(boardcache_frame).ok_or_else(|| Error::new(ErrorKind::Timeout, "no frame came in time"))
     };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
 }
 
 /// Lends a descriptor that is readable while `boardcache_subscription_next` has a frame or the end to give. Only poll
 /// it, and pull with a timeout of 0; freeing the subscription closes it.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_subscription_fd(
     subscription: Option<&boardcache_subscription>,
     out: *mut c_int,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { lend(out, error, || stream(subscription)?.pulled()?.fd()) }
 }
 
 /// Unsubscribes, and wakes whoever waits for a frame. Its callback does not start afterwards, and unless this is called
-/// from a callback, it is not running and the destructor has run. Closing again does nothing.
+/// from a callback, it is not running and the destructor has run. Closing again does nothing. The destructor may free
+/// the subscription.
+///
+/// # Safety
+/// `subscription` is NULL or has not been freed.
 #[unsafe(no_mangle)]
-pub extern "C" fn boardcache_subscription_close(subscription: Option<&boardcache_subscription>) {
-    with(stream(subscription).ok().cloned(), |stream| stream.close());
+pub unsafe extern "C" fn boardcache_subscription_close(subscription: *const boardcache_subscription) {
+    // The destructor may free the handle, so it comes as a pointer and the work is done on a clone, as for a cache.
+    // SAFETY: it is NULL or valid until the destructor runs, and the borrow ends with this statement.
+    let stream = stream(unsafe { subscription.as_ref() }).ok().cloned();
+    with(stream, |stream| stream.close());
 }
 
-/// Closes the subscription and frees it.
+/// Closes the subscription and frees it. If its destructor frees it too during this call, it is freed once.
+///
+/// # Safety
+/// `subscription` is NULL or has not been freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boardcache_subscription_free(subscription: *mut boardcache_subscription) {
+    // SAFETY: it is NULL or valid, and the borrow ends with this statement.
+    if unsafe { subscription.as_ref() }.is_none_or(|handle| handle.is_being_freed.swap(true, SeqCst)) {
+        return;
+    }
     // Its callback may use the handle until closing has waited for it.
-    boardcache_subscription_close(unsafe { subscription.as_ref() });
-    with(NonNull::new(subscription), |subscription| drop(unsafe { Box::from_raw(subscription.as_ptr()) }));
+    // SAFETY: the flag keeps the callback and the destructor from freeing it.
+    unsafe { boardcache_subscription_close(subscription) };
+    // SAFETY: `hand_over` made it, only this call has set the flag, and the host may not use it from here on.
+    with(Some(unsafe { Box::from_raw(subscription) }), drop);
 }

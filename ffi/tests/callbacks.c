@@ -266,6 +266,42 @@ static void a_failed_call_runs_the_destructor(void) {
     free(it);
 }
 
+static void destroy_and_free_the_cache(void *user_data) {
+    host *it = user_data;
+    boardcache_free(it->cache);
+    destroy(it);
+}
+
+static void destroy_and_free_the_subscription(void *user_data) {
+    host *it = user_data;
+    boardcache_subscription_free(it->subscription);
+    destroy(it);
+}
+
+static int go_on(void *user_data, const boardcache_frame *frame) {
+    (void)frame;
+    called(user_data);
+    return 0;
+}
+
+/* Valgrind sees a handle that is used after it is freed, freed twice, or never freed. */
+static void a_destructor_may_free_the_handle_that_is_being_closed_or_freed(void) {
+    for (int frees = 0; frees < 2; frees++) {
+        host *it = new_host();
+        it->cache = open_with((boardcache_options){
+            .flags = BOARDCACHE_NO_INDEX, .user_data = it, .destroy = destroy_and_free_the_cache});
+        OK(boardcache_subscribe_callback(it->cache, go_on, it, destroy_and_free_the_subscription, &it->subscription, NULL));
+        sem_wait(&it->called);
+        if (frees) boardcache_subscription_free(it->subscription);
+        else boardcache_subscription_close(it->subscription);
+        CHECK(it->destructions == 1);
+        if (frees) boardcache_free(it->cache);
+        else boardcache_close(it->cache);
+        CHECK(it->destructions == 2);
+        free(it);
+    }
+}
+
 int main(void) {
     RUN(the_descriptor_is_readable_while_there_is_something_to_pull);
     RUN(a_callback_gets_chained_frames_and_may_read);
@@ -277,4 +313,5 @@ int main(void) {
     RUN(a_request_outlives_its_cache);
     RUN(a_summary_reaches_a_subscriber);
     RUN(a_failed_call_runs_the_destructor);
+    RUN(a_destructor_may_free_the_handle_that_is_being_closed_or_freed);
 }

@@ -119,7 +119,27 @@ static void the_index_is_written_where_asked(void) {
     boardcache_free(cache);
 }
 
+static void a_triggered_cancel_ends_the_work_of_its_own_handle_alone(void) {
+    boardcache_options options = {.flags = BOARDCACHE_NO_INDEX, .json = "{\"share\": false}"};
+    boardcache_cache *cache = open_with(options);
+    boardcache_cancel *cancel = boardcache_cancel_new();
+    boardcache_board *board = board_of(cache, BOARDCACHE_FRESH), *cancelled = boardcache_board_with_cancel(board, cancel);
+    boardcache_text *text;
+    CHECK(cancelled && !boardcache_board_with_cancel(board, NULL));
+    boardcache_cancel_trigger(cancel);
+    boardcache_cancel_free(cancel);
+    FAILS(boardcache_board_review(cancelled, &text, &error), BOARDCACHE_CANCELLED, "cancelled");
+    FAILS(boardcache_board_all_diagnostics(cancelled, &text, &error), BOARDCACHE_CANCELLED, "cancelled");
+    CHECK(count_of(cache, "\"review_nodes\"") == 0);
+    OK(boardcache_board_all_diagnostics(board, &text, NULL));
+    CHECK(took(text, "\"code\":\"selector-dead\""));
+    boardcache_board_free(cancelled);
+    boardcache_board_free(board);
+    boardcache_free(cache);
+}
+
 int main(void) {
+    RUN(a_triggered_cancel_ends_the_work_of_its_own_handle_alone);
     RUN(a_quiet_read_lends_the_same_bytes);
     RUN(each_consistency_keeps_its_promise);
     RUN(a_stale_board_says_why);

@@ -201,8 +201,8 @@ impl Handles {
                     self.frames.0.push(boardcache_frame_clone(self.frames.pick(input)?));
                     CStr::from_ptr(boardcache_status_name(number(input, 14)? as i32)).to_str().unwrap();
                 }
-                18 => boardcache_close(cache),
-                19 => boardcache_subscription_close(self.subscriptions.pick(input)?),
+                18 => boardcache_close(cache.map_or(null(), std::ptr::from_ref)),
+                19 => boardcache_subscription_close(self.subscriptions.pick(input)?.map_or(null(), std::ptr::from_ref)),
                 20 => boardcache_free(self.caches.take(input)?),
                 21 => boardcache_subscription_free(self.subscriptions.take(input)?),
                 22 => boardcache_read_free(owned(self.reads.take(input)?)),

@@ -1,11 +1,13 @@
-//! What the C and Python interfaces share: waits that an event loop can poll, and safety across `fork`.
+//! What the bindings share: waits that an event loop can poll, closing, and safety across `fork`.
 
+mod closable;
 mod descriptor;
 mod fork;
 mod lock;
 mod outcome;
 mod subscription;
 
+pub use closable::ClosableCache;
 pub use fork::ProcessBound;
 pub use lock::held;
 pub use outcome::{BackgroundRead, Outcome};

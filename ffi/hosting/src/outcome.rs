@@ -60,12 +60,23 @@ impl BackgroundRead {
         let outcome = Outcome::new();
         let later = outcome.clone();
         let at_once = cache.begin_read(read, move |result| later.conclude(result));
-        // Nobody can be waiting yet, so a quiet read is spared the system call that wakes them.
-        Self { pending: at_once.map(|result| outcome.result.get_or_init(|| result)).err(), outcome }
+        let pending = match at_once {
+            Ok(result) => {
+                // Nobody can be waiting yet, so a quiet read is spared the system call that wakes them.
+                outcome.result.get_or_init(|| result);
+                None
+            }
+            Err(pending) => Some(pending),
+        };
+        Self { outcome, pending }
     }
 
     pub fn cancel(&self) {
-        self.pending.iter().filter(|_| !self.outcome.is_ready()).for_each(PendingRead::cancel);
+        if let Some(pending) = &self.pending
+            && !self.outcome.is_ready()
+        {
+            pending.cancel();
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use boardcache::{Frame, Result, Subscription};
 use crate::descriptor::Descriptor;
 
 /// A subscription with a descriptor that is readable while there is a frame, or the end, to take.
+#[derive(Clone)]
 pub struct PolledSubscription(Arc<Polled>);
 
 struct Polled {
@@ -35,7 +36,11 @@ impl PolledSubscription {
 
     pub fn fd(&self) -> Result<RawFd> {
         let (fd, polled) = (self.0.descriptor.open()?, Arc::downgrade(&self.0));
-        self.0.frames.set_waker(move || polled.upgrade().iter().for_each(|polled| polled.settle()))?;
+        self.0.frames.set_waker(move || {
+            if let Some(polled) = polled.upgrade() {
+                polled.settle();
+            }
+        })?;
         Ok(fd)
     }
 

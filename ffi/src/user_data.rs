@@ -37,31 +37,35 @@ struct State {
     running: usize,
 }
 
-pub struct Gate {
-    user_data: *mut c_void,
+pub struct UserData {
+    pointer: *mut c_void,
     destroy: boardcache_destroy_fn,
     state: Mutex<State>,
     destroyed: Condvar,
 }
 
 // SAFETY: the header tells the host that its `user_data` is used on other threads.
-unsafe impl Send for Gate {}
-unsafe impl Sync for Gate {}
+unsafe impl Send for UserData {}
+// SAFETY: it also says that several callbacks can run at once. We only pass the pointer on, and never read through it.
+unsafe impl Sync for UserData {}
 
-impl Gate {
-    pub fn new(user_data: *mut c_void, destroy: boardcache_destroy_fn) -> Self {
-        Self { user_data, destroy, state: Mutex::default(), destroyed: Condvar::new() }
+impl UserData {
+    /// # Safety
+    ///
+    /// `destroy` may be called once with `pointer`, on any thread.
+    pub unsafe fn new(pointer: *mut c_void, destroy: boardcache_destroy_fn) -> Self {
+        Self { pointer, destroy, state: Mutex::default(), destroyed: Condvar::new() }
     }
 
-    /// Makes the call with no lock held, unless the gate is closed.
-    pub fn pass<T>(&self, call: impl FnOnce(*mut c_void) -> T) -> Option<T> {
+    /// Makes the call with no lock held, unless this is closed.
+    pub fn call<T>(&self, call: impl FnOnce(*mut c_void) -> T) -> Option<T> {
         let mut state = held(self.state.lock());
         if state.phase != Phase::Open {
             return None;
         }
         state.running += 1;
         drop(state);
-        let result = as_callback(|| call(self.user_data));
+        let result = as_callback(|| call(self.pointer));
         let mut state = held(self.state.lock());
         state.running -= 1;
         self.destroy_if_due(state);
@@ -86,7 +90,9 @@ impl Gate {
             state.phase = Phase::Destroying;
             drop(state);
             if let Some(destroy) = self.destroy {
-                as_callback(|| unsafe { destroy(self.user_data) });
+                // SAFETY: `new` has leave to do this once. Only one thread takes the phase on from `Closed`, and it does so
+                // when no callback is running and none can start.
+                as_callback(|| unsafe { destroy(self.pointer) });
             }
             held(self.state.lock()).phase = Phase::Destroyed;
             self.destroyed.notify_all();
@@ -94,7 +100,7 @@ impl Gate {
     }
 }
 
-impl Drop for Gate {
+impl Drop for UserData {
     fn drop(&mut self) {
         self.close();
     }
