@@ -1,13 +1,12 @@
 import { signalOf, text } from './arguments.js'
 import { type BoardCacheError, fromNative, invalid, translated } from './errors.js'
-import { type Frame, FullFrame, wrapFrame } from './frame.js'
+import { type Frame, type FullFrame, wrapFrame } from './frame.js'
 import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import type { Parser } from './parser.js'
-import { call, port } from './port.js'
-import type { BoardData, Diagnostic, Frozen } from './types/board.js'
+import { cancellableCall, port } from './port.js'
+import type { BoardData, Diagnostic, Frozen, NodeReview, Review } from './types/generated.js'
 import type { Abortable } from './types/host.js'
-import type { NodeReview, Review } from './types/review.js'
 
 /** The forms of a board that have been asked for. Snapshots with one tag share them. */
 interface Content {
@@ -89,7 +88,7 @@ export class Board {
   /** All review rows, frozen. Only the nodes that changed since the last call are derived and parsed. */
   async review(options?: Abortable): Promise<Review> {
     const signal = signalOf(options)
-    const parse = async () => (this.#snapshot.review ??= await this.#parser.review(this.handle, this.forgeRevision))
+    const parse = async () => (this.#snapshot.review ??= await this.#parser.review(this.handle, this.forgeRevision, signal))
     return this.#snapshot.review ?? this.#parser.queue.run(parse, signal)
   }
 
@@ -123,7 +122,7 @@ export class Board {
 
   /** The frame that holds this whole board. */
   fullFrame(): FullFrame {
-    return new FullFrame(translated(() => this.handle.fullFrame()))
+    return wrapFrame(translated(() => this.handle.fullFrame())) as FullFrame
   }
 
   /** The frame that leads from `earlier` to this board, or `null` if the tags are equal. */
@@ -137,7 +136,8 @@ export class Board {
     return this.data
   }
 
-  #defer<T>(start: (id: number) => void, options: Abortable | undefined): Promise<T> {
-    return this.#parser.queue.run(() => call<T>(start), signalOf(options))
+  #defer<T>(start: (id: number) => native.Work, options: Abortable | undefined): Promise<T> {
+    const signal = signalOf(options)
+    return this.#parser.queue.run(() => cancellableCall<T>(start, signal), signal)
   }
 }

@@ -8,8 +8,8 @@ import * as native from './native.js'
 import { Parser } from './parser.js'
 import { call, newId, port, replyTo } from './port.js'
 import { Subscription } from './subscription.js'
-import type { Abortable, CacheOptions, HostInputs, ReadOptions } from './types/host.js'
-import type { IndexAction, IndexStatus, Stats } from './types/status.js'
+import type { Consistency, HostInputs, IndexAction, IndexStatus, Scope, Stats } from './types/generated.js'
+import type { Abortable, CacheOptions, ReadOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
 const READ_OPTIONS = ['consistency', 'forgeRevision', 'timeoutMs', 'signal']
@@ -34,11 +34,11 @@ export class Cache {
     this.#callbacks = new Callbacks({ log, provider, summariser })
     this.#core = translated(() => native.addon.Cache.open(port, folder, plainJson, this.#callbacks.ids))
     this.#callbacks.start()
-    lifetime.adopt(this, this.#core, this.#callbacks.stops)
+    lifetime.register(this, this.#core, this.#callbacks.stops)
   }
 
   /** Reads the board. By default it is fresh: with watching on, it has every write that finished before the call. */
-  async getBoard(options?: ReadOptions | NonNullable<ReadOptions['consistency']>): Promise<Board> {
+  async getBoard(options?: ReadOptions | Consistency): Promise<Board> {
     const read = typeof options === 'string' ? { consistency: options } : options
     const signal = signalOf(read, READ_OPTIONS)
     const consistency = optional(text, 'consistency', read?.consistency)
@@ -57,7 +57,7 @@ export class Cache {
   }
 
   /** Says that something has changed. It only records that; the work waits for a reader or a subscriber. */
-  invalidate(scope: 'full' | 'sessions' = 'full'): void {
+  invalidate(scope: Scope = 'full'): void {
     const name = text('the scope', scope)
     translated(() => this.#core.invalidate(name))
   }
@@ -90,6 +90,8 @@ export class Cache {
    * have ended. Boards and frames stay valid. Closing again does nothing.
    */
   close(): Promise<void> {
+    this.#held = undefined
+    this.#parser.close()
     return (this.#closing ??= lifetime.close(this.#core))
   }
 
@@ -100,6 +102,9 @@ export class Cache {
   #hold(answer: native.Answer): Board {
     const held = this.#held
     if (held?.fresh && answer.fresh && held.handle.isSameSnapshot(answer.board)) return held
-    return (this.#held = new Board(answer, this.#parser, held))
+    const board = new Board(answer, this.#parser, held)
+    // An answer can arrive after `close`.
+    if (!this.#closing) this.#held = board
+    return board
   }
 }

@@ -2,7 +2,8 @@ import { callback, json } from './arguments.js'
 import { describe } from './errors.js'
 import type * as native from './native.js'
 import { type Listener, listen, newId } from './port.js'
-import type { CacheOptions, LogRecord } from './types/host.js'
+import type { LogRecord } from './types/generated.js'
+import type { CacheOptions } from './types/host.js'
 
 type Name = 'log' | 'provider' | 'summariser'
 

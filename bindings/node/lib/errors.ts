@@ -1,17 +1,4 @@
-export type ErrorCode =
-  | 'INVALID_ARGUMENT'
-  | 'NOT_A_REPOSITORY'
-  | 'CONFIG'
-  | 'REPOSITORY'
-  | 'IO'
-  | 'HOST'
-  | 'TIMEOUT'
-  | 'WATCHDOG'
-  | 'CANCELLED'
-  | 'CLOSED'
-  | 'FORKED'
-  | 'INDEX'
-  | 'INTERNAL'
+import type { ErrorCode } from './types/generated.js'
 
 /** Every failure of boardcache. `code` is stable, and the same in all bindings. */
 export class BoardCacheError extends Error {

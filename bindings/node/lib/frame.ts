@@ -1,22 +1,34 @@
-import { invalid } from './errors.js'
+import { invalid, translated } from './errors.js'
 import { parseFrozen } from './json.js'
 import type * as native from './native.js'
-import type { BoardData, DeltaData, FullData } from './types/board.js'
+import type { BoardData, DeltaData, FullData } from './types/generated.js'
 
-/** One step of the change stream. */
+/** One step of the change stream. It is immutable, and all subscriptions give the same object for it. */
 export type Frame = FullFrame | DeltaFrame
 
 abstract class FrameOf<Data> {
   /** The tag of the board that this frame leads to. */
   readonly to: string
-  /** The event's data as text: JSON on one line. */
-  readonly json: string
+  readonly #handle: native.Frame
+  #json?: string
+  #eventBytes?: Buffer
   #data?: Data
 
   /** @internal */
-  constructor({ to, json }: native.Frame) {
-    this.to = to
-    this.json = json
+  constructor(handle: native.Frame) {
+    this.to = handle.tag()
+    this.#handle = handle
+    handle.weigh()
+  }
+
+  /** The event's data as text: JSON on one line. */
+  get json(): string {
+    return (this.#json ??= translated(() => this.#handle.json()))
+  }
+
+  /** The whole server-sent event in UTF-8, ready to send. It is copied once and shared by its readers: do not write to it. */
+  get eventBytes(): Buffer {
+    return (this.#eventBytes ??= translated(() => this.#handle.eventBytes()))
   }
 
   /** The event's data, parsed on first use. */
@@ -46,8 +58,8 @@ export class DeltaFrame extends FrameOf<DeltaData> {
   readonly from: string
 
   /** @internal */
-  constructor(frame: native.Frame, from: string) {
-    super(frame)
+  constructor(handle: native.Frame, from: string) {
+    super(handle)
     this.from = from
   }
 
@@ -60,9 +72,27 @@ export class DeltaFrame extends FrameOf<DeltaData> {
   }
 }
 
-/** @internal */
-export function wrapFrame(frame: native.Frame): Frame {
-  return frame.from ? new DeltaFrame(frame, frame.from) : new FullFrame(frame)
+/** The frames that somebody still holds. Tags name content, so a frame's two tags decide its bytes, in any cache. */
+const liveFrames = new Map<string, WeakRef<Frame>>()
+const collectedFrames = new FinalizationRegistry<string>((key) => {
+  // The key may have been given to a new frame since.
+  if (!liveFrames.get(key)?.deref()) liveFrames.delete(key)
+})
+
+/** @internal Takes the handle over. */
+export function wrapFrame(handle: native.Frame): Frame {
+  const from = handle.earlierTag()
+  const key = `${from}>${handle.tag()}`
+  const known = liveFrames.get(key)?.deref()
+  if (known) {
+    handle.release()
+    return known
+  }
+  const frame = from === null ? new FullFrame(handle) : new DeltaFrame(handle, from)
+  Object.freeze(frame)
+  liveFrames.set(key, new WeakRef(frame))
+  collectedFrames.register(frame, key)
+  return frame
 }
 
 /** The same list if the patch does not touch it. */

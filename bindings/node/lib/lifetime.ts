@@ -21,7 +21,7 @@ function forget(cache: native.Cache): void {
   if (open.delete(cache) && open.size === 0) process.off('exit', closeAll)
 }
 
-export function adopt(owner: object, cache: native.Cache, cleanUps: (() => void)[]): void {
+export function register(owner: object, cache: native.Cache, cleanUps: (() => void)[]): void {
   if (open.size === 0) process.on('exit', closeAll)
   open.set(cache, cleanUps)
   collected.register(owner, cache)

@@ -9,9 +9,16 @@ export interface Failure {
 export type Port = object
 
 export interface Frame {
-  from?: string
-  to: string
-  json: string
+  earlierTag(): string | null
+  tag(): string
+  json(): string
+  eventBytes(): Buffer
+  weigh(): void
+  release(): void
+}
+
+export interface Work {
+  cancel(): void
 }
 
 export interface Review {
@@ -28,11 +35,11 @@ export interface Board {
   fullFrame(): Frame
   frameSince(earlier: Board): Frame | null
   diagnosticsJson(): string
-  allDiagnosticsJson(port: Port, id: number): void
-  issuesJson(port: Port, id: number): void
-  nodeReviewJson(port: Port, id: number, node: string): void
-  reviewBytes(port: Port, id: number): void
-  review(port: Port, id: number, earlier?: Review): void
+  allDiagnosticsJson(port: Port, id: number): Work
+  issuesJson(port: Port, id: number): Work
+  nodeReviewJson(port: Port, id: number, node: string): Work
+  reviewBytes(port: Port, id: number): Work
+  review(port: Port, id: number, earlier?: Review): Work
 }
 
 export interface Answer {

@@ -4,9 +4,8 @@ import { translated } from './errors.js'
 import { applyFrame, wrapFrame } from './frame.js'
 import { parseFrozen } from './json.js'
 import type * as native from './native.js'
-import { call, port } from './port.js'
-import type { BoardData } from './types/board.js'
-import type { Review } from './types/review.js'
+import { cancellableCall, port } from './port.js'
+import type { BoardData, Review } from './types/generated.js'
 import { Queue } from './waiting.js'
 
 /** How long the review rows are parsed for before the event loop gets a turn. */
@@ -18,19 +17,26 @@ export class Parser {
   readonly queue = new Queue()
   #board?: { snapshot: native.Board; data: BoardData }
   #review?: { pieces: native.Review; rows: Review }
+  #isClosed = false
+
+  /** From now on it remembers nothing, so that neither a closed cache nor an old board keeps a newer board alive. */
+  close(): void {
+    this.#isClosed = true
+    this.#board = this.#review = undefined
+  }
 
   board(snapshot: native.Board): BoardData {
     const last = this.#board
     const frame = last && translated(() => snapshot.frameSince(last.snapshot))
     const data = frame ? applyFrame(last.data, wrapFrame(frame)) : (last?.data ?? parseFrozen<BoardData>(snapshot.json()))
-    this.#board = { snapshot, data }
+    if (!this.#isClosed) this.#board = { snapshot, data }
     return data
   }
 
   /** Only for a job of `queue`. */
-  async review(snapshot: native.Board, forgeRevision: number): Promise<Review> {
+  async review(snapshot: native.Board, forgeRevision: number, signal: AbortSignal | undefined): Promise<Review> {
     const last = this.#review
-    const pieces = await call<native.Review>((id) => snapshot.review(port, id, last?.pieces))
+    const pieces = await cancellableCall<native.Review>((id) => snapshot.review(port, id, last?.pieces), signal)
     const newIssues = pieces.newIssuesJson()
     let sliceStart = performance.now()
     const issues = newIssues === null ? last!.rows.issues : parseFrozen<Review['issues']>(newIssues)
@@ -38,12 +44,13 @@ export class Parser {
     for (const [place, earlierPlace] of pieces.earlierPlaces().entries()) {
       if (performance.now() - sliceStart > SLICE_MS) {
         await setImmediate()
+        signal?.throwIfAborted()
         sliceStart = performance.now()
       }
       evalNodes.push(earlierPlace === null ? parseFrozen(pieces.nodeJson(place)) : last!.rows.evalNodes[earlierPlace])
     }
     const rows = Object.freeze({ issues, evalNodes: Object.freeze(evalNodes), forgeRevision })
-    this.#review = { pieces, rows }
+    if (!this.#isClosed) this.#review = { pieces, rows }
     return rows
   }
 }

@@ -2,14 +2,14 @@
 import { setInterval } from 'node:timers'
 
 import { type BoardCacheError, fromNative } from './errors.js'
-import { addon } from './native.js'
+import { type Work, addon } from './native.js'
 
 export type Listener<T> = (error: BoardCacheError | null, value: T) => void
 
 const LONGEST_DELAY_MS = 2 ** 31 - 1
 
 const listeners = new Map<number, Listener<never>>()
-const lifeline = setInterval(() => {}, LONGEST_DELAY_MS).unref()
+const keepAliveTimer = setInterval(() => {}, LONGEST_DELAY_MS).unref()
 let holders = 0
 let lastId = 0
 
@@ -29,8 +29,8 @@ export function listen<T>(id: number, listener: Listener<T>): () => void {
 
 /** Keeps the process alive until the returned function is called, once. */
 export function holdProcess(): () => void {
-  if (holders++ === 0) lifeline.ref()
-  return () => void (--holders === 0 && lifeline.unref())
+  if (holders++ === 0) keepAliveTimer.ref()
+  return () => void (--holders === 0 && keepAliveTimer.unref())
 }
 
 /** The one message that answers a call. */
@@ -51,4 +51,17 @@ export function call<T>(start: (id: number) => void): Promise<T> {
   const id = newId()
   start(id)
   return replyTo(id)
+}
+
+/** Like `call`, but the work is cancelled if the signal aborts. It settles only when the work has ended. */
+export async function cancellableCall<T>(start: (id: number) => Work, signal: AbortSignal | undefined): Promise<T> {
+  const id = newId()
+  const work = start(id)
+  const cancel = (): void => work.cancel()
+  signal?.addEventListener('abort', cancel, { once: true })
+  try {
+    return await replyTo<T>(id)
+  } finally {
+    signal?.removeEventListener('abort', cancel)
+  }
 }

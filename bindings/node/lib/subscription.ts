@@ -84,6 +84,7 @@ export class Subscription implements AsyncIterableIterator<Frame> {
       return frame && { done: false, value: wrapFrame(frame) }
     } catch (error) {
       if (!hasCode(error, 'CLOSED')) throw error
+      this.#frames.close()
       this.#signal?.removeEventListener('abort', this.#onAbort)
       return { done: true, value: undefined }
     }

@@ -1,11 +1,12 @@
+use boardcache::Cancel;
 use napi::Env;
-use napi::bindgen_prelude::{Buffer, BufferSlice, ObjectFinalize};
+use napi::bindgen_prelude::{Buffer, BufferSlice, ObjectFinalize, ToNapiValue};
 use napi_derive::napi;
 
 use crate::failure::{Result, thrown, to_json};
+use crate::frame::Frame;
 use crate::port::Port;
 use crate::review::Review;
-use crate::subscription::Frame;
 
 /// What V8 is told that a snapshot weighs. It sees only the small handle, and would otherwise let thousands pile up.
 const NOMINAL_BYTES: i64 = 512 << 10;
@@ -27,6 +28,34 @@ impl ObjectFinalize for Board {
         // It can fail only while the environment ends, when nobody counts.
         let _ = env.adjust_external_memory(-self.weight);
         Ok(())
+    }
+}
+
+/// Work on a board that is under way.
+#[napi]
+pub struct Work {
+    cancel: Cancel,
+}
+
+#[napi]
+impl Work {
+    #[napi(catch_unwind)]
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+}
+
+impl Board {
+    fn defer<T: ToNapiValue + Send + 'static>(
+        &self,
+        port: &Port,
+        id: f64,
+        work: impl FnOnce(&boardcache::Board) -> boardcache::Result<T> + Send + 'static,
+    ) -> Work {
+        let cancel = Cancel::default();
+        let board = self.snapshot.with_cancel(&cancel);
+        port.spawn(id, move || work(&board));
+        Work { cancel }
     }
 }
 
@@ -72,32 +101,28 @@ impl Board {
     }
 
     #[napi(catch_unwind)]
-    pub fn all_diagnostics_json(&self, port: &Port, id: f64) {
-        let board = self.snapshot.clone();
-        port.spawn(id, move || to_json(&board.all_diagnostics()?));
+    pub fn all_diagnostics_json(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| to_json(&board.all_diagnostics()?))
     }
 
     #[napi(catch_unwind)]
-    pub fn issues_json(&self, port: &Port, id: f64) {
-        let board = self.snapshot.clone();
-        port.spawn(id, move || Ok(board.issues_json()));
+    pub fn issues_json(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| Ok(board.issues_json()))
     }
 
     #[napi(catch_unwind)]
-    pub fn node_review_json(&self, port: &Port, id: f64, node: String) {
-        let board = self.snapshot.clone();
-        port.spawn(id, move || Ok(board.node_review(&node)?.map(|rows| rows.json())));
+    pub fn node_review_json(&self, port: &Port, id: f64, node: String) -> Work {
+        self.defer(port, id, move |board| Ok(board.node_review(&node)?.map(|rows| rows.json())))
     }
 
     #[napi(catch_unwind)]
-    pub fn review_bytes(&self, port: &Port, id: f64) {
-        let board = self.snapshot.clone();
-        port.spawn(id, move || Ok(Buffer::from(board.review_json()?.into_bytes())));
+    pub fn review_bytes(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| Ok(Buffer::from(board.review_json()?.into_bytes())))
     }
 
     #[napi(catch_unwind)]
-    pub fn review(&self, port: &Port, id: f64, earlier: Option<&Review>) {
-        let (board, earlier) = (self.snapshot.clone(), earlier.cloned());
-        port.spawn(id, move || Review::derive(board, earlier));
+    pub fn review(&self, port: &Port, id: f64, earlier: Option<&Review>) -> Work {
+        let earlier = earlier.cloned();
+        self.defer(port, id, move |board| Review::derive(board.clone(), earlier))
     }
 }

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use boardcache::{Options, PendingRead, Read};
+use boardcache_hosting::ClosableCache;
 use napi::bindgen_prelude::Either3;
 use napi_derive::napi;
 
@@ -48,8 +49,20 @@ impl Waiting {
 
 #[napi]
 pub struct Cache {
-    core: boardcache::Cache,
+    core: ClosableCache,
     port: Port,
+}
+
+impl Cache {
+    fn core(&self) -> Result<boardcache::Cache> {
+        self.core.get().map_err(thrown)
+    }
+
+    fn begin_close(&self) {
+        if let Ok(core) = self.core.get() {
+            core.close_in_background();
+        }
+    }
 }
 
 #[napi]
@@ -57,7 +70,7 @@ impl Cache {
     #[napi(factory, catch_unwind)]
     pub fn open(port: &Port, root: String, options: String, callbacks: Callbacks) -> Result<Self> {
         let options = callbacks.add_to(Options::from_json(&options).map_err(thrown)?, port);
-        Ok(Self { core: boardcache::Cache::open(root, options).map_err(thrown)?, port: port.clone() })
+        Ok(Self { core: boardcache::Cache::open(root, options).map_err(thrown)?.into(), port: port.clone() })
     }
 
     /// Gives nothing if `held` is the fresh board, so that a quiet read makes no object.
@@ -76,7 +89,7 @@ impl Cache {
             read = read.timeout(Duration::try_from_secs_f64(limit / 1000.0).unwrap_or(Duration::MAX));
         }
         let port = self.port.clone();
-        let answer = match self.core.begin_read(read, move |result| port.send(id, result.map(Answer::from))) {
+        let answer = match self.core()?.begin_read(read, move |result| port.send(id, result.map(Answer::from))) {
             Ok(result) => result.map_err(thrown)?,
             Err(read) => return Ok(Either3::C(Waiting { read })),
         };
@@ -86,17 +99,17 @@ impl Cache {
 
     #[napi(catch_unwind)]
     pub fn invalidate(&self, scope: String) -> Result<()> {
-        scope.parse().and_then(|scope| self.core.invalidate(scope)).map_err(thrown)
+        self.core()?.invalidate(scope.parse().map_err(thrown)?).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
     pub fn set_host_inputs(&self, json: String) -> Result<()> {
-        self.core.set_host_inputs(&json).map_err(thrown)
+        self.core()?.set_host_inputs(&json).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
     pub fn subscribe(&self, id: f64) -> Result<Subscription> {
-        Subscription::open(&self.core, self.port.clone(), id).map_err(thrown)
+        Subscription::open(&self.core()?, self.port.clone(), id).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -107,13 +120,13 @@ impl Cache {
     #[napi(catch_unwind)]
     pub fn index_json(&self, id: f64, action: String) {
         let core = self.core.clone();
-        self.port.spawn(id, move || to_json(&core.index(action.parse()?)?));
+        self.port.spawn(id, move || to_json(&core.get()?.index(action.parse()?)?));
     }
 
-    /// Refuses further calls at once, and answers when the index is flushed and the threads have ended.
+    /// Refuses further calls at once, and answers when the index is flushed, the threads have ended and the memory is free.
     #[napi(catch_unwind)]
     pub fn close(&self, id: f64) {
-        self.core.close_in_background();
+        self.begin_close();
         let core = self.core.clone();
         self.port.spawn(id, move || {
             core.close();
@@ -130,6 +143,6 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.core.close_in_background();
+        self.begin_close();
     }
 }

@@ -5,6 +5,7 @@
 mod board;
 mod cache;
 mod failure;
+mod frame;
 mod host;
 mod port;
 mod review;

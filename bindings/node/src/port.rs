@@ -25,6 +25,9 @@ impl Payload {
 }
 
 impl ToNapiValue for Payload {
+    /// # Safety
+    ///
+    /// `env` is the live environment of the calling thread.
     unsafe fn to_napi_value(env: sys::napi_env, payload: Self) -> napi::Result<sys::napi_value> {
         (payload.0)(env)
     }

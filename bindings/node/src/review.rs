@@ -19,7 +19,7 @@ impl Review {
     /// Blocks.
     pub fn derive(board: Board, earlier: Option<Self>) -> boardcache::Result<Self> {
         let nodes: Arc<[_]> = board.node_reviews()?.into();
-        let earlier_nodes = earlier.iter().flat_map(|earlier| earlier.nodes.iter().zip(0..));
+        let earlier_nodes = earlier.as_ref().map_or(&[][..], |earlier| &earlier.nodes).iter().zip(0..);
         let known: HashMap<_, _> = earlier_nodes.map(|(node, place)| (node.id(), (node, place))).collect();
         let earlier_place = |node: &NodeReview| known.get(node.id()).filter(|old| old.0.is_same(node)).map(|old| old.1);
         let earlier_places = nodes.iter().map(earlier_place).collect();

@@ -2,27 +2,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
+use boardcache::{Error, ErrorKind};
 use napi_derive::napi;
 
 use crate::failure::{Result, thrown};
+use crate::frame::Frame;
 use crate::port::Port;
-
-#[napi(object)]
-pub struct Frame {
-    pub from: Option<String>,
-    pub to: String,
-    pub json: String,
-}
-
-impl From<boardcache::Frame> for Frame {
-    fn from(frame: boardcache::Frame) -> Self {
-        Self { from: frame.from().map(String::from), to: frame.to().into(), json: frame.data().into() }
-    }
-}
 
 #[napi]
 pub struct Subscription {
-    frames: boardcache::Subscription,
+    /// `None` once it is closed, so that a kept object holds nothing of its cache.
+    frames: Option<boardcache::Subscription>,
     /// At most one message follows each `take`, however long the event loop is busy.
     wants_waking: Arc<AtomicBool>,
 }
@@ -36,7 +26,7 @@ impl Subscription {
                 port.send(id, Ok(()));
             }
         })?;
-        Ok(Self { frames, wants_waking })
+        Ok(Self { frames: Some(frames), wants_waking })
     }
 }
 
@@ -44,12 +34,14 @@ impl Subscription {
 impl Subscription {
     #[napi(catch_unwind)]
     pub fn take(&self) -> Result<Option<Frame>> {
+        let frames =
+            self.frames.as_ref().ok_or_else(|| thrown(Error::new(ErrorKind::Closed, "the subscription is closed")))?;
         self.wants_waking.store(true, SeqCst);
-        Ok(self.frames.next_within(Duration::ZERO).map_err(thrown)?.map(Frame::from))
+        Ok(frames.next_within(Duration::ZERO).map_err(thrown)?.map(Frame::from))
     }
 
     #[napi(catch_unwind)]
-    pub fn close(&self) {
-        self.frames.close();
+    pub fn close(&mut self) {
+        self.frames = None;
     }
 }

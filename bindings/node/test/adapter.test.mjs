@@ -137,7 +137,7 @@ test('a command builds one board and ends', async (t) => {
   assert.deepEqual(await finished(t, [join(installStandIn(project), 'cli.js')], swapped(project)), { status: 0, stdout: '3\n', stderr: '' })
 })
 
-test('a seam that it does not know stops the backend, and the message names the versions', async (t) => {
+test('a backend that it does not know is stopped, and the message names the versions', async (t) => {
   const backends = [
     [{ version: '0.7.0' }, 'SpexCode 0.7.0: it does not know that version'],
     [{ changed: { 'graphStream.js': 'export const other = 1' } }, 'graphStream.js does not export boardStream'],
@@ -156,4 +156,15 @@ test('programs that inherit NODE_OPTIONS still start, in any folder', async (t) 
   installStandIn(project)
   const child = `child_process.execFileSync(process.execPath, ['-p', '6 * 7'], { cwd: ${JSON.stringify(newFolder())} }).toString().trim()`
   assert.deepEqual(await finished(t, ['-p', child], swapped(project)), { status: 0, stdout: '42\n', stderr: '' })
+})
+
+test("the backend's stream clients are all sent one copy of each frame", async (t) => {
+  const spy = new URL('support/report-writes.mjs', import.meta.url)
+  const { project, run, subscribe } = await startBackend(t, { NODE_OPTIONS: `--import boardcache/spexcode/register --import ${spy}` })
+  const streams = await Promise.all([subscribe(), subscribe(), subscribe()])
+  project.title('cart', 'Shared')
+  await Promise.all(streams.map((stream) => stream.seen('graph-delta', 'Shared')))
+  const writes = () => run.stderr.match(/^wrote .*Shared.*/gm) ?? []
+  await until(() => writes().length === streams.length)
+  assert.deepEqual(writes().map((line) => line.split(' ')[1]), ['new', 'shared', 'shared'])
 })

@@ -7,7 +7,7 @@ import { createHandler } from 'boardcache/http'
 import express from 'express'
 
 import { openStream } from './support/events.mjs'
-import { Gate, Project, nodeOf, until } from './support/project.mjs'
+import { PausableProvider, Project, nodeOf, until } from './support/project.mjs'
 
 async function listen(t, listener) {
   const server = createServer(listener).listen(0, '127.0.0.1')
@@ -64,13 +64,13 @@ test('a GET waits for a quick refresh', async (t) => {
 })
 
 test('a held refresh gives "stale, refreshing", and a failed one "stale"', async (t) => {
-  const gate = new Gate()
-  const { project, cache, graph } = await serve(t, { provider: gate.provider, retryBackoffMs: 60_000 })
+  const pausable = new PausableProvider()
+  const { project, cache, graph } = await serve(t, { provider: pausable.provider, retryBackoffMs: 60_000 })
   const body = await (await fetch(graph)).text()
-  gate.shut()
+  pausable.pause()
   cache.invalidate('sessions')
   assert.equal(freshness(await fetch(graph)), 'stale, refreshing')
-  gate.open()
+  pausable.resume()
   await cache.getBoard()
   project.write('spexcode.json', '{')
   await assert.rejects(cache.getBoard())
@@ -79,11 +79,11 @@ test('a held refresh gives "stale, refreshing", and a failed one "stale"', async
 })
 
 test('a cold timeout is a 503 with no ETag, and the same build answers later', async (t) => {
-  const gate = new Gate().shut()
-  const { cache, graph } = await serve(t, { provider: gate.provider, timeoutMs: 20 })
+  const pausable = new PausableProvider().pause()
+  const { cache, graph } = await serve(t, { provider: pausable.provider, timeoutMs: 20 })
   const response = await fetch(graph, { headers: { 'if-none-match': '*' } })
   assert.deepEqual([response.status, response.headers.get('etag'), await response.json()], [503, null, { error: 'graph build timed out' }])
-  gate.open()
+  pausable.resume()
   await until(async () => (await fetch(graph)).ok)
   assert.equal(cache.stats().builds, 1)
 })
@@ -116,7 +116,7 @@ test('delta clients get the same chained frames, and plain ones a signal for eac
 })
 
 test('pings go on while no board can be built', async (t) => {
-  const { stream } = await serve(t, { provider: new Gate().shut().provider }, { heartbeatMs: 5 })
+  const { stream } = await serve(t, { provider: new PausableProvider().pause().provider }, { heartbeatMs: 5 })
   const clients = await Promise.all([stream, `${stream}?mode=delta`].map((url) => openStream(t, url)))
   await until(() => clients.every((client) => client.count('ping') >= 3))
 })

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { test } from 'node:test'
 
-import { Gate, Project, until } from './support/project.mjs'
+import { PausableProvider, Project, until } from './support/project.mjs'
 
 test('host inputs reach the rows, pushed or provided', async (t) => {
   const project = new Project()
@@ -60,12 +60,12 @@ test('a provider that reads its own cache is refused, and one that closes it end
 })
 
 test('the watchdog ends a refresh whose provider hangs, and the next read recovers', async (t) => {
-  const [gate, records, requests] = [new Gate().shut(), [], []]
-  const provider = (request) => requests.push(request) && gate.provider()
+  const [pausable, records, requests] = [new PausableProvider().pause(), [], []]
+  const provider = (request) => requests.push(request) && pausable.provider()
   const cache = new Project().open(t, { provider, buildTimeoutMs: 1000, retryBackoffMs: 0, log: (record) => records.push(record) })
   await assert.rejects(cache.getBoard(), { code: 'WATCHDOG', message: /did not settle/ })
   await until(() => requests[0].cancelled && records.some(({ kind }) => kind === 'watchdog'))
-  gate.open()
+  pausable.resume()
   assert.equal((await cache.getBoard()).data.nodes.length, 3)
 })
 

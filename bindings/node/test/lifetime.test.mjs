@@ -31,6 +31,9 @@ test('an unreferenced subscription does not', (t) => plays(t, 'unreferenced', 'w
 
 test("nothing needs a thread of libuv's pool", (t) => plays(t, 'poolTaken', '2\n'))
 
+test('a closed cache that is kept holds no board and no descriptor, and still has its stats', countsThreads, (t) =>
+  plays(t, 'closedAndKept', '0 0 1\n'))
+
 test('a cache that is collected ends its threads', countsThreads, (t) => plays(t, 'collected', 'true\n'))
 
 test('workers terminated mid-build leave the process working, and no threads', countsThreads, (t) =>

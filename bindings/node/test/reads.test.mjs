@@ -10,7 +10,7 @@ import { pathToFileURL } from 'node:url'
 import { Cache, version } from 'boardcache'
 
 import { inRepository } from './support/processes.mjs'
-import { Gate, Project, newFolder, nodeOf, until } from './support/project.mjs'
+import { PausableProvider, Project, newFolder, nodeOf, until } from './support/project.mjs'
 
 test('a board comes as text, bytes and data that agree', async (t) => {
   const board = await new Project().open(t).getBoard()
@@ -97,15 +97,15 @@ test('without watching, a change waits for invalidate or a verified read', async
 })
 
 test('a stale-ok read says that it is stale, and why', async (t) => {
-  const [project, gate] = [new Project(), new Gate()]
-  const cache = project.open(t, { provider: gate.provider, retryBackoffMs: 60_000 })
+  const [project, pausable] = [new Project(), new PausableProvider()]
+  const cache = project.open(t, { provider: pausable.provider, retryBackoffMs: 60_000 })
   const { data } = await cache.getBoard()
-  gate.shut()
+  pausable.pause()
   cache.invalidate('sessions')
   const stale = await cache.getBoard('stale-ok')
   assert.deepEqual([stale.fresh, stale.refreshing], [false, true])
   assert.equal(stale.data, data)
-  gate.open()
+  pausable.resume()
   assert.equal((await cache.getBoard()).fresh, true)
   project.write('spexcode.json', '{')
   await assert.rejects(cache.getBoard(), { code: 'CONFIG', message: /spexcode\.json/ })
@@ -113,15 +113,15 @@ test('a stale-ok read says that it is stale, and why', async (t) => {
 })
 
 test('a timeout or a signal ends one wait, and not the build', async (t) => {
-  const [gate, controller, reason] = [new Gate().shut(), new AbortController(), new Error('enough')]
-  const cache = new Project().open(t, { provider: gate.provider })
+  const [pausable, controller, reason] = [new PausableProvider().pause(), new AbortController(), new Error('enough')]
+  const cache = new Project().open(t, { provider: pausable.provider })
   const unused = new AbortController().signal
   const patient = cache.getBoard({ signal: unused, timeoutMs: Infinity })
   const aborted = cache.getBoard({ signal: controller.signal })
   await assert.rejects(cache.getBoard({ timeoutMs: 1 }), { code: 'TIMEOUT' })
   controller.abort(reason)
   await assert.rejects(aborted, (error) => error === reason)
-  gate.open()
+  pausable.resume()
   await patient
   await assert.rejects(cache.getBoard({ signal: controller.signal }), (error) => error === reason)
   assert.equal(cache.stats().builds, 1)
@@ -187,12 +187,12 @@ test('a folder outside git is reported, until it is mended', async (t) => {
 })
 
 test('closing fails the waiting reads and later calls, and leaves boards whole', async (t) => {
-  const gate = new Gate()
-  const cache = new Project().open(t, { provider: gate.provider })
+  const pausable = new PausableProvider()
+  const cache = new Project().open(t, { provider: pausable.provider })
   const board = await cache.getBoard()
-  gate.shut()
+  pausable.pause()
   const waiting = assert.rejects(cache.getBoard('verified'), { code: 'CLOSED' })
-  await until(() => gate.asked === 2)
+  await until(() => pausable.asked === 2)
   const closing = cache.close()
   for (const call of [() => cache.invalidate(), () => cache.subscribeDeltas(), () => cache.setHostInputs({})]) {
     assert.throws(call, { code: 'CLOSED' })
@@ -202,4 +202,24 @@ test('closing fails the waiting reads and later calls, and leaves boards whole',
   await Promise.all([waiting, closing, cache[Symbol.asyncDispose]()])
   assert.equal(board.data.nodes.length, 3)
   assert.equal((await board.review()).evalNodes.length, 2)
+})
+
+test('aborting stops the work on review rows, and a later call finishes it', async (t) => {
+  const nodes = 300
+  const project = new Project(nodes)
+  for (let n = 0; n < nodes; n++) {
+    project.write(`.spec/app/n${n}/eval.md`, '---\nscenarios:\n  - name: s\n---\n')
+    project.write(`.spec/app/n${n}/evals.ndjson`, '{"scenario":"s","codeSha":"gone","ts":"1","by":"me"}\n'.repeat(1000))
+  }
+  const cache = project.open(t, { threads: 1, index: false, share: false, timeoutMs: Infinity })
+  const [board, controller] = [await cache.getBoard(), new AbortController()]
+  const rejection = assert.rejects(board.reviewBytes({ signal: controller.signal }), { name: 'AbortError' })
+  await until(() => cache.stats().reviewNodes > 0)
+  controller.abort()
+  await rejection
+  // Its turn comes when the aborted work has ended.
+  await board.nodeReview('none')
+  assert.ok(cache.stats().reviewNodes < nodes)
+  await board.reviewBytes()
+  assert.equal(cache.stats().reviewNodes, nodes + 2)
 })

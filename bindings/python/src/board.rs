@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::convert::{detached, exception, json_of, quickly};
-use crate::wait::long_json;
+use crate::wait::deferred_json;
 
 type Bytes<'py> = Bound<'py, PyBytes>;
 
@@ -61,14 +61,14 @@ impl Board {
     }
 
     fn review<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
-        let board = self.0.board.clone();
-        long_json(py, move || board.review_json())
+        deferred_json(py, &self.0, |board| board.review_json())
     }
 
     fn node_review<'py>(&self, py: Python<'py>, id: String) -> PyResult<Option<Bytes<'py>>> {
-        let board = self.0.board.clone();
-        let json = long_json(py, move || Ok(board.node_review(&id)?.map(|review| review.json()).unwrap_or_default()))?;
-        Ok((!json.as_bytes().is_empty()).then_some(json))
+        let json = deferred_json(py, &self.0, move |board| {
+            Ok(board.node_review(&id)?.map(|review| review.json()).unwrap_or_default())
+        })?;
+        Ok(if json.as_bytes().is_empty() { None } else { Some(json) })
     }
 
     fn issues<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
@@ -80,8 +80,7 @@ impl Board {
     }
 
     fn all_diagnostics<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
-        let board = self.0.board.clone();
-        long_json(py, move || json_of(&board.all_diagnostics()?))
+        deferred_json(py, &self.0, |board| json_of(&board.all_diagnostics()?))
     }
 }
 

@@ -27,17 +27,16 @@ pub fn invalid(message: impl AsRef<str>) -> Error {
 }
 
 /// Infinity is no limit.
-pub fn duration(name: &str, seconds: Option<f64>) -> Result<Option<Duration>> {
-    match seconds {
-        None => Ok(None),
-        Some(seconds) if seconds >= 0.0 => Ok(Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))),
-        Some(seconds) => Err(invalid(format!("{name} is {seconds}, and has to be zero or more seconds"))),
+pub fn duration(name: &str, seconds: f64) -> Result<Duration> {
+    if seconds >= 0.0 {
+        Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    } else {
+        Err(invalid(format!("{name} is {seconds}, and has to be zero or more seconds")))
     }
 }
 
-pub fn count(name: &str, number: Option<i64>) -> Result<Option<usize>> {
-    let refusal = |number| invalid(format!("{name} is {number}, and has to be zero or more"));
-    number.map(|number| usize::try_from(number).map_err(|_| refusal(number))).transpose()
+pub fn count(name: &str, number: i64) -> Result<usize> {
+    usize::try_from(number).map_err(|_| invalid(format!("{name} is {number}, and has to be zero or more")))
 }
 
 pub fn utf8(json: &[u8]) -> Result<&str> {

@@ -4,8 +4,9 @@
 
 mod board;
 mod cache;
+mod callback_queue;
 mod convert;
-mod inbox;
+mod options;
 mod wait;
 
 #[pyo3::pymodule]
@@ -15,7 +16,7 @@ mod _native {
     #[pymodule_export]
     use crate::cache::{Cache, Read, Subscription};
     #[pymodule_export]
-    use crate::inbox::{Inbox, Request};
+    use crate::callback_queue::{CallbackQueue, Request};
     #[pymodule_export]
     use crate::wait::Closing;
 

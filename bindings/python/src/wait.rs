@@ -1,11 +1,11 @@
-//! Waiting without the GIL, and without going deaf to Ctrl-C.
+//! Waiting without the GIL, and still answering Ctrl-C.
 
 use std::os::fd::RawFd;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use boardcache::{Error, ErrorKind, Result};
+use boardcache::{Board, Cancel, Error, ErrorKind, Result};
 use boardcache_hosting::{Outcome, ProcessBound};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -61,6 +61,17 @@ pub fn long_json<'py>(
 ) -> PyResult<Bound<'py, PyBytes>> {
     let outcome = quickly(py, || spawn(work))?;
     Ok(PyBytes::new(py, result_of(py, &outcome)?.as_bytes()))
+}
+
+/// [`long_json`] for a board's deferred work, which is cancelled if the caller is interrupted.
+pub fn deferred_json<'py>(
+    py: Python<'py>,
+    board: &Board,
+    work: impl FnOnce(&Board) -> Result<String> + Send + 'static,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let cancel = Cancel::default();
+    let board = board.with_cancel(&cancel);
+    long_json(py, move || work(&board)).inspect_err(|_| cancel.cancel())
 }
 
 /// A cache that is being closed on another thread.

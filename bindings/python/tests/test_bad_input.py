@@ -8,7 +8,7 @@ from boardcache import Cache
 
 
 @pytest.mark.parametrize(
-    "option", ["root", "watch", "index", "index_path", "threads", "timeout", "debug", "log", "provider", "colour"]
+    "option", ["root", "watch", "index_path", "threads", "timeout", "share", "log", "provider", "colour"]
 )
 def test_an_option_of_the_wrong_type_is_named(root, option):
     with pytest.raises(TypeError, match=option):

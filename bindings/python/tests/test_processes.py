@@ -69,6 +69,75 @@ def test_ctrl_c_ends_a_wait_and_the_cache_goes_on(root, wait):
     assert output_of(root, script) == ["interrupted", "4"]
 
 
+def test_ctrl_c_cancels_the_work_on_review_rows(root):
+    nodes = 300
+    for number in range(nodes):
+        folder = root / f".spec/shop/n{number}"
+        folder.mkdir()
+        (folder / "spec.md").write_text("")
+        (folder / "eval.md").write_text("---\nscenarios:\n  - name: s\n---\n")
+        (folder / "evals.ndjson").write_text('{"scenario":"s","codeSha":"gone","ts":"1","by":"me"}\n' * 1500)
+    script = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        cache = Cache('.', threads=1, index=False, timeout=float('inf'))
+        board = cache.get_board()
+
+        def interrupt():
+            while not cache.stats()['review_nodes']:
+                time.sleep(0.001)
+            os.kill(os.getpid(), signal.SIGINT)
+
+        try:
+            threading.Thread(target=interrupt).start()
+            board.review_json()
+        except KeyboardInterrupt:
+            board.node_review('none')  # It waits until the interrupted work has ended.
+            print(cache.stats()['review_nodes'])
+        board.review_json()
+        print(cache.stats()['review_nodes'])
+    """
+    when_interrupted, in_the_end = map(int, output_of(root, script))
+    assert 0 < when_interrupted < in_the_end == nodes + 2
+
+
+@pytest.mark.parametrize("close", ["cache.close()", "asyncio.run(cache.aclose())"])
+def test_closed_objects_that_are_kept_hold_no_descriptor_and_no_board(root, close):
+    title_bytes, caches = 500_000, 10
+    (root / ".spec/shop/search/spec.md").write_text(f"---\ntitle: {'x' * title_bytes}\n---\n")
+    script = f"""
+        import ctypes
+
+        class Heap(ctypes.Structure):
+            _fields_ = [(name, ctypes.c_size_t) for name in 'a b c d mapped e f used g h'.split()]
+
+        mallinfo2 = ctypes.CDLL(None).mallinfo2
+        mallinfo2.restype = Heap
+
+        def holdings():
+            while len(os.listdir('/proc/self/task')) > 1:
+                time.sleep(0.01)
+            gc.collect()
+            heap = mallinfo2()
+            return len(os.listdir('/proc/self/fd')), heap.used + heap.mapped
+
+        def closed():
+            cache = Cache('.')
+            cache.get_board().data
+            with cache.subscribe_deltas() as deltas:
+                deltas.fileno()
+            {close}
+            assert cache.stats()['builds'] > 0
+            return cache, deltas
+
+        closed()
+        before = holdings()
+        kept = [closed() for _ in range({caches})]
+        print(*(now - then for now, then in zip(holdings(), before)))
+    """
+    descriptors, heap_bytes = map(int, output_of(root, script))
+    assert (descriptors, max(heap_bytes, 0) // title_bytes) == (0, 0)
+
+
 def test_the_child_of_a_fork_is_refused_and_harms_nothing(root):
     script = """
         cache = Cache('.', provider=lambda _: None)

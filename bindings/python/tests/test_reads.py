@@ -148,3 +148,16 @@ def test_the_typed_dictionaries_match_what_comes(cache):
     assert_shape(board.diagnostics, list[types.Diagnostic])
     assert_shape(cache.stats(), types.Stats)
     assert_shape(cache.index("update"), types.IndexStatus)
+
+
+def test_a_diagnostic_has_a_code_and_the_members_of_its_type(cache):
+    diagnostics = cache.get_board().all_diagnostics()
+    assert {diagnostic["code"] for diagnostic in diagnostics} == {"reading-malformed", "selector-dead"}
+    assert set(diagnostics[0]) == set(types.Diagnostic.__annotations__)
+
+
+def test_every_option_in_the_types_is_a_keyword(root):
+    options = dict.fromkeys(types.OptionValues.__annotations__)
+    assert {"build_timeout", "share"} <= set(options)
+    with boardcache.Cache(root, **{**options, "share": False}) as cache:
+        assert len(cache.get_board().data["nodes"]) == 4

@@ -1,16 +1,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 
 import type { Cache } from '../cache.js'
+import { turnToWrite } from './pacing.js'
 
 /** `flush` is what compression middleware adds; without it, events would sit in its buffer. */
 type Response = ServerResponse & { flush?: () => void }
+
+const [READY, PING, CHANGED] = ['ready', 'ping', 'graph-changed'].map((name) => Buffer.from(`event: ${name}\ndata: x\n\n`))
 
 export function wantsDeltas(request: IncomingMessage): boolean {
   return new URLSearchParams(request.url?.match(/\?(.*)/)?.[1]).get('mode') === 'delta'
 }
 
-function write(response: Response, event: string, data = 'x'): boolean {
-  const hasRoom = response.write(`event: ${event}\ndata: ${data}\n\n`)
+/** A socket queues a `Buffer` without copying it, so all clients share each event's bytes. */
+function write(response: Response, event: Buffer): boolean {
+  const hasRoom = response.write(event)
   response.flush?.()
   return hasRoom
 }
@@ -25,7 +29,7 @@ export async function sendStream(cache: Cache, request: IncomingMessage, respons
     isBlocked = false
     wake()
   }
-  const heartbeat = setInterval(() => void (isBlocked ||= !write(response, 'ping')), heartbeatMs).unref()
+  const heartbeat = setInterval(() => void (isBlocked ||= !write(response, PING)), heartbeatMs).unref()
   try {
     response.on('drain', unblock).on('close', () => {
       frames.close()
@@ -33,16 +37,21 @@ export async function sendStream(cache: Cache, request: IncomingMessage, respons
     })
     response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache', 'x-accel-buffering': 'no' })
     if (request.method !== 'HEAD') {
-      write(response, 'ready')
+      write(response, READY)
       const isDeltaMode = wantsDeltas(request)
       // The first frame is news to a plain client only if it differs from the board that the client could have fetched.
       let knownTag = isDeltaMode ? undefined : await cache.getBoard('stale-ok').then(({ tag }) => tag, () => undefined)
       for await (const frame of frames) {
-        if (isDeltaMode) isBlocked = !write(response, frame.event, frame.json)
-        else if (frame.to !== knownTag) isBlocked = !write(response, 'graph-changed')
-        knownTag = frame.to
+        if (isDeltaMode || frame.to !== knownTag) {
+          const event = isDeltaMode ? frame.eventBytes : CHANGED
+          await turnToWrite(event.length)
+          if (response.destroyed) break
+          isBlocked = !write(response, event)
+        }
         // Frames now wait in the subscription, whose queue is bounded.
         if (isBlocked && !response.destroyed) await new Promise<void>((resolve) => (wake = resolve))
+        // After the wait, so that the frame lives as long as the socket holds its bytes, and later clients share them.
+        knownTag = frame.to
       }
     }
     response.end()

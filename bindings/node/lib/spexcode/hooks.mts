@@ -1,7 +1,7 @@
 /** Module hooks that put the adapter in the place of three of the backend's modules. */
 import type { LoadHook, ResolveHook } from 'node:module'
 
-import { etagSource, isReplaced, recognise, sourceOf } from './seam.js'
+import { etagSource, isReplaced, recognise, sourceOf } from './replaced-modules.js'
 
 const BACKEND_MODULE = /^(?<folder>file:.*\/spec-cli\/(?:dist|src)\/)(?<name>[\w-]+)\.(?<extension>js|ts)(?:\?.*)?$/
 

@@ -1,7 +1,5 @@
 /** What the adapter needs of a SpexCode backend. The names are the backend's own. */
-import type { EvalSummary } from '../types/board.js'
-import type { Forge, HostRow } from '../types/host.js'
-import type { Review } from '../types/review.js'
+import type { EvalSummary, Forge, HostRow, Review } from '../types/generated.js'
 
 export interface Host {
   repoRoot(): string

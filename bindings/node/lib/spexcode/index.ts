@@ -1,15 +1,14 @@
 /** Takes the place of a SpexCode backend's graph cache, board assembly and change stream. */
 import type { Board } from '../board.js'
-import type { BoardData } from '../types/board.js'
+import type { BoardData, Scope } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { type Middleware, type RouteContext, Routes } from './routes.js'
 import { Source } from './source.js'
 
 export type { Host, Middleware, RouteContext }
-export { SUPPORTED_VERSIONS, hostOf } from './seam.js'
+export { SUPPORTED_VERSIONS, hostOf } from './replaced-modules.js'
 
-type Scope = 'full' | 'sessions'
 type Consistency = 'fresh' | 'stale-ok'
 
 export interface BoardRead {
@@ -104,7 +103,7 @@ export function createAdapter(host: Host): Adapter {
         // The cache watches whatever it reads, from before it reads it.
         ensureBoardFileWatchers: async () => {},
         // Requests that are still being drained need the cache, so it closes when the process ends.
-        closeBoardFileWatchers: () => routes.audience.dismiss(),
+        closeBoardFileWatchers: () => routes.streamClients.disconnectAll(),
         notifyBoardChanged(scope = 'full') {
           if (scope === 'full') host.invalidateSessionEvalProjections('all')
           source.invalidate(scope)

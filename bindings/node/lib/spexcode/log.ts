@@ -1,5 +1,5 @@
 /** Writes to the backend's log, in the words that its operators and tests search for. */
-import type { LogRecord } from '../types/host.js'
+import type { LogRecord } from '../types/generated.js'
 
 export function warn(line: string): void {
   console.warn(`spec-cli: ${line}`)

@@ -1,6 +1,6 @@
 import type { Board } from '../board.js'
 import { describe, hasCode } from '../errors.js'
-import type { Review } from '../types/review.js'
+import type { Review } from '../types/generated.js'
 import { warn } from './log.js'
 
 /** Lets a burst of changes pass, so that rows nobody reads are derived once and take nothing from its frames. */

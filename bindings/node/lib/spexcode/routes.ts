@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 
 import { type Handler, createHandler } from '../http/index.js'
 import { wantsDeltas } from '../http/stream.js'
-import { Audience } from './audience.js'
 import type { Host } from './host.js'
 import type { Source } from './source.js'
+import { StreamClients } from './stream-clients.js'
 
 /** The part of Hono's context that is used, as `@hono/node-server` fills it. */
 export interface RouteContext {
@@ -24,13 +24,13 @@ function alreadySent(): Response {
 
 /** Serves the backend's requests straight from the cache. */
 export class Routes {
-  readonly audience: Audience
+  readonly streamClients: StreamClients
   readonly #source: Source
   #handler?: Handler
 
   constructor(host: Host, source: Source) {
     this.#source = source
-    this.audience = new Audience(host, source)
+    this.streamClients = new StreamClients(host, source)
   }
 
   /** The backend lets any origin read its API, and the swap changes nothing about that. */
@@ -39,8 +39,8 @@ export class Routes {
   }
 
   stream({ env: { incoming, outgoing } }: RouteContext): Response {
-    this.audience.join(outgoing, wantsDeltas(incoming))
-    void this.#http.stream(incoming, outgoing).then(() => this.audience.leave(outgoing))
+    this.streamClients.add(outgoing, wantsDeltas(incoming))
+    void this.#http.stream(incoming, outgoing).then(() => this.streamClients.remove(outgoing))
     return alreadySent()
   }
 

@@ -1,6 +1,7 @@
 import type { Board } from '../board.js'
 import { Cache } from '../cache.js'
-import type { HostInputs, LogRecord, ProviderRequest, ReadOptions } from '../types/host.js'
+import type { HostInputs, LogRecord } from '../types/generated.js'
+import type { ProviderRequest, ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { forward, warn } from './log.js'
 import { Reviews } from './reviews.js'

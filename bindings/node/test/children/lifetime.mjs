@@ -50,6 +50,26 @@ const scenes = {
     await blocked
     return review.evalNodes.length
   },
+  async closedAndKept() {
+    const descriptors = () => readdirSync('/proc/self/fd').length
+    await (await open()).close()
+    const before = descriptors()
+    const cache = await open()
+    const frames = cache.subscribeDeltas()
+    const given = await (async () => {
+      const board = await cache.getBoard()
+      return [board, board.data, await board.review()].map((value) => new WeakRef(value))
+    })()
+    await cache.close()
+    await frames.next()
+    // The addon's handles are freed some turns after they are collected. The limit only ends a test that would hang.
+    const isLeft = () => descriptors() > before || given.some((value) => value.deref())
+    for (let tries = 0; tries < 500 && isLeft(); tries++) {
+      await sleep(10)
+      globalThis.gc()
+    }
+    return `${given.filter((value) => value.deref()).length} ${descriptors() - before} ${cache.stats().builds}`
+  },
   async collected() {
     await (await open()).close()
     await sleep(50)

@@ -1,4 +1,4 @@
-// A backend with SpexCode's seam. It is installed as spec-cli/dist/index.js.
+// A backend with the modules of SpexCode's that the adapter replaces. It is installed as spec-cli/dist/index.js.
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 

@@ -100,17 +100,17 @@ export async function until(probe) {
 }
 
 /** A provider that can be made to hang, which holds a refresh open. */
-export class Gate {
+export class PausableProvider {
   asked = 0
-  #opened = Promise.resolve()
+  #resumed = Promise.resolve()
 
   provider = async () => {
     this.asked++
-    await this.#opened
+    await this.#resumed
   }
 
-  shut() {
-    this.#opened = new Promise((resolve) => (this.open = resolve))
+  pause() {
+    this.#resumed = new Promise((resolve) => (this.resume = resolve))
     return this
   }
 }

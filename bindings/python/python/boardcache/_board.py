@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 from . import _native
 from ._errors import Error
 from ._json import SharedDict, SharedList, parse_shared
-from .types import BoardData, DeltaFrameData, Diagnostic, FullFrameData, Issue, NodeReview, Review
+from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review
 
 
 class Frame:
@@ -19,7 +19,7 @@ class Frame:
     def __init__(self, native: _native.Frame) -> None:
         self._native = native
         self._json: bytes | None = None
-        self._data: FullFrameData | DeltaFrameData | None = None
+        self._data: FullData | DeltaData | None = None
 
     @property
     def event(self) -> Literal["graph-full", "graph-delta"]:
@@ -34,7 +34,7 @@ class Frame:
         return self._json
 
     @property
-    def data(self) -> FullFrameData | DeltaFrameData:
+    def data(self) -> FullData | DeltaData:
         """`json`, parsed on first use."""
         if self._data is None:
             self._data = json.loads(self.json)
@@ -62,12 +62,15 @@ def _patched(data: Any, changed: dict[str, Any]) -> Any:
     return SharedDict(patched)
 
 
-class Memory:
+class LastBoard:
     """The text and the data that one cache's boards last made. Each is replaced whole, so threads need no lock."""
 
     __slots__ = ("_parsed", "_text")
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self._text = ("", b"")
         self._parsed: tuple[_native.Board, BoardData] | None = None
 
@@ -93,11 +96,11 @@ class Memory:
 class Board:
     """One immutable board, and how current it was when it was read. It stays valid after its cache is closed."""
 
-    __slots__ = ("_data", "_json", "_memory", "_native")
+    __slots__ = ("_data", "_json", "_last", "_native")
 
-    def __init__(self, native: _native.Board, memory: Memory) -> None:
+    def __init__(self, native: _native.Board, last: LastBoard) -> None:
         self._native = native
-        self._memory = memory
+        self._last = last
         self._json: bytes | None = None
         self._data: BoardData | None = None
 
@@ -105,14 +108,14 @@ class Board:
     def json(self) -> bytes:
         """Compact UTF-8 JSON. It is the same object while the board is unchanged."""
         if self._json is None:
-            self._json = self._memory.json_of(self._native)
+            self._json = self._last.json_of(self._native)
         return self._json
 
     @property
     def data(self) -> BoardData:
         """`json`, parsed on first use. Boards share the units that have not changed, so it is read-only."""
         if self._data is None:
-            self._data = self._memory.data_of(self._native)
+            self._data = self._last.data_of(self._native)
         return self._data
 
     @property

@@ -7,37 +7,41 @@ import os
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, Literal, Union, cast
+from typing import TYPE_CHECKING, Any, Union, cast
 
 from . import _native
-from ._board import Board, Memory
+from ._board import Board, LastBoard
 from ._callbacks import Callback
 from ._errors import InvalidArgumentError
 from ._json import encode
 from ._lifetime import Lifetime
 from ._subscription import Subscription
-from .types import IndexStatus, LogRecord, ProviderRequest, Stats, SummaryRequest
+from .types import (
+    Consistency,
+    IndexAction,
+    IndexStatus,
+    LogRecord,
+    OptionValues,
+    ProviderRequest,
+    Scope,
+    Stats,
+    SummaryRequest,
+)
 
-Consistency = Literal["fresh", "stale-ok", "verified"]
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 _Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 _Document = Union[Mapping[str, object], str, bytes]
 _Reply = Union[_Document, None, Awaitable[Union[_Document, None]]]
-
-
-def _path(name: str, path: _Path) -> str:
-    try:
-        return os.fsdecode(os.fsencode(path))
-    except TypeError as cause:
-        raise TypeError(f"{name}: {cause}") from None
-    except UnicodeError as cause:
-        raise InvalidArgumentError(f"{name} cannot be a path: {cause}") from None
 
 
 class Cache:
     """One project's board, kept up to date. Any thread may use it.
 
     `root` is a folder in the project. Nothing is read yet: the first read reports a missing repository or a bad config.
-    Durations are in seconds, `math.inf` is no limit, and `None` is an option's default.
+    `types.OptionValues` lists the other options. Durations are in seconds, `math.inf` is no limit, and `None` is an
+    option's default.
 
     `log`, `provider` and `summariser` each run on a thread of their own. One that is `async` is awaited in the event
     loop that opened the cache, if there is one.
@@ -49,52 +53,20 @@ class Cache:
         watch: bool = True,
         index: bool = True,
         *,
-        index_path: _Path | None = None,
-        read_only: bool = False,
-        max_watches: int | None = None,
-        threads: int | None = None,
-        home: _Path | None = None,
-        issues_dir: _Path | None = None,
-        track_summaries: bool = False,
-        debug: bool | None = None,
-        budget: float | None = None,
-        timeout: float | None = None,
-        build_timeout: float | None = None,
-        retry_backoff: float | None = None,
-        patrol: float | None = None,
         log: Callable[[LogRecord], object] | None = None,
         provider: Callable[[ProviderRequest], _Reply] | None = None,
         summariser: Callable[[SummaryRequest], _Reply] | None = None,
+        **options: Unpack[OptionValues],
     ) -> None:
         functions: dict[str, Any] = {"log": log, "provider": provider, "summariser": summariser}
         callbacks = {role: Callback(role, function) for role, function in functions.items() if function is not None}
-        inboxes = {role: callback.inbox for role, callback in callbacks.items()}
-        self._root = _path("root", root)
-        self._native = _native.Cache(
-            self._root,
-            watch=watch,
-            index=index,
-            index_path=None if index_path is None else _path("index_path", index_path),
-            read_only=read_only,
-            max_watches=max_watches,
-            threads=threads,
-            home=None if home is None else _path("home", home),
-            issues_dir=None if issues_dir is None else _path("issues_dir", issues_dir),
-            track_summaries=track_summaries,
-            debug=debug,
-            budget=budget,
-            timeout=timeout,
-            build_timeout=build_timeout,
-            retry_backoff=retry_backoff,
-            patrol=patrol,
-            log=inboxes.get("log"),
-            provider=inboxes.get("provider"),
-            summariser=inboxes.get("summariser"),
-        )
-        self._memory = Memory()
+        queues = [callbacks[role].queue if role in callbacks else None for role in functions]
+        self._native = _native.Cache(root, {"watch": watch, "index": index, **options}, *queues)
+        self._root = os.fsdecode(root)
+        self._last = LastBoard()
         self._provider = callbacks.get("provider")
         self._lifetime = Lifetime(self._native, list(callbacks.values()))
-        weakref.finalize(self, self._lifetime.begin_close, release=True).atexit = False
+        weakref.finalize(self, self._lifetime.begin_close).atexit = False
         for callback in callbacks.values():
             callback.start()
 
@@ -102,11 +74,11 @@ class Cache:
         self, consistency: Consistency = "fresh", *, forge_revision: int = 0, timeout: float | None = None
     ) -> Board:
         """Waits for a board that was made with at least `forge_revision`. `timeout` is by default the cache's own."""
-        read = self._native.begin_read(consistency, forge_revision, timeout)
+        last, read = self._last, self._native.begin_read(consistency, forge_revision, timeout)
         try:
             if self._provider and not read.is_ready() and threading.current_thread() is self._provider:
                 raise InvalidArgumentError("the provider cannot wait for a board, since the board waits for it")
-            return Board(read.wait(), self._memory)
+            return Board(read.wait(), last)
         finally:
             read.cancel()
 
@@ -114,17 +86,17 @@ class Cache:
         self, consistency: Consistency = "fresh", *, forge_revision: int = 0, timeout: float | None = None
     ) -> Board:
         """`get_board` for asyncio. Cancelling the task ends its wait, and not a refresh that others share."""
-        read = self._native.begin_read(consistency, forge_revision, timeout)
+        last, read = self._last, self._native.begin_read(consistency, forge_revision, timeout)
         try:
             if not read.is_ready():
                 from ._loop import readable
 
                 await readable(read.fileno())
-            return Board(read.wait(), self._memory)
+            return Board(read.wait(), last)
         finally:
             read.cancel()
 
-    def invalidate(self, scope: Literal["full", "sessions"] = "full") -> None:
+    def invalidate(self, scope: Scope = "full") -> None:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""
         self._native.invalidate(scope)
 
@@ -143,14 +115,17 @@ class Cache:
         """What the cache has done so far. It works on a closed cache too."""
         return cast(Stats, json.loads(self._native.stats()))
 
-    def index(self, action: Literal["status", "integrity-check", "update", "rebuild"] = "status") -> IndexStatus:
+    def index(self, action: IndexAction = "status") -> IndexStatus:
         """Looks at the index or writes it, and gives its status afterwards. A write can take as long as a build."""
         return cast(IndexStatus, json.loads(self._native.index(action)))
 
     def close(self) -> None:
-        """Fails the waiting reads, ends the subscriptions and flushes the index. Closing again does nothing."""
+        """Fails the waiting reads, ends the subscriptions, flushes the index and frees the memory.
+
+        Closing again does nothing.
+        """
         self._lifetime.close()
-        self._memory = Memory()
+        self._forget_boards()
 
     async def aclose(self) -> None:
         """`close` for asyncio. It does not wait for a callback that is still running."""
@@ -158,7 +133,14 @@ class Cache:
 
         if closing := self._lifetime.begin_close():
             await readable(closing.fileno())
-        self._memory = Memory()
+            self._lifetime.finish()
+        self._forget_boards()
+
+    def _forget_boards(self) -> None:
+        # Boards that the host keeps share the old object. They must not keep the last board alive through it, and this
+        # cache must not keep theirs when they fill it again.
+        self._last.clear()
+        self._last = LastBoard()
 
     def __enter__(self) -> Cache:
         return self

@@ -19,7 +19,7 @@ class Callback(threading.Thread):
         if not callable(function):
             raise TypeError(f"{role} has to be callable, and a {type(function).__name__} is not")
         super().__init__(name=f"boardcache-{role}", daemon=True)
-        self.inbox = _native.Inbox()
+        self.queue = _native.CallbackQueue()
         self._function = function
         self._loop = None
         if "asyncio" in sys.modules:
@@ -27,7 +27,7 @@ class Callback(threading.Thread):
                 self._loop = sys.modules["asyncio"].get_running_loop()
 
     def run(self) -> None:
-        for message in self.inbox:
+        for message in self.queue:
             if isinstance(message, _native.Request):
                 self._respond(message)
             else:

@@ -26,14 +26,14 @@ class Lifetime:
         self._closing: _native.Closing | None = None
         _unfinished.add(self)
 
-    def begin_close(self, release: bool = False) -> _native.Closing | None:
+    def begin_close(self) -> _native.Closing | None:
         """Never waits. It gives `None` in the child of a fork, where there is nothing to close."""
         for other in _unfinished.copy():
             if other._is_finished():
-                _unfinished.discard(other)
+                other.finish()
         with suppress(ForkedError):
-            self._closing = self._native.begin_close(release)
-            return self._closing
+            closing = self._closing = self._native.begin_close()
+            return closing
         return None
 
     def close(self) -> None:
@@ -47,18 +47,24 @@ class Lifetime:
             for callback in self._callbacks:
                 if callback.is_alive():
                     callback.join(give_up - time.monotonic())
+        self.finish()
+
+    def finish(self) -> None:
+        """For when closing has ended. It lets go of the descriptor that an event loop may have waited on."""
+        self._closing = None
         _unfinished.discard(self)
 
     def _is_finished(self) -> bool:
-        return self._closing is not None and self._closing.is_ready()
+        closing = self._closing
+        return closing is not None and closing.is_ready()
 
 
 @atexit.register
 def _close_all() -> None:
     """Flushes the indexes."""
     for lifetime in _unfinished.copy():
-        if lifetime._closing:
-            lifetime._closing.wait()
+        if closing := lifetime._closing:
+            closing.wait()
         lifetime.close()
 
 

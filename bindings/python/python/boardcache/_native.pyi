@@ -2,7 +2,7 @@ from typing import Any, Literal, final
 
 from ._errors import Error
 
-__all__ = ["VERSION", "Board", "Cache", "Closing", "Frame", "Inbox", "Read", "Request", "Subscription"]
+__all__ = ["VERSION", "Board", "Cache", "CallbackQueue", "Closing", "Frame", "Read", "Request", "Subscription"]
 
 VERSION: str
 
@@ -68,34 +68,19 @@ class Request:
     def fail(self, cause: str) -> None: ...
 
 @final
-class Inbox:
-    def __iter__(self) -> Inbox: ...
+class CallbackQueue:
+    def __iter__(self) -> CallbackQueue: ...
     def __next__(self) -> Any: ...
 
 @final
 class Cache:
     def __new__(
         cls,
-        root: str,
-        *,
-        watch: bool,
-        index: bool,
-        index_path: str | None,
-        read_only: bool,
-        max_watches: int | None,
-        threads: int | None,
-        home: str | None,
-        issues_dir: str | None,
-        track_summaries: bool,
-        debug: bool | None,
-        budget: float | None,
-        timeout: float | None,
-        build_timeout: float | None,
-        retry_backoff: float | None,
-        patrol: float | None,
-        log: Inbox | None,
-        provider: Inbox | None,
-        summariser: Inbox | None,
+        root: object,
+        keywords: dict[str, object],
+        log: CallbackQueue | None,
+        provider: CallbackQueue | None,
+        summariser: CallbackQueue | None,
     ) -> Cache: ...
     def begin_read(self, consistency: str, forge_revision: int, timeout: float | None) -> Read: ...
     def invalidate(self, scope: str) -> None: ...
@@ -103,4 +88,4 @@ class Cache:
     def subscribe_deltas(self) -> Subscription: ...
     def stats(self) -> str: ...
     def index(self, action: str) -> bytes: ...
-    def begin_close(self, release: bool) -> Closing: ...
+    def begin_close(self) -> Closing: ...

@@ -24,7 +24,10 @@ class Subscription:
         return Frame(frame) if frame else None
 
     def fileno(self) -> int:
-        """A descriptor for `select`, which is readable while `next(0)` has a frame or the end to give."""
+        """A descriptor for `select`, which is readable while `next(0)` has a frame or the end to give.
+
+        Closing the subscription closes the descriptor, and this then gives -1, as for a socket.
+        """
         return self._native.fileno()
 
     def close(self) -> None:
@@ -55,7 +58,9 @@ class Subscription:
         try:
             # A frame is taken only after the last await, so a cancelled task loses none.
             while (frame := self.next(0)) is None:
-                await readable(self.fileno())
+                # Another thread may have closed it since, and then the next turn says so.
+                if (descriptor := self.fileno()) >= 0:
+                    await readable(descriptor)
         except ClosedError:
             raise StopAsyncIteration from None
         return frame

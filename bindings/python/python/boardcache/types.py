@@ -1,369 +1,1348 @@
-"""The shapes of boards, frames, review rows and host inputs."""
+"""The shapes of boards, frames, review rows, diagnostics, options and host inputs."""
+
+# Generated from core/src by tools/generate_types.py. Do not edit.
+# fmt: off
 
 from __future__ import annotations
 
+import os
 from typing import Any, Literal, NamedTuple, TypedDict
 
-OpKind = Literal["added", "deleted", "moved", "edited"]
-Liveness = Literal["online", "starting", "offline", "unknown"]
+
+class BoardData(TypedDict):
+    """The state of a project: its spec nodes, and the sessions that work on them."""
+    nodes: list[BoardNode]
+    """The nodes, each parent before its children, and then the ghosts."""
+    sessions: list[Session]
+    """The sessions, in the order in which a dashboard lists them."""
+    identity: Identity
+    """How the project presents itself."""
+    issuesStamp: str
+    """Changes when the issues do. It is `OPEN:ALL:REPLIES:LATEST`: three counts, and the time of the last activity."""
 
 
-class Relation(TypedDict):
-    path: str
-    selectors: list[str]
+class BoardMeta(TypedDict):
+    """The members of a board that are neither nodes nor sessions. A patch replaces them together."""
+    identity: Identity
+    """How the project presents itself."""
+    issuesStamp: str
+    """Changes when the issues do. It is `OPEN:ALL:REPLIES:LATEST`: three counts, and the time of the last activity."""
 
 
-class Behind(TypedDict):
-    file: str
-    behind: int
-
-
-class _Overlay(TypedDict):
-    op: OpKind
-    source: str
-    label: str
-    seed: str
-    committed: bool
-    dirty: bool
-    toParent: str | None
-
-
-class Overlay(_Overlay, total=False):
-    """What one session's worktree does to a node."""
-
-    branch: str | None
-
-
-# `pass` is a keyword.
-EvalCounts = TypedDict(
-    "EvalCounts", {"total": int, "pass": int, "fail": int, "stalePass": int, "staleFail": int, "empty": int}
-)
-
-
-class IssueCounts(TypedDict):
-    open: int
-    closed: int
-    openIds: list[str]
-
-
-class ReviewSummary(TypedDict, total=False):
-    issues: IssueCounts
-    evals: EvalCounts
-
-
-class _Node(TypedDict):
+class _BoardNode(TypedDict):
     id: str
+    """The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`."""
     parent: str | None
+    """The id of the nearest node in a folder above. It is null for a node at the top."""
     path: str
+    """The `spec.md`, relative to the project's root."""
     title: str
-    status: str
+    """The `title` in the file's header, or else the id."""
+    status: NodeStatus
+    """Where the node stands, as worked out from git and from the sessions."""
     fmStatus: str | None
+    """The `status` that the file's header states, which can be any text."""
     session: str | None
+    """The session that the last commit to the `spec.md` names, or else the `session` in its header."""
     desc: str
+    """The `desc` in the header: a short description, or empty."""
     code: list[str]
+    """The paths that the header lists under `code`: the files that the spec describes."""
     related: list[str]
+    """The paths that the header lists under `related`: files that matter to the node, but do not change its status."""
     version: int
+    """How many commits have changed the content of the `spec.md`. It is 0 until the file is committed."""
     drift: int
-    driftFiles: list[Behind]
+    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    driftFiles: list[DriftFile]
+    """The `code` files that commits have changed since then."""
     overlays: list[Overlay]
+    """The changes to the `spec.md` that sessions have and the main branch does not."""
 
 
-class Node(_Node, total=False):
-    """A spec node. A ghost is only in a worktree, and lacks the members from `hue` to `relatedDriftFiles`."""
-
+class BoardNode(_BoardNode, total=False):
+    """A node of the board: one that the project has, or one that a session is adding."""
     hue: float | None
+    """The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number."""
     codeEntries: list[Relation]
+    """The same paths, each with its selectors."""
     codeScoped: list[Relation]
+    """Those of the `code` entries that have selectors."""
     relatedEntries: list[Relation]
+    """The same paths, each with its selectors."""
     relatedScoped: list[Relation]
+    """Those of the `related` entries that have selectors."""
     relationProblems: list[str]
+    """Mistakes in the two lists, such as a path that is listed twice, as sentences for a person."""
     reason: str
+    """The subject of the last of those commits, or empty."""
     lastEdited: str | None
-    relatedDriftFiles: list[Behind]
+    """The date of that commit, in ISO 8601."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors."""
     reviewSummary: ReviewSummary
-    ghost: Literal[True]
+    """Counts of its issues and scenarios. It is left out if the node has neither."""
     body: str
+    """Always empty."""
+    ghost: Literal[True]
+    """Always true. No other node has this member."""
 
 
-class _Op(TypedDict):
-    nodeId: str
-    op: OpKind
+class Capabilities(TypedDict):
+    """What the program that runs an agent is like."""
+    headless: bool
+    """Whether it runs with no terminal that a person could type into."""
+
+
+ChangedUnits = dict[str, Any]
+"""The parts of a board that a patch replaces. A node or session is under a prefix and its id."""
+
+
+Consistency = Literal[
+    "fresh",
+    "stale-ok",
+    "verified",
+]
+"""How current a board has to be.
+
+- `fresh`: With watching on, every write that finished before the call is in the answer. With it off,
+  everything that `invalidate` has announced is.
+- `stale-ok`: The held board at once, truthfully marked. It waits only if there is none yet.
+- `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
+"""
+
+
+DeltaData = TypedDict("DeltaData", {
+    # The tag of the board that it applies to.
+    "from": "str",
+    # The tag of the board that it leads to.
+    "to": "str",
+    # The parts of the board that are new or have changed.
+    "set": "ChangedUnits",
+    # The keys of the parts that are gone: `node:ID` or `sess:ID`.
+    "del": "list[str]",
+})
+"""The data of a `graph-delta` event: a patch, which leads from one board to the next."""
+
+
+class Diagnostic(TypedDict):
+    """Something in the project that cost an entry of the board, or that a person should look at."""
     path: str
-    committed: bool
-    dirty: bool
+    """The absolute path of the file or folder."""
+    line: int | None
+    """The line, counted from 1, where it is known."""
+    code: DiagnosticCode
+    """What kind of problem it is, for programs."""
+    cause: str
+    """What is wrong."""
+    remedy: str
+    """What to do about it."""
 
 
-class Op(_Op, total=False):
-    fromPath: str
-    toPath: str
+DiagnosticCode = Literal[
+    "artifact-malformed",
+    "blob-unreadable",
+    "comment-in-value",
+    "file-unreadable",
+    "filter-not-run",
+    "folder-too-deep",
+    "folder-unreadable",
+    "header-misplaced",
+    "header-unclosed",
+    "history-shallow",
+    "key-case",
+    "line-ends-cr",
+    "link-broken",
+    "link-outside-project",
+    "main-branch-missing",
+    "merge-conflict",
+    "more-diagnostics",
+    "node-id-duplicate",
+    "node-ids-quoted",
+    "reading-malformed",
+    "record-malformed",
+    "reply-marker-indented",
+    "scenario-duplicate",
+    "scenario-indent",
+    "scenario-unnamed",
+    "scenarios-misplaced",
+    "selector-ambiguous",
+    "selector-dead",
+    "source-syntax",
+    "source-too-complex",
+    "source-unreadable",
+    "value-unknown",
+    "worktree-unreadable",
+    "worktree-unrelated",
+]
+"""What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
+
+- `artifact-malformed`: A session's `files.json` or `web.json` is not a list of what it should hold.
+- `blob-unreadable`: A past version of a file is missing from the repository, damaged or too large.
+- `comment-in-value`: A `#` comment after a scenario's name or path is read as part of it.
+- `file-unreadable`: A file cannot be read, is past its size limit, or is not a regular file.
+- `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
+- `folder-too-deep`: Folders under `.spec` are nested past the limit.
+- `folder-unreadable`: A folder under `.spec` cannot be listed.
+- `header-misplaced`: Something stands before the `---` that opens a header.
+- `header-unclosed`: A header has no closing `---`.
+- `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
+- `key-case`: A header's key is not in lower case, and is not read.
+- `line-ends-cr`: A file's lines end in a lone CR.
+- `link-broken`: A symbolic link leads to nothing.
+- `link-outside-project`: A symbolic link leads out of the project, and is not followed.
+- `main-branch-missing`: The main branch does not exist.
+- `merge-conflict`: A file holds the markers of a merge conflict.
+- `more-diagnostics`: A file has more problems than are listed.
+- `node-id-duplicate`: Two nodes have the same id.
+- `node-ids-quoted`: An issue lists its nodes in quotes or brackets.
+- `reading-malformed`: A line of `evals.ndjson` is not a usable record.
+- `record-malformed`: A session's record is not usable.
+- `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
+- `scenario-duplicate`: Two scenarios of a node have the same name.
+- `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
+- `scenario-unnamed`: A scenario has no name.
+- `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
+- `selector-ambiguous`: A selector names several units of its file.
+- `selector-dead`: A selector names no unit of its file.
+- `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
+- `source-too-complex`: A file that selectors point into is nested past the limit.
+- `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
+  language.
+- `value-unknown`: A status, proposal or hue has a value that means nothing.
+- `worktree-unreadable`: A session's worktree is not a git worktree, or is damaged.
+- `worktree-unrelated`: A session's worktree shares no commit with the main branch.
+"""
+
+
+class DriftFile(TypedDict):
+    """A file that has changed since a spec was written, or since a scenario was measured."""
+    file: str
+    """The path, relative to the project's root."""
+    behind: int
+    """How many commits have changed it since."""
+
+
+ErrorCode = Literal[
+    "INVALID_ARGUMENT",
+    "NOT_A_REPOSITORY",
+    "CONFIG",
+    "REPOSITORY",
+    "IO",
+    "HOST",
+    "TIMEOUT",
+    "WATCHDOG",
+    "CANCELLED",
+    "CLOSED",
+    "FORKED",
+    "INDEX",
+    "INTERNAL",
+]
+"""What kind of failure an error is.
+
+- `INVALID_ARGUMENT`: The caller passed a value that cannot be used.
+- `NOT_A_REPOSITORY`: The folder is not inside a git work tree.
+- `CONFIG`: A config file, or the project's layout, has to be mended.
+- `REPOSITORY`: The repository is damaged, incomplete, or of a kind that cannot be read.
+- `IO`: The machine failed, or a folder that the board needs cannot be listed.
+- `HOST`: A provider of the host failed.
+- `TIMEOUT`: The read's own timeout passed. The refresh goes on.
+- `WATCHDOG`: The watchdog cancelled a refresh that overran.
+- `CANCELLED`: The caller cancelled the call.
+- `CLOSED`: The cache or subscription is closed.
+- `FORKED`: The cache was opened by another process, before a `fork`.
+- `INDEX`: The index cannot be written or mended. Reads never fail with this.
+- `INTERNAL`: A bug in boardcache.
+"""
+
+
+EvalCounts = TypedDict("EvalCounts", {
+    # Those that have a result.
+    "measured": "int",
+    # All of them.
+    "total": "int",
+    # Those whose result is a pass that is not stale.
+    "pass": "int",
+    # Those whose result is a failure that is not stale.
+    "fail": "int",
+    # The others that have a result.
+    "review": "int",
+    # Those that have no result.
+    "blind": "int",
+    # How many changed user interface files belong to nodes that have no scenarios.
+    "unknown": "int",
+})
+"""The scenarios that a session's work affects, as SpexCode counts them."""
 
 
 class _EvalSummary(TypedDict):
     epoch: str
+    """Names the cache or host that counts the generations. Generations of different epochs cannot be compared."""
     generation: int
-    phase: Literal["loading", "updating", "ready", "error"]
+    """Goes up whenever something that the summary depends on changes."""
+    phase: SummaryPhase
+    """Whether there is a current value."""
 
 
 class EvalSummary(_EvalSummary, total=False):
+    """How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it."""
+    lastKnown: KnownSummary
+    """When it is not ready, the last summary that was."""
     revision: str
-    value: dict[str, Any]
-    lastKnown: dict[str, Any]
+    """When it is ready, the host's name for what the value was computed from."""
+    value: EvalCounts
+    """When it is ready, the counts."""
 
 
-class SessionNames(TypedDict):
-    name: str | None
+class _EvidenceFile(TypedDict):
+    hash: str
+    """The hash of its content, which is its name in the evidence folder."""
+    state: EvidenceState
+    """Whether it is on this machine. It is never `none`."""
+
+
+class EvidenceFile(_EvidenceFile, total=False):
+    """A file that shows what happened when a scenario was measured."""
+    kind: str
+    """Such as `image` or `video`."""
+
+
+EvidenceState = Literal[
+    "present",
+    "miss",
+    "none",
+]
+"""Whether an evidence file is on this machine. Git does not carry these files.
+
+- `present`: It is here.
+- `miss`: It is not here.
+- `none`: The reading names no file.
+"""
+
+
+class FeatureStatus(TypedDict):
+    """The state of one kind of stored facts."""
+    name: str
+    """`commits`, `facts` or `syntax`."""
+    ready: bool
+    """Whether the index holds these facts completely."""
+    contract_version: int | None
+    """The version of their encoding and meaning that the index holds."""
+    reader_contract_version: int
+    """The version that this library reads and writes."""
+
+
+class Forge(TypedDict, total=False):
+    """The issues and pull requests of a service such as GitHub. boardcache never fetches them itself."""
+    host: str | None
+    """The service's name, which starts each issue's id. It is `github` by default."""
+    issues: list[ForgeIssue | dict[str, Any]] | None
+    """The issues."""
+    prs: list[PullRequest | dict[str, Any]] | None
+    """The pull requests."""
+    revision: int | None
+    """A number that the host raises whenever this data changes. A read can wait for it. It is 0 by default."""
+
+
+class ForgeComment(TypedDict, total=False):
+    """A reply to an issue on the forge. A text that is left out is empty."""
+    author: str | None
+    """Who wrote it."""
+    body: str | None
+    """Its text."""
+    createdAt: str | None
+    """When it was written, in ISO 8601."""
+
+
+class _ForgeIssue(TypedDict):
+    number: int
+    """Its number."""
+
+
+class ForgeIssue(_ForgeIssue, total=False):
+    """An issue on the forge. A text that is left out is empty."""
+    author: str | None
+    """Who made it."""
+    body: str | None
+    """Its text. A line `Spec: a, b` links it to the nodes with those ids."""
+    comments: list[ForgeComment] | None
+    """The replies to it."""
+    createdAt: str | None
+    """When it was made, in ISO 8601."""
+    labels: list[Label] | None
+    """Its labels."""
+    state: str | None
+    """`open`, in either case, or any other word for one that is closed."""
     title: str | None
+    """Its title."""
+    url: str | None
+    """Its page."""
 
 
-class Capabilities(TypedDict):
-    headless: bool
+class FullData(TypedDict):
+    """The data of a `graph-full` event: a whole board."""
+    to: str
+    """The board's tag, which names its content."""
+    graph: BoardData
+    """The board."""
 
 
-class WebPage(TypedDict):
-    url: str
-    key: str
-
-
-class _Session(TypedDict):
+class _GhostNode(TypedDict):
     id: str
-    node: str | None
-    branch: str | None
-    label: str
-    title: str
-    raw: SessionNames
-    path: str
+    """The folder's name."""
     parent: str | None
-    harness: str
-    capabilities: Capabilities
-    launcher: str | None
-    lifecycle: str
-    proposal: str | None
-    merges: int
-    note: str | None
-    status: str
-    liveness: Liveness
-    archived: bool
-    archiveHazard: str | None
-    prompt: None
-    promptPreview: str | None
-    created: float
-    activity: str | None
-    sortKey: float | None
-    files: list[str]
-    web: list[WebPage]
+    """The id of the nearest node or ghost in a folder above."""
+    path: str
+    """The `spec.md`, relative to the worktree's root."""
+    title: str
+    """The id."""
+    status: NodeStatus
+    """Always `active`."""
+    version: int
+    """Always 0."""
+    session: str | None
+    """Always null."""
+    fmStatus: str | None
+    """Always null."""
+    desc: str
+    """Always empty."""
+    code: list[str]
+    """Always empty."""
+    related: list[str]
+    """Always empty."""
+    body: str
+    """Always empty."""
+    drift: int
+    """Always 0."""
+    driftFiles: list[DriftFile]
+    """Always empty."""
+    ghost: Literal[True]
+    """Always true. No other node has this member."""
+    overlays: list[Overlay]
+    """The changes that sessions have made to it, of which at least one adds it."""
+
+
+class GhostNode(_GhostNode, total=False):
+    """A node that so far exists only in a session's worktree. Its file is not read, so most members have fixed
+    values.
+    """
+    reviewSummary: ReviewSummary
+    """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+class HostInputs(TypedDict, total=False):
+    """What only the host knows. A member that is left out keeps its value, and a null one goes back to its default."""
+    evalSummaries: dict[str, EvalSummary | None] | None
+    """Finished eval summaries, by the session's id. They come before the summariser's."""
+    forge: Forge | None
+    """The issues and pull requests of a service such as GitHub."""
+    probes: dict[str, Probe | None] | None
+    """What each session's agent is doing, by the session's id."""
+    rows: list[HostRow | dict[str, Any]] | None
+    """The host's own session rows, in place of those that the records would give."""
+
+
+class HostRow(TypedDict):
+    """What a session row of the host's must have. All its other members are passed on to the board."""
+    id: str
+    """The session's id."""
+    path: str
+    """The path of its worktree."""
+
+
+class HostSession(TypedDict):
+    """A row that the host handed in, with what boardcache adds to it."""
+    id: str
+    """The session's id."""
+    path: str
+    """The path of its worktree."""
     source: str
+    """The same as `path`. An overlay names its session by it."""
     ops: list[Op]
+    """Its changes to specs that the main branch does not have."""
     evalSummary: EvalSummary
-
-
-class Session(_Session, total=False):
-    """A session. One of the host's own `rows` has its own members, with `source`, `ops` and `evalSummary`."""
-
-    zcodeChildSessionIds: list[str]
+    """How the scenarios that its work affects stand."""
 
 
 class Identity(TypedDict):
+    """How a project presents itself, from `dashboard` in its `spexcode.json`."""
     title: str
+    """The project's name. By default it is the name of its folder."""
     icon: str
+    """The name of its icon. By default it is `spexcode`."""
 
 
-class BoardData(TypedDict):
-    nodes: list[Node]
-    sessions: list[Session]
-    identity: Identity
-    issuesStamp: str
+IndexAction = Literal[
+    "status",
+    "integrity-check",
+    "update",
+    "rebuild",
+]
+"""What to do with the index.
+
+- `status`: Only look at it.
+- `integrity-check`: Look at it, and have SQLite check every page.
+- `update`: Add all that the board and the review rows need at this HEAD.
+- `rebuild`: Derive everything from git again, and replace the file. This also replaces an index of a newer
+  release.
+"""
 
 
-class FullFrameData(TypedDict):
-    to: str
-    graph: BoardData
+IndexState = Literal[
+    "ready",
+    "absent",
+    "stale",
+    "degraded",
+    "damaged",
+    "newer",
+    "foreign",
+    "busy",
+    "unreadable",
+]
+"""The worst that can be said of an index. The board is right in every state.
+
+- `ready`: It is complete, and was written at the commit that is checked out.
+- `absent`: There is no file yet.
+- `stale`: It was written at another commit, or for another shape of history.
+- `degraded`: Some kind of facts is missing or too old, and is derived from git instead.
+- `damaged`: The file, or some of its rows, is damaged.
+- `newer`: A newer release wrote it.
+- `foreign`: The file is not a boardcache index.
+- `busy`: Another process is writing it.
+- `unreadable`: The file cannot be opened.
+"""
 
 
-DeltaFrameData = TypedDict("DeltaFrameData", {"from": str, "to": str, "set": dict[str, Any], "del": list[str]})
-
-
-class _Reply(TypedDict):
-    by: str
-    at: str
-    body: str
-
-
-class Reply(_Reply, total=False):
-    """A reply that is a remark has the optional members."""
-
-    rid: str
-    targetCodeSha: str
-    resolved: bool
-    resolvedBy: str
-    resolvedAt: str
+class IndexStatus(TypedDict):
+    """The state of a repository's index."""
+    path: str
+    """The index file."""
+    state: IndexState
+    """The worst that can be said of it."""
+    index_matches_workspace: bool
+    """The index is complete, and was written at the workspace's HEAD."""
+    index_newer_than_reader: bool
+    """A newer release wrote it, so this one neither reads nor writes it."""
+    writable: bool
+    """Whether this process may write it."""
+    size_bytes: int
+    """The size of the file."""
+    readiness_bits: int
+    """One bit for each kind of facts that is ready. It is the file's `PRAGMA user_version`."""
+    features: list[FeatureStatus]
+    """Each kind of facts."""
+    writer_version: str | None
+    """The release that last wrote it."""
+    reader_version: str
+    """This release."""
+    indexed_head: str | None
+    """HEAD when it was last written."""
+    workspace_head: str | None
+    """HEAD now."""
+    last_repair: str | None
+    """The damage that a writer last found and mended."""
+    problems: list[str]
+    """What is wrong. The board is right regardless."""
+    remedies: list[str]
+    """What to do about it."""
 
 
 class _Issue(TypedDict):
     id: str
+    """The file's name without `.md`, or `FORGE#NUMBER`."""
     store: str
+    """`local` for a file, or else the forge's name."""
     concern: str
+    """Its title."""
     by: str
+    """Its author."""
     status: str
+    """`open` or `landed` for a file. From a forge, it is the forge's own state in lower case."""
     nodes: list[str]
+    """The ids of the nodes that it is about."""
     created: str
+    """When it was made, as its source gives it, or empty."""
     body: str
+    """Its text."""
     replies: list[Reply]
+    """The replies, in the order of the source."""
     evidence: list[str]
-    labels: list[dict[str, Any]]
+    """The hashes of the attached files, such as screenshots."""
+    labels: list[Label]
+    """The forge's labels."""
 
 
 class Issue(_Issue, total=False):
+    """An issue with all its replies. It comes from a file in the project, or from a forge such as GitHub."""
     url: str
+    """Its page on the forge. A local issue has none."""
 
 
-class _Scenario(TypedDict):
+class IssueCounts(TypedDict):
+    """The issues that name a node."""
+    open: int
+    """How many are open."""
+    closed: int
+    """How many are not."""
+    openIds: list[str]
+    """The ids of the open ones, newest first."""
+
+
+class KnownSummary(TypedDict):
+    """An eval summary that was computed for some generation."""
+    generation: int
+    """The generation that it was current for."""
+    revision: str
+    """The host's name for what it was computed from."""
+    value: EvalCounts
+    """The counts."""
+
+
+class _Label(TypedDict):
     name: str
-    expected: str
+    """Its text."""
 
 
-class Scenario(_Scenario, total=False):
-    code: list[str]
-    tags: list[str]
-    test: dict[str, str]
+class Label(_Label, total=False):
+    """A label that a forge has put on an issue."""
+    color: str
+    """Its colour, as the forge gives it."""
 
 
-class Remark(Reply):
-    ref: str
-    dangling: bool
+Lifecycle = Literal[
+    "active",
+    "idle",
+    "awaiting",
+    "parked",
+    "error",
+    "asking",
+    "queued",
+]
+"""The state that a session's record declares.
+
+- `active`: The agent is at work.
+- `idle`: It has stopped, and declared nothing.
+- `awaiting`: It has finished, and waits for a person to act on its proposal.
+- `parked`: It waits for something other than a person.
+- `error`: It has failed.
+- `asking`: It waits for the answer to a question.
+- `queued`: It has not been started yet.
+"""
 
 
-class _Reading(TypedDict):
-    scenario: str
-    expected: str
-    codeSha: str
-    blob: str | None
-    fresh: bool
-    staleAxes: list[str]
-    blobState: str
+Liveness = Literal[
+    "online",
+    "starting",
+    "offline",
+    "unknown",
+]
+"""Whether an agent is running.
+
+- `online`: It is running.
+- `starting`: It is being started.
+- `offline`: It is not running.
+- `unknown`: The host could not find out.
+"""
 
 
-class Reading(_Reading, total=False):
-    verdict: dict[str, Any]
-    ts: str
-    by: str
-    evaluator: str
-    blobKind: str
-    timelineBlob: str
-    evidence: list[dict[str, str]]
-    codeDrift: list[Behind]
-    humanOk: dict[str, str]
-    remarks: list[Remark]
-    thread: Issue
+LogKind = Literal[
+    "budget",
+    "failure",
+    "watchdog",
+    "cache-commit",
+    "patrol-repair",
+    "watch",
+    "index",
+]
+"""What a log record is about.
+
+- `budget`: A refresh took longer than the `budget` option.
+- `failure`: A refresh failed. The last good board is kept.
+- `watchdog`: A refresh was cancelled, since it took longer than the build timeout.
+- `cache-commit`: A board was published. It is logged only in debug mode, and its message is one JSON object.
+- `patrol-repair`: The periodic comparison with the disk found a change that nothing had announced.
+- `watch`: A folder cannot be watched, and is checked instead.
+- `index`: The index could not be used or written.
+"""
+
+
+class LogRecord(NamedTuple):
+    """One line for the host's log. boardcache itself never prints."""
+    kind: LogKind
+    """What it is about."""
+    message: str
+    """The line."""
 
 
 class _NodeReview(TypedDict):
     id: str
+    """The node's id."""
     scenarios: list[Scenario]
+    """The scenarios that its `eval.md` declares, in that order."""
     evals: list[Reading]
+    """The newest reading of each scenario that has one, newest first."""
     readings: list[Reading]
+    """Every reading that has not been retracted, newest first."""
 
 
 class NodeReview(_NodeReview, total=False):
+    """One node's scenarios and their results."""
     hue: float | None
+    """The node's colour. It is left out for a ghost."""
 
 
-class Review(TypedDict):
-    issues: list[Issue]
-    evalNodes: list[NodeReview]
-    forgeRevision: int
+NodeStatus = Literal[
+    "pending",
+    "active",
+    "merged",
+    "drift",
+]
+"""Where a node stands.
+
+- `pending`: It is planned: its header says so and lists no code, or it has not been committed yet.
+- `active`: A session is changing it.
+- `merged`: It is committed, and its code has not changed since.
+- `drift`: Its code has changed since the spec last did.
+"""
 
 
-class Diagnostic(TypedDict):
+class _Op(TypedDict):
+    nodeId: str
+    """The id of the node, or the name of its folder if the project has no such node."""
+    op: OpKind
+    """What the session did."""
     path: str
-    line: int | None
-    cause: str
-    remedy: str
+    """The `spec.md`, relative to the worktree's root. For a move it is the new path."""
+    committed: bool
+    """Whether the session's commits change the file."""
+    dirty: bool
+    """Whether the file has changes that the session has not committed."""
+
+
+class Op(_Op, total=False):
+    """A change to one `spec.md` that a session has and the main branch does not."""
+    fromPath: str
+    """For a move, the old path."""
+    toPath: str
+    """For a move, the new path."""
+
+
+OpKind = Literal[
+    "added",
+    "deleted",
+    "moved",
+    "edited",
+]
+"""What a session did to a `spec.md`.
+
+- `added`: It made the file.
+- `deleted`: It removed the file.
+- `moved`: It gave the file another path, and may have edited it too.
+- `edited`: It changed the file in place.
+"""
+
+
+class OptionValues(TypedDict, total=False):
+    """The options of a cache that are values. One that is left out or null has its default."""
+    budget: float | None
+    """A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. It is
+    given in seconds.
+    """
+    build_timeout: float | None
+    """When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year or
+    more is no limit. It is given in seconds.
+    """
+    debug: bool | None
+    """Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`."""
+    home: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
+    """SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`."""
+    index_path: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
+    """The index file. By default it is in the user's cache folder, one for each repository."""
+    issues_dir: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
+    """The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own."""
+    max_watches: int | None
+    """The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
+    With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
+    """
+    patrol: float | None
+    """How often everything is compared with the disk while the cache is in use. 15 s by default, and never with
+    zero. It is given in seconds.
+    """
+    read_only: bool | None
+    """Use the index, and never write it or any file beside it. Off by default."""
+    retry_backoff: float | None
+    """The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. It is given in
+    seconds.
+    """
+    share: bool | None
+    """Whether to share history and parsed files with the other caches of this process. The board is the same either
+    way. On by default.
+    """
+    threads: int | None
+    """The most threads that one build keeps busy. By default the number of cores, but at most 8."""
+    timeout: float | None
+    """How long a read waits unless it says otherwise. By default `SPEXCODE_BOARD_TIMEOUT_MS`, or else 20 s. A year
+    or more is no limit. It is given in seconds.
+    """
+    track_summaries: bool | None
+    """Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
+    provider's next request. It is for a host that keeps summaries itself. Off by default.
+    """
+
+
+class _Overlay(TypedDict):
+    op: OpKind
+    """What the session did to the `spec.md`."""
+    source: str
+    """The path of the session's worktree."""
+    label: str
+    """A short name for the session: the node that it works on, or else its branch, or else its path."""
+    seed: str
+    """The session's id. Of several sessions with one worktree, it is the last on the board."""
+    committed: bool
+    """Whether the session's commits change the file."""
+    dirty: bool
+    """Whether the file has changes that the session has not committed."""
+    toParent: str | None
+    """For a move, the id of the node that it is moved under. Otherwise it is null."""
+
+
+class Overlay(_Overlay, total=False):
+    """A session's change to a node, as the node shows it."""
+    branch: str | None
+    """The session's git branch, as its record gives it."""
 
 
 class Probe(TypedDict, total=False):
-    liveness: Liveness
+    """What the host has observed of one session's agent."""
     activity: str | None
-    window: bool
-    stale: bool
-    resident: dict[str, Any] | None
-    headless: bool
+    """What it is doing, in words for a person. It is shown while the agent is online."""
+    headless: bool | None
+    """Whether it runs with no terminal. By default that follows from its harness."""
+    liveness: Liveness | None
+    """Whether it is running. By default it is offline, unless its harness is `codex-headless`."""
+    resident: Resident | None
+    """For an archived Codex session: the server that may still hold it. It is null if the host knows of none."""
+    stale: bool | None
+    """For an archived session: whether its record changed while the host was looking."""
+    window: bool | None
+    """For an archived session: whether its terminal window still exists."""
 
 
-class HostInputs(TypedDict, total=False):
-    probes: dict[str, Probe] | None
-    rows: list[dict[str, Any]] | None
-    evalSummaries: dict[str, EvalSummary] | None
-    forge: dict[str, Any] | None
+Proposal = Literal[
+    "merge",
+    "nothing",
+    "close",
+]
+"""What an agent that has finished asks a person to do.
+
+- `merge`: Merge its work.
+- `nothing`: Nothing.
+- `close`: Close the session.
+"""
 
 
 class ProviderRequest(TypedDict):
+    """What the host's provider is asked, whenever sessions are listed. It answers with host inputs."""
     agedSessions: list[str]
+    """The ids of the sessions whose eval summaries a change has made out of date, if the cache tracks that."""
 
 
-class SummaryRequest(TypedDict):
-    id: str
+class PullRequest(TypedDict, total=False):
+    """A pull request on the forge. One from a branch `node/ID…` links the issues that it closes to the node `ID`."""
+    closesIssues: list[int] | None
+    """The numbers of the issues that it closes. Anything else in the list is skipped."""
+    headRefName: str | None
+    """The name of its branch."""
+
+
+class _Reading(TypedDict):
+    scenario: str
+    """The scenario's name."""
+    expected: str
+    """What the scenario now says should happen. It is empty if the scenario is no longer declared."""
+    codeSha: str
+    """The commit that was measured."""
+    blob: str | None
+    """The hash of the main one of those: the first video, or else the first file."""
+    fresh: bool
+    """Whether it still holds, which is when there is no reason for it to be stale."""
+    staleAxes: list[StaleAxis]
+    """The reasons why it is stale."""
+    blobState: EvidenceState
+    """Whether the main evidence file is on this machine."""
+
+
+class Reading(_Reading, total=False):
+    """One result of a scenario, measured at one commit: a line of `evals.ndjson`, and whether it still holds."""
+    blobKind: str
+    """The kind of that file."""
+    by: str
+    """Who filed the result."""
+    codeDrift: list[DriftFile]
+    """If its code has changed, the files that have. It is left out if there are none."""
+    evaluator: str
+    """What did the measuring."""
+    evidence: list[EvidenceFile]
+    """The files that show what happened, such as screenshots. It is left out if there are none."""
+    humanOk: SignOff
+    """A person's approval of it."""
+    remarks: list[Remark]
+    """The remarks on this very reading. It is left out if there are none."""
+    thread: Issue
+    """The issue that holds the remarks on this scenario."""
+    timelineBlob: str
+    """The hash of a file that says which step happens when in the video."""
+    ts: str
+    """When it was measured."""
+    verdict: Verdict
+    """How it came out."""
+
+
+class Relation(TypedDict):
+    """A path that a node or scenario lists, with all the selectors that it gives for that path."""
     path: str
-    generation: int
+    """The path, relative to the project's root."""
+    selectors: list[str]
+    """The names after `#`. Each picks one function, class or the like. With none, the whole file is meant."""
 
 
-class LogRecord(NamedTuple):
-    kind: Literal["budget", "failure", "watchdog", "cache-commit", "patrol-repair", "watch", "index"]
-    message: str
+class _Remark(TypedDict):
+    rid: str
+    """Its id within its issue."""
+    ref: str
+    """Its id in the project: `ISSUE#RID`."""
+    by: str
+    """Its author."""
+    at: str
+    """When it was written."""
+    body: str
+    """Its text."""
+    targetCodeSha: str
+    """The commit of the reading that it objects to, or empty."""
+    resolved: bool
+    """Whether somebody has resolved it."""
+    dangling: bool
+    """Whether no reading has its commit, so that it is shown on the scenario's newest one instead."""
+
+
+class Remark(_Remark, total=False):
+    """An objection to a reading."""
+    resolvedAt: str
+    """When it was resolved. It is left out if that is not known."""
+    resolvedBy: str
+    """Who resolved it. It is left out if that is not known."""
+
+
+class _Reply(TypedDict):
+    by: str
+    """Its author."""
+    at: str
+    """When it was written, as its source gives it."""
+    body: str
+    """Its text."""
+
+
+class Reply(_Reply, total=False):
+    """A reply to an issue. One that has a `rid` is a remark."""
+    resolved: bool
+    """Whether somebody has resolved it."""
+    resolvedAt: str
+    """When it was resolved."""
+    resolvedBy: str
+    """Who resolved it."""
+    rid: str
+    """The remark's id within its issue."""
+    targetCodeSha: str
+    """The commit of the result that it objects to, or empty."""
+
+
+class Resident(TypedDict, total=False):
+    """A server that runs many Codex sessions in one process, as it concerns one of them."""
+    error: str | None
+    """Why it did not answer."""
+    healthy: bool
+    """Whether the server answered. It is true by default."""
+    loaded: bool
+    """Whether it still has the session loaded."""
+
+
+class Review(TypedDict):
+    """The detail behind the counts on a board: every issue, and every result of every scenario."""
+    issues: list[Issue]
+    """Every issue, newest first, apart from those that hold the remarks on a scenario."""
+    evalNodes: list[NodeReview]
+    """The nodes that have an `eval.md`, in the board's order."""
+    forgeRevision: int
+    """The revision of the host's forge data that the issues were made with."""
+
+
+class ReviewSummary(TypedDict, total=False):
+    """Counts of what the review rows hold for one node."""
+    evals: ScenarioCounts
+    """It is left out if the node has no `eval.md`."""
+    issues: IssueCounts
+    """It is left out if no issue names the node."""
+
+
+class _Scenario(TypedDict):
+    name: str
+    """Its name, by which readings refer to it."""
+    expected: str
+    """What should happen."""
+
+
+class Scenario(_Scenario, total=False):
+    """A check of a node's behaviour, as its `eval.md` declares it."""
+    code: list[str]
+    """The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
+    holds.
+    """
+    tags: list[str]
+    """Words that group it with others. It is left out if there are none."""
+    test: ScenarioTest
+    """The automated test that performs it."""
+
+
+ScenarioCounts = TypedDict("ScenarioCounts", {
+    # All the scenarios, which is the sum of the other five.
+    "total": "int",
+    # Those that passed, and are not stale.
+    "pass": "int",
+    # Those that failed, and are not stale.
+    "fail": "int",
+    # Those that passed, and are stale.
+    "stalePass": "int",
+    # Those that failed, and are stale.
+    "staleFail": "int",
+    # Those with no result, or with one that is neither a pass nor a failure.
+    "empty": "int",
+})
+"""A node's scenarios, counted by the newest result of each. A result is stale once what it measured has changed."""
+
+
+class _ScenarioTest(TypedDict):
+    path: str
+    """The test's file."""
+
+
+class ScenarioTest(_ScenarioTest, total=False):
+    """The automated test that performs a scenario."""
+    name: str
+    """The test's name within the file. It is left out if none is given."""
+
+
+Scope = Literal[
+    "full",
+    "sessions",
+]
+"""What a host says has changed.
+
+- `full`: Anything. All that the board was read from is compared with the disk, and only what has moved is
+  derived again.
+- `sessions`: The sessions: their records, or what the provider would say.
+"""
+
+
+class _Session(TypedDict):
+    id: str
+    """The session's id."""
+    node: str | None
+    """The id of the node that it was started for."""
+    branch: str | None
+    """Its git branch."""
+    label: str
+    """A name that seldom changes: the first there is of its name, node, recorded title, branch and id."""
+    title: str
+    """A headline: the first there is of its name, activity, note, prompt and label."""
+    raw: SessionNames
+    """The name and the title as the record has them."""
+    path: str
+    """The path of its worktree. It is empty if the record cannot be read."""
+    parent: str | None
+    """The id of the session that started it."""
+    harness: str
+    """The program that runs the agent, such as `claude` or `codex`."""
+    capabilities: Capabilities
+    """What that program is like."""
+    launcher: str | None
+    """The name of the launch configuration that started it."""
+    lifecycle: Lifecycle
+    """The state that its record declares."""
+    proposal: Proposal | None
+    """What the agent asks a person to do with its work."""
+    merges: float
+    """How often its work has been merged."""
+    note: str | None
+    """The agent's last note."""
+    status: SessionStatus
+    """One word for a person, made of the lifecycle, the proposal and the liveness."""
+    liveness: Liveness
+    """Whether the agent is running, as the host reports it."""
+    archived: bool
+    """Always false. An archived session is listed only while it has a hazard, and then as one that is not archived."""
+    archiveHazard: str | None
+    """Why an archived session cannot be taken to have stopped."""
+    prompt: None
+    """Always null, since the whole prompt is not on the board."""
+    promptPreview: str | None
+    """The first line of the task that the agent was given, cut to 60 characters."""
+    created: float
+    """When it was made, in milliseconds since 1970."""
+    activity: str | None
+    """What the agent is doing, as the host reports it, while it is online."""
+    sortKey: float | None
+    """Takes the place of `created` in ordering the sessions."""
+    files: list[str]
+    """The absolute paths of the files that the agent has offered for viewing."""
+    web: list[WebPage]
+    """The local web pages that it has offered."""
+    source: str
+    """The same as `path`. An overlay names its session by it."""
+    ops: list[Op]
+    """Its changes to specs that the main branch does not have."""
+    evalSummary: EvalSummary
+    """How the scenarios that its work affects stand."""
+
+
+class Session(_Session, total=False):
+    """One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+
+    If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and
+    `evalSummary`.
+    """
+    zcodeChildSessionIds: list[str]
+    """The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none."""
+
+
+class SessionNames(TypedDict):
+    """The names in a session's record."""
+    name: str | None
+    """The name that a person gave it."""
+    title: str | None
+    """The title that it was made with."""
+
+
+SessionStatus = Literal[
+    "working",
+    "idle",
+    "starting",
+    "offline",
+    "unknown",
+    "queued",
+    "parked",
+    "asking",
+    "error",
+    "review",
+    "close-pending",
+    "done",
+    "retired",
+    "corrupt",
+]
+"""How a session stands, in one word for a person.
+
+- `working`: The agent is running and at work.
+- `idle`: It is running, and has stopped working.
+- `starting`: It is being started.
+- `offline`: It should be running, and is not.
+- `unknown`: It should be running, and the host could not find out whether it is.
+- `queued`: It has not been started yet.
+- `parked`: It waits for something other than a person.
+- `asking`: It waits for the answer to a question.
+- `error`: It has failed.
+- `review`: It has finished, and asks for a merge.
+- `close-pending`: It has finished, and asks to be closed.
+- `done`: It has finished, and asks for nothing.
+- `retired`: Its worktree is gone.
+- `corrupt`: Its record cannot be read.
+"""
+
+
+class SignOff(TypedDict, total=False):
+    """A person's approval of a reading."""
+    by: str
+    """Who gave it."""
+    ts: str
+    """When it was given."""
+
+
+class _SpecNode(TypedDict):
+    id: str
+    """The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`."""
+    parent: str | None
+    """The id of the nearest node in a folder above. It is null for a node at the top."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    status: NodeStatus
+    """Where the node stands, as worked out from git and from the sessions."""
+    fmStatus: str | None
+    """The `status` that the file's header states, which can be any text."""
+    session: str | None
+    """The session that the last commit to the `spec.md` names, or else the `session` in its header."""
+    hue: float | None
+    """The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number."""
+    desc: str
+    """The `desc` in the header: a short description, or empty."""
+    code: list[str]
+    """The paths that the header lists under `code`: the files that the spec describes."""
+    codeEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    codeScoped: list[Relation]
+    """Those of the `code` entries that have selectors."""
+    related: list[str]
+    """The paths that the header lists under `related`: files that matter to the node, but do not change its status."""
+    relatedEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    relatedScoped: list[Relation]
+    """Those of the `related` entries that have selectors."""
+    relationProblems: list[str]
+    """Mistakes in the two lists, such as a path that is listed twice, as sentences for a person."""
+    version: int
+    """How many commits have changed the content of the `spec.md`. It is 0 until the file is committed."""
+    reason: str
+    """The subject of the last of those commits, or empty."""
+    lastEdited: str | None
+    """The date of that commit, in ISO 8601."""
+    drift: int
+    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    driftFiles: list[DriftFile]
+    """The `code` files that commits have changed since then."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors."""
+    overlays: list[Overlay]
+    """The changes to the `spec.md` that sessions have and the main branch does not."""
+
+
+class SpecNode(_SpecNode, total=False):
+    """A folder under `.spec` with a `spec.md`, which describes one part of the project."""
+    reviewSummary: ReviewSummary
+    """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+StaleAxis = Literal[
+    "anchor",
+    "code",
+    "scenario",
+    "remark",
+]
+"""A reason why a reading is stale.
+
+- `anchor`: The commit that it measured is not in the repository.
+- `code`: The scenario's code has changed since.
+- `scenario`: The scenario's own text has changed since, or it is no longer declared.
+- `remark`: A remark on the scenario is unresolved, or was resolved only after it.
+"""
 
 
 class Stats(TypedDict):
-    """Totals since the cache was opened. `watches` and `subscribers` are levels, and `_us` is microseconds."""
-
+    """What a cache has done since it was opened. All are totals, except where a field says "now"."""
     builds: int
+    """Refreshes that derived part of the board's structure anew."""
     splices: int
+    """Refreshes that listed the sessions and left the structure as it was."""
     discharges: int
+    """Checks of the structure that found nothing moved."""
     publications: int
+    """Times a new snapshot became the one that reads return."""
     failures: int
+    """Refreshes that failed or were cancelled by the watchdog."""
     repairs: int
+    """Changes that the patrol found and nothing had announced."""
     files_checked: int
+    """Files and folders whose metadata was sampled."""
     files_read: int
+    """Files whose bytes were read."""
     objects_read: int
+    """Git objects that were read."""
     parses: int
+    """Texts that were parsed: specs, evals, sidecars, issues, records, config and source files."""
     source_parses: int
+    """Of those, source files."""
     derivations: int
+    """Memoised values that were derived."""
     units_serialised: int
+    """Units of the board that were serialised."""
     boards_joined: int
+    """Times the whole JSON text was joined."""
     review_nodes: int
+    """Nodes whose review rows were derived."""
     commits_wanted: int
+    """Commits whose changes are needed and were not known."""
     commits_compared: int
+    """Of those, the ones that have been compared with their parents."""
     watches: int
+    """Folders that are watched now."""
     subscribers: int
+    """Subscriptions that are open now."""
     check_us: int
+    """Microseconds spent comparing the record with the disk."""
     history_us: int
+    """Microseconds spent reading history."""
     nodes_us: int
+    """Microseconds spent on specs, drift and the inputs of evals."""
     evals_us: int
+    """Microseconds spent on freshness, selectors included."""
     worktrees_us: int
+    """Microseconds spent on worktrees."""
     sessions_us: int
+    """Microseconds spent listing sessions, the host's provider included."""
     publish_us: int
+    """Microseconds spent laying sessions over the structure and serialising."""
     review_us: int
+    """Microseconds spent on review rows."""
     index_us: int
+    """Microseconds spent loading and writing the index."""
 
 
-class FeatureStatus(TypedDict):
-    name: str
-    ready: bool
-    contract_version: int | None
-    reader_contract_version: int
+class SummaryAnswer(TypedDict):
+    """What the host's summariser answers."""
+    revision: str
+    """The host's name for what the value was computed from."""
+    value: EvalCounts
+    """The counts."""
 
 
-class IndexStatus(TypedDict):
+SummaryPhase = Literal[
+    "loading",
+    "updating",
+    "ready",
+    "error",
+]
+"""Whether an eval summary has a current value.
+
+- `loading`: None has been computed yet.
+- `updating`: There is only one from before the last change.
+- `ready`: It is current.
+- `error`: The host failed to compute it.
+"""
+
+
+class SummaryRequest(TypedDict):
+    """What the host's summariser is asked: to compute one session's eval summary."""
+    id: str
+    """The session's id."""
     path: str
-    state: Literal["ready", "absent", "stale", "degraded", "damaged", "newer", "foreign", "busy", "unreadable"]
-    index_matches_workspace: bool
-    index_newer_than_reader: bool
-    writable: bool
-    size_bytes: int
-    readiness_bits: int
-    features: list[FeatureStatus]
-    writer_version: str | None
-    reader_version: str
-    indexed_head: str | None
-    workspace_head: str | None
-    last_repair: str | None
-    problems: list[str]
-    remedies: list[str]
+    """The path of its worktree."""
+    generation: int
+    """The generation that the answer will be shown with."""
+
+
+class _Verdict(TypedDict):
+    status: str
+    """`pass` or `fail`. Any other word counts as no result."""
+
+
+class Verdict(_Verdict, total=False):
+    """How a scenario came out. It has whatever other members its author gave it."""
+    note: str
+    """The author's comment."""
+
+
+class WebPage(TypedDict):
+    """A page that an agent serves on this machine."""
+    url: str
+    """Its address, on a loopback host."""
+    key: str
+    """A name for it that is safe in a URL: the SHA-256 of the address, in base64url."""

@@ -8,11 +8,11 @@ const PROCESS_POLL_MS = 100
 const PANE_POLL_MS = 1000
 
 /** The clients of the change stream, and the work that is done only while there are any. */
-export class Audience {
+export class StreamClients {
   readonly #host: Host
   readonly #source: Source
-  /** Whether each takes deltas. */
-  readonly #clients = new Map<ServerResponse, boolean>()
+  readonly #clients = new Set<ServerResponse>()
+  readonly #deltaClients = new Set<ServerResponse>()
   #work?: { pollers: NodeJS.Timeout[]; frames: Subscription }
 
   constructor(host: Host, source: Source) {
@@ -20,14 +20,16 @@ export class Audience {
     this.#source = source
   }
 
-  join(client: ServerResponse, takesDeltas: boolean): void {
+  add(client: ServerResponse, takesDeltas: boolean): void {
     this.#work ??= this.#start()
-    this.#clients.set(client, takesDeltas)
+    this.#clients.add(client)
+    if (takesDeltas) this.#deltaClients.add(client)
     this.#setWarmup()
   }
 
-  leave(client: ServerResponse): void {
+  remove(client: ServerResponse): void {
     this.#clients.delete(client)
+    this.#deltaClients.delete(client)
     this.#setWarmup()
     if (this.#clients.size > 0 || !this.#work) return
     this.#work.pollers.forEach(clearInterval)
@@ -36,12 +38,12 @@ export class Audience {
   }
 
   /** Browsers reconnect by themselves, to the backend that replaces this one. */
-  dismiss(): void {
-    for (const client of this.#clients.keys()) client.destroy()
+  disconnectAll(): void {
+    for (const client of this.#clients) client.destroy()
   }
 
   #setWarmup(): void {
-    this.#host.setSessionEvalProjectionWarmup([...this.#clients.values()].includes(true))
+    this.#host.setSessionEvalProjectionWarmup(this.#deltaClients.size > 0)
   }
 
   #start(): { pollers: NodeJS.Timeout[]; frames: Subscription } {

@@ -58,10 +58,10 @@ impl Queue {
 
 /// Yields `(kind, message)` for a log sink, and requests for a provider or summariser.
 #[pyclass(frozen, module = "boardcache._native")]
-pub struct Inbox(pub ProcessBound<Arc<Queue>>);
+pub struct CallbackQueue(pub ProcessBound<Arc<Queue>>);
 
 #[pymethods]
-impl Inbox {
+impl CallbackQueue {
     #[new]
     fn new() -> Self {
         Self(ProcessBound::new(Arc::default()))
@@ -104,11 +104,15 @@ impl Request {
 
     fn answer(&self, py: Python, json: &[u8]) -> PyResult<()> {
         let json = quickly(py, || utf8(json))?;
-        self.take().into_iter().for_each(|request| request.answer(json));
+        if let Some(request) = self.take() {
+            request.answer(json);
+        }
         Ok(())
     }
 
     fn fail(&self, cause: &str) {
-        self.take().into_iter().for_each(|request| request.fail(cause));
+        if let Some(request) = self.take() {
+            request.fail(cause);
+        }
     }
 }

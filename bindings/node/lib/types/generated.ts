@@ -1,0 +1,1188 @@
+// Generated from core/src by tools/generate_types.py. Do not edit.
+
+/** `T` as it is handed out: read-only at every depth. */
+export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T
+
+/** The state of a project: its spec nodes, and the sessions that work on them. */
+export type BoardData = Frozen<{
+  /** The nodes, each parent before its children, and then the ghosts. */
+  nodes: BoardNode[]
+  /** The sessions, in the order in which a dashboard lists them. */
+  sessions: Session[]
+  /** How the project presents itself. */
+  identity: Identity
+  /** Changes when the issues do. It is `OPEN:ALL:REPLIES:LATEST`: three counts, and the time of the last activity. */
+  issuesStamp: string
+}>
+
+/** The members of a board that are neither nodes nor sessions. A patch replaces them together. */
+export interface BoardMeta {
+  /** How the project presents itself. */
+  identity: Identity
+  /** Changes when the issues do. It is `OPEN:ALL:REPLIES:LATEST`: three counts, and the time of the last activity. */
+  issuesStamp: string
+}
+
+/** A node of the board: one that the project has, or one that a session is adding. */
+export type BoardNode = SpecNode | GhostNode
+
+/** What the program that runs an agent is like. */
+export interface Capabilities {
+  /** Whether it runs with no terminal that a person could type into. */
+  headless: boolean
+}
+
+/** The parts of a board that a patch replaces. A node or session is under a prefix and its id. */
+export interface ChangedUnits {
+  meta?: BoardMeta
+  /** The ids of all the nodes, if that list has changed. */
+  'nodes#order'?: string[]
+  /** The ids of all the sessions, if that list has changed. */
+  'sess#order'?: string[]
+  [key: `node:${string}`]: BoardNode | undefined
+  [key: `sess:${string}`]: Session | undefined
+}
+
+/**
+ * How current a board has to be.
+ *
+ * - `fresh`: With watching on, every write that finished before the call is in the answer. With it off,
+ *   everything that `invalidate` has announced is.
+ * - `stale-ok`: The held board at once, truthfully marked. It waits only if there is none yet.
+ * - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
+ */
+export type Consistency = 'fresh' | 'stale-ok' | 'verified'
+
+/** The data of a `graph-delta` event: a patch, which leads from one board to the next. */
+export type DeltaData = Frozen<{
+  /** The tag of the board that it applies to. */
+  from: string
+  /** The tag of the board that it leads to. */
+  to: string
+  /** The parts of the board that are new or have changed. */
+  set: ChangedUnits
+  /** The keys of the parts that are gone: `node:ID` or `sess:ID`. */
+  del: string[]
+}>
+
+/** Something in the project that cost an entry of the board, or that a person should look at. */
+export interface Diagnostic {
+  /** The absolute path of the file or folder. */
+  path: string
+  /** The line, counted from 1, where it is known. */
+  line: number | null
+  /** What kind of problem it is, for programs. */
+  code: DiagnosticCode
+  /** What is wrong. */
+  cause: string
+  /** What to do about it. */
+  remedy: string
+}
+
+/**
+ * What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
+ *
+ * - `artifact-malformed`: A session's `files.json` or `web.json` is not a list of what it should hold.
+ * - `blob-unreadable`: A past version of a file is missing from the repository, damaged or too large.
+ * - `comment-in-value`: A `#` comment after a scenario's name or path is read as part of it.
+ * - `file-unreadable`: A file cannot be read, is past its size limit, or is not a regular file.
+ * - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
+ * - `folder-too-deep`: Folders under `.spec` are nested past the limit.
+ * - `folder-unreadable`: A folder under `.spec` cannot be listed.
+ * - `header-misplaced`: Something stands before the `---` that opens a header.
+ * - `header-unclosed`: A header has no closing `---`.
+ * - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
+ * - `key-case`: A header's key is not in lower case, and is not read.
+ * - `line-ends-cr`: A file's lines end in a lone CR.
+ * - `link-broken`: A symbolic link leads to nothing.
+ * - `link-outside-project`: A symbolic link leads out of the project, and is not followed.
+ * - `main-branch-missing`: The main branch does not exist.
+ * - `merge-conflict`: A file holds the markers of a merge conflict.
+ * - `more-diagnostics`: A file has more problems than are listed.
+ * - `node-id-duplicate`: Two nodes have the same id.
+ * - `node-ids-quoted`: An issue lists its nodes in quotes or brackets.
+ * - `reading-malformed`: A line of `evals.ndjson` is not a usable record.
+ * - `record-malformed`: A session's record is not usable.
+ * - `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
+ * - `scenario-duplicate`: Two scenarios of a node have the same name.
+ * - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
+ * - `scenario-unnamed`: A scenario has no name.
+ * - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
+ * - `selector-ambiguous`: A selector names several units of its file.
+ * - `selector-dead`: A selector names no unit of its file.
+ * - `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
+ * - `source-too-complex`: A file that selectors point into is nested past the limit.
+ * - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
+ *   language.
+ * - `value-unknown`: A status, proposal or hue has a value that means nothing.
+ * - `worktree-unreadable`: A session's worktree is not a git worktree, or is damaged.
+ * - `worktree-unrelated`: A session's worktree shares no commit with the main branch.
+ */
+export type DiagnosticCode =
+  | 'artifact-malformed'
+  | 'blob-unreadable'
+  | 'comment-in-value'
+  | 'file-unreadable'
+  | 'filter-not-run'
+  | 'folder-too-deep'
+  | 'folder-unreadable'
+  | 'header-misplaced'
+  | 'header-unclosed'
+  | 'history-shallow'
+  | 'key-case'
+  | 'line-ends-cr'
+  | 'link-broken'
+  | 'link-outside-project'
+  | 'main-branch-missing'
+  | 'merge-conflict'
+  | 'more-diagnostics'
+  | 'node-id-duplicate'
+  | 'node-ids-quoted'
+  | 'reading-malformed'
+  | 'record-malformed'
+  | 'reply-marker-indented'
+  | 'scenario-duplicate'
+  | 'scenario-indent'
+  | 'scenario-unnamed'
+  | 'scenarios-misplaced'
+  | 'selector-ambiguous'
+  | 'selector-dead'
+  | 'source-syntax'
+  | 'source-too-complex'
+  | 'source-unreadable'
+  | 'value-unknown'
+  | 'worktree-unreadable'
+  | 'worktree-unrelated'
+
+/** A file that has changed since a spec was written, or since a scenario was measured. */
+export interface DriftFile {
+  /** The path, relative to the project's root. */
+  file: string
+  /** How many commits have changed it since. */
+  behind: number
+}
+
+/**
+ * What kind of failure an error is.
+ *
+ * - `INVALID_ARGUMENT`: The caller passed a value that cannot be used.
+ * - `NOT_A_REPOSITORY`: The folder is not inside a git work tree.
+ * - `CONFIG`: A config file, or the project's layout, has to be mended.
+ * - `REPOSITORY`: The repository is damaged, incomplete, or of a kind that cannot be read.
+ * - `IO`: The machine failed, or a folder that the board needs cannot be listed.
+ * - `HOST`: A provider of the host failed.
+ * - `TIMEOUT`: The read's own timeout passed. The refresh goes on.
+ * - `WATCHDOG`: The watchdog cancelled a refresh that overran.
+ * - `CANCELLED`: The caller cancelled the call.
+ * - `CLOSED`: The cache or subscription is closed.
+ * - `FORKED`: The cache was opened by another process, before a `fork`.
+ * - `INDEX`: The index cannot be written or mended. Reads never fail with this.
+ * - `INTERNAL`: A bug in boardcache.
+ */
+export type ErrorCode =
+  | 'INVALID_ARGUMENT'
+  | 'NOT_A_REPOSITORY'
+  | 'CONFIG'
+  | 'REPOSITORY'
+  | 'IO'
+  | 'HOST'
+  | 'TIMEOUT'
+  | 'WATCHDOG'
+  | 'CANCELLED'
+  | 'CLOSED'
+  | 'FORKED'
+  | 'INDEX'
+  | 'INTERNAL'
+
+/** The scenarios that a session's work affects, as SpexCode counts them. */
+export interface EvalCounts {
+  /** Those that have a result. */
+  measured: number
+  /** All of them. */
+  total: number
+  /** Those whose result is a pass that is not stale. */
+  pass: number
+  /** Those whose result is a failure that is not stale. */
+  fail: number
+  /** The others that have a result. */
+  review: number
+  /** Those that have no result. */
+  blind: number
+  /** How many changed user interface files belong to nodes that have no scenarios. */
+  unknown: number
+}
+
+/** How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it. */
+export interface EvalSummary {
+  /** Names the cache or host that counts the generations. Generations of different epochs cannot be compared. */
+  epoch: string
+  /** Goes up whenever something that the summary depends on changes. */
+  generation: number
+  /** Whether there is a current value. */
+  phase: SummaryPhase
+  /** When it is not ready, the last summary that was. */
+  lastKnown?: KnownSummary
+  /** When it is ready, the host's name for what the value was computed from. */
+  revision?: string
+  /** When it is ready, the counts. */
+  value?: EvalCounts
+}
+
+/** A file that shows what happened when a scenario was measured. */
+export interface EvidenceFile {
+  /** The hash of its content, which is its name in the evidence folder. */
+  hash: string
+  /** Whether it is on this machine. It is never `none`. */
+  state: EvidenceState
+  /** Such as `image` or `video`. */
+  kind?: string
+}
+
+/**
+ * Whether an evidence file is on this machine. Git does not carry these files.
+ *
+ * - `present`: It is here.
+ * - `miss`: It is not here.
+ * - `none`: The reading names no file.
+ */
+export type EvidenceState = 'present' | 'miss' | 'none'
+
+/** The state of one kind of stored facts. */
+export interface FeatureStatus {
+  /** `commits`, `facts` or `syntax`. */
+  name: string
+  /** Whether the index holds these facts completely. */
+  ready: boolean
+  /** The version of their encoding and meaning that the index holds. */
+  contractVersion: number | null
+  /** The version that this library reads and writes. */
+  readerContractVersion: number
+}
+
+/** The issues and pull requests of a service such as GitHub. boardcache never fetches them itself. */
+export interface Forge {
+  /** The service's name, which starts each issue's id. It is `github` by default. */
+  host?: string | null
+  /** The issues. */
+  issues?: readonly (ForgeIssue | (ForgeIssue & Record<string, unknown>))[] | null
+  /** The pull requests. */
+  prs?: readonly (PullRequest | (PullRequest & Record<string, unknown>))[] | null
+  /** A number that the host raises whenever this data changes. A read can wait for it. It is 0 by default. */
+  revision?: number | null
+}
+
+/** A reply to an issue on the forge. A text that is left out is empty. */
+export interface ForgeComment {
+  /** Who wrote it. */
+  author?: string | null
+  /** Its text. */
+  body?: string | null
+  /** When it was written, in ISO 8601. */
+  createdAt?: string | null
+}
+
+/** An issue on the forge. A text that is left out is empty. */
+export interface ForgeIssue {
+  /** Its number. */
+  number: number
+  /** Who made it. */
+  author?: string | null
+  /** Its text. A line `Spec: a, b` links it to the nodes with those ids. */
+  body?: string | null
+  /** The replies to it. */
+  comments?: readonly ForgeComment[] | null
+  /** When it was made, in ISO 8601. */
+  createdAt?: string | null
+  /** Its labels. */
+  labels?: readonly Label[] | null
+  /** `open`, in either case, or any other word for one that is closed. */
+  state?: string | null
+  /** Its title. */
+  title?: string | null
+  /** Its page. */
+  url?: string | null
+}
+
+/** The data of a `graph-full` event: a whole board. */
+export type FullData = Frozen<{
+  /** The board's tag, which names its content. */
+  to: string
+  /** The board. */
+  graph: BoardData
+}>
+
+/**
+ * A node that so far exists only in a session's worktree. Its file is not read, so most members have fixed
+ * values.
+ */
+export interface GhostNode {
+  /** The folder's name. */
+  id: string
+  /** The id of the nearest node or ghost in a folder above. */
+  parent: string | null
+  /** The `spec.md`, relative to the worktree's root. */
+  path: string
+  /** The id. */
+  title: string
+  /** Always `active`. */
+  status: NodeStatus
+  /** Always 0. */
+  version: number
+  /** Always null. */
+  session: string | null
+  /** Always null. */
+  fmStatus: string | null
+  /** Always empty. */
+  desc: string
+  /** Always empty. */
+  code: string[]
+  /** Always empty. */
+  related: string[]
+  /** Always empty. */
+  body: string
+  /** Always 0. */
+  drift: number
+  /** Always empty. */
+  driftFiles: DriftFile[]
+  /** Always true. No other node has this member. */
+  ghost: true
+  /** The changes that sessions have made to it, of which at least one adds it. */
+  overlays: Overlay[]
+  /** Counts of its issues and scenarios. It is left out if the node has neither. */
+  reviewSummary?: ReviewSummary
+}
+
+/** What only the host knows. A member that is left out keeps its value, and a null one goes back to its default. */
+export interface HostInputs {
+  /** Finished eval summaries, by the session's id. They come before the summariser's. */
+  evalSummaries?: Record<string, EvalSummary | null> | null
+  /** The issues and pull requests of a service such as GitHub. */
+  forge?: Forge | null
+  /** What each session's agent is doing, by the session's id. */
+  probes?: Record<string, Probe | null> | null
+  /** The host's own session rows, in place of those that the records would give. */
+  rows?: readonly (HostRow | (HostRow & Record<string, unknown>))[] | null
+}
+
+/** What a session row of the host's must have. All its other members are passed on to the board. */
+export interface HostRow {
+  /** The session's id. */
+  id: string
+  /** The path of its worktree. */
+  path: string
+}
+
+/** A row that the host handed in, with what boardcache adds to it. */
+export interface HostSession {
+  /** The session's id. */
+  id: string
+  /** The path of its worktree. */
+  path: string
+  /** The same as `path`. An overlay names its session by it. */
+  source: string
+  /** Its changes to specs that the main branch does not have. */
+  ops: Op[]
+  /** How the scenarios that its work affects stand. */
+  evalSummary: EvalSummary
+}
+
+/** An angle on the colour wheel, or null if the node's header gives one that is not a number. */
+export type Hue = number | null
+
+/** How a project presents itself, from `dashboard` in its `spexcode.json`. */
+export interface Identity {
+  /** The project's name. By default it is the name of its folder. */
+  title: string
+  /** The name of its icon. By default it is `spexcode`. */
+  icon: string
+}
+
+/**
+ * What to do with the index.
+ *
+ * - `status`: Only look at it.
+ * - `integrity-check`: Look at it, and have SQLite check every page.
+ * - `update`: Add all that the board and the review rows need at this HEAD.
+ * - `rebuild`: Derive everything from git again, and replace the file. This also replaces an index of a newer
+ *   release.
+ */
+export type IndexAction = 'status' | 'integrity-check' | 'update' | 'rebuild'
+
+/**
+ * The worst that can be said of an index. The board is right in every state.
+ *
+ * - `ready`: It is complete, and was written at the commit that is checked out.
+ * - `absent`: There is no file yet.
+ * - `stale`: It was written at another commit, or for another shape of history.
+ * - `degraded`: Some kind of facts is missing or too old, and is derived from git instead.
+ * - `damaged`: The file, or some of its rows, is damaged.
+ * - `newer`: A newer release wrote it.
+ * - `foreign`: The file is not a boardcache index.
+ * - `busy`: Another process is writing it.
+ * - `unreadable`: The file cannot be opened.
+ */
+export type IndexState =
+  | 'ready'
+  | 'absent'
+  | 'stale'
+  | 'degraded'
+  | 'damaged'
+  | 'newer'
+  | 'foreign'
+  | 'busy'
+  | 'unreadable'
+
+/** The state of a repository's index. */
+export interface IndexStatus {
+  /** The index file. */
+  path: string
+  /** The worst that can be said of it. */
+  state: IndexState
+  /** The index is complete, and was written at the workspace's HEAD. */
+  indexMatchesWorkspace: boolean
+  /** A newer release wrote it, so this one neither reads nor writes it. */
+  indexNewerThanReader: boolean
+  /** Whether this process may write it. */
+  writable: boolean
+  /** The size of the file. */
+  sizeBytes: number
+  /** One bit for each kind of facts that is ready. It is the file's `PRAGMA user_version`. */
+  readinessBits: number
+  /** Each kind of facts. */
+  features: FeatureStatus[]
+  /** The release that last wrote it. */
+  writerVersion: string | null
+  /** This release. */
+  readerVersion: string
+  /** HEAD when it was last written. */
+  indexedHead: string | null
+  /** HEAD now. */
+  workspaceHead: string | null
+  /** The damage that a writer last found and mended. */
+  lastRepair: string | null
+  /** What is wrong. The board is right regardless. */
+  problems: string[]
+  /** What to do about it. */
+  remedies: string[]
+}
+
+/** An issue with all its replies. It comes from a file in the project, or from a forge such as GitHub. */
+export interface Issue {
+  /** The file's name without `.md`, or `FORGE#NUMBER`. */
+  id: string
+  /** `local` for a file, or else the forge's name. */
+  store: string
+  /** Its title. */
+  concern: string
+  /** Its author. */
+  by: string
+  /** `open` or `landed` for a file. From a forge, it is the forge's own state in lower case. */
+  status: string
+  /** The ids of the nodes that it is about. */
+  nodes: string[]
+  /** When it was made, as its source gives it, or empty. */
+  created: string
+  /** Its text. */
+  body: string
+  /** The replies, in the order of the source. */
+  replies: Reply[]
+  /** The hashes of the attached files, such as screenshots. */
+  evidence: string[]
+  /** The forge's labels. */
+  labels: Label[]
+  /** Its page on the forge. A local issue has none. */
+  url?: string
+}
+
+/** The issues that name a node. */
+export interface IssueCounts {
+  /** How many are open. */
+  open: number
+  /** How many are not. */
+  closed: number
+  /** The ids of the open ones, newest first. */
+  openIds: string[]
+}
+
+/** An eval summary that was computed for some generation. */
+export interface KnownSummary {
+  /** The generation that it was current for. */
+  generation: number
+  /** The host's name for what it was computed from. */
+  revision: string
+  /** The counts. */
+  value: EvalCounts
+}
+
+/** A label that a forge has put on an issue. */
+export interface Label {
+  /** Its text. */
+  name: string
+  /** Its colour, as the forge gives it. */
+  color?: string
+}
+
+/**
+ * The state that a session's record declares.
+ *
+ * - `active`: The agent is at work.
+ * - `idle`: It has stopped, and declared nothing.
+ * - `awaiting`: It has finished, and waits for a person to act on its proposal.
+ * - `parked`: It waits for something other than a person.
+ * - `error`: It has failed.
+ * - `asking`: It waits for the answer to a question.
+ * - `queued`: It has not been started yet.
+ */
+export type Lifecycle = 'active' | 'idle' | 'awaiting' | 'parked' | 'error' | 'asking' | 'queued'
+
+/**
+ * Whether an agent is running.
+ *
+ * - `online`: It is running.
+ * - `starting`: It is being started.
+ * - `offline`: It is not running.
+ * - `unknown`: The host could not find out.
+ */
+export type Liveness = 'online' | 'starting' | 'offline' | 'unknown'
+
+/**
+ * What a log record is about.
+ *
+ * - `budget`: A refresh took longer than the `budget` option.
+ * - `failure`: A refresh failed. The last good board is kept.
+ * - `watchdog`: A refresh was cancelled, since it took longer than the build timeout.
+ * - `cache-commit`: A board was published. It is logged only in debug mode, and its message is one JSON object.
+ * - `patrol-repair`: The periodic comparison with the disk found a change that nothing had announced.
+ * - `watch`: A folder cannot be watched, and is checked instead.
+ * - `index`: The index could not be used or written.
+ */
+export type LogKind = 'budget' | 'failure' | 'watchdog' | 'cache-commit' | 'patrol-repair' | 'watch' | 'index'
+
+/** One line for the host's log. boardcache itself never prints. */
+export interface LogRecord {
+  /** What it is about. */
+  kind: LogKind
+  /** The line. */
+  message: string
+}
+
+/** One node's scenarios and their results. */
+export interface NodeReview {
+  /** The node's id. */
+  id: string
+  /** The scenarios that its `eval.md` declares, in that order. */
+  scenarios: Scenario[]
+  /** The newest reading of each scenario that has one, newest first. */
+  evals: Reading[]
+  /** Every reading that has not been retracted, newest first. */
+  readings: Reading[]
+  /** The node's colour. It is left out for a ghost. */
+  hue?: Hue
+}
+
+/**
+ * Where a node stands.
+ *
+ * - `pending`: It is planned: its header says so and lists no code, or it has not been committed yet.
+ * - `active`: A session is changing it.
+ * - `merged`: It is committed, and its code has not changed since.
+ * - `drift`: Its code has changed since the spec last did.
+ */
+export type NodeStatus = 'pending' | 'active' | 'merged' | 'drift'
+
+/** A change to one `spec.md` that a session has and the main branch does not. */
+export interface Op {
+  /** The id of the node, or the name of its folder if the project has no such node. */
+  nodeId: string
+  /** What the session did. */
+  op: OpKind
+  /** The `spec.md`, relative to the worktree's root. For a move it is the new path. */
+  path: string
+  /** Whether the session's commits change the file. */
+  committed: boolean
+  /** Whether the file has changes that the session has not committed. */
+  dirty: boolean
+  /** For a move, the old path. */
+  fromPath?: string
+  /** For a move, the new path. */
+  toPath?: string
+}
+
+/**
+ * What a session did to a `spec.md`.
+ *
+ * - `added`: It made the file.
+ * - `deleted`: It removed the file.
+ * - `moved`: It gave the file another path, and may have edited it too.
+ * - `edited`: It changed the file in place.
+ */
+export type OpKind = 'added' | 'deleted' | 'moved' | 'edited'
+
+/** The options of a cache that are values. One that is left out or null has its default. */
+export interface OptionValues {
+  /** A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. */
+  budgetMs?: number | null
+  /**
+   * When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year or
+   * more is no limit.
+   */
+  buildTimeoutMs?: number | null
+  /** Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`. */
+  debug?: boolean | null
+  /** SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`. */
+  home?: string | URL | null
+  /** Whether to keep permanent facts in an index, so that a restart is quick. On by default. */
+  index?: boolean | null
+  /** The index file. By default it is in the user's cache folder, one for each repository. */
+  indexPath?: string | URL | null
+  /** The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own. */
+  issuesDir?: string | URL | null
+  /**
+   * The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
+   * With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
+   */
+  maxWatches?: number | null
+  /**
+   * How often everything is compared with the disk while the cache is in use. 15 s by default, and never with
+   * zero.
+   */
+  patrolMs?: number | null
+  /** Use the index, and never write it or any file beside it. Off by default. */
+  readOnly?: boolean | null
+  /** The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. */
+  retryBackoffMs?: number | null
+  /**
+   * Whether to share history and parsed files with the other caches of this process. The board is the same either
+   * way. On by default.
+   */
+  share?: boolean | null
+  /** The most threads that one build keeps busy. By default the number of cores, but at most 8. */
+  threads?: number | null
+  /**
+   * How long a read waits unless it says otherwise. By default `SPEXCODE_BOARD_TIMEOUT_MS`, or else 20 s. A year
+   * or more is no limit.
+   */
+  timeoutMs?: number | null
+  /**
+   * Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
+   * provider's next request. It is for a host that keeps summaries itself. Off by default.
+   */
+  trackSummaries?: boolean | null
+  /** Whether to notice changes without being told. On by default. */
+  watch?: boolean | null
+}
+
+/** A session's change to a node, as the node shows it. */
+export interface Overlay {
+  /** What the session did to the `spec.md`. */
+  op: OpKind
+  /** The path of the session's worktree. */
+  source: string
+  /** A short name for the session: the node that it works on, or else its branch, or else its path. */
+  label: string
+  /** The session's id. Of several sessions with one worktree, it is the last on the board. */
+  seed: string
+  /** Whether the session's commits change the file. */
+  committed: boolean
+  /** Whether the file has changes that the session has not committed. */
+  dirty: boolean
+  /** For a move, the id of the node that it is moved under. Otherwise it is null. */
+  toParent: string | null
+  /** The session's git branch, as its record gives it. */
+  branch?: string | null
+}
+
+/** What the host has observed of one session's agent. */
+export interface Probe {
+  /** What it is doing, in words for a person. It is shown while the agent is online. */
+  activity?: string | null
+  /** Whether it runs with no terminal. By default that follows from its harness. */
+  headless?: boolean | null
+  /** Whether it is running. By default it is offline, unless its harness is `codex-headless`. */
+  liveness?: Liveness | null
+  /** For an archived Codex session: the server that may still hold it. It is null if the host knows of none. */
+  resident?: Resident | null
+  /** For an archived session: whether its record changed while the host was looking. */
+  stale?: boolean | null
+  /** For an archived session: whether its terminal window still exists. */
+  window?: boolean | null
+}
+
+/**
+ * What an agent that has finished asks a person to do.
+ *
+ * - `merge`: Merge its work.
+ * - `nothing`: Nothing.
+ * - `close`: Close the session.
+ */
+export type Proposal = 'merge' | 'nothing' | 'close'
+
+/** What the host's provider is asked, whenever sessions are listed. It answers with host inputs. */
+export interface ProviderRequest {
+  /** The ids of the sessions whose eval summaries a change has made out of date, if the cache tracks that. */
+  agedSessions: string[]
+}
+
+/** A pull request on the forge. One from a branch `node/ID…` links the issues that it closes to the node `ID`. */
+export interface PullRequest {
+  /** The numbers of the issues that it closes. Anything else in the list is skipped. */
+  closesIssues?: readonly number[] | null
+  /** The name of its branch. */
+  headRefName?: string | null
+}
+
+/** One result of a scenario, measured at one commit: a line of `evals.ndjson`, and whether it still holds. */
+export interface Reading {
+  /** The scenario's name. */
+  scenario: string
+  /** What the scenario now says should happen. It is empty if the scenario is no longer declared. */
+  expected: string
+  /** The commit that was measured. */
+  codeSha: string
+  /** The hash of the main one of those: the first video, or else the first file. */
+  blob: string | null
+  /** Whether it still holds, which is when there is no reason for it to be stale. */
+  fresh: boolean
+  /** The reasons why it is stale. */
+  staleAxes: StaleAxis[]
+  /** Whether the main evidence file is on this machine. */
+  blobState: EvidenceState
+  /** The kind of that file. */
+  blobKind?: string
+  /** Who filed the result. */
+  by?: string
+  /** If its code has changed, the files that have. It is left out if there are none. */
+  codeDrift?: DriftFile[]
+  /** What did the measuring. */
+  evaluator?: string
+  /** The files that show what happened, such as screenshots. It is left out if there are none. */
+  evidence?: EvidenceFile[]
+  /** A person's approval of it. */
+  humanOk?: SignOff
+  /** The remarks on this very reading. It is left out if there are none. */
+  remarks?: Remark[]
+  /** The issue that holds the remarks on this scenario. */
+  thread?: Issue
+  /** The hash of a file that says which step happens when in the video. */
+  timelineBlob?: string
+  /** When it was measured. */
+  ts?: string
+  /** How it came out. */
+  verdict?: Verdict
+}
+
+/** A path that a node or scenario lists, with all the selectors that it gives for that path. */
+export interface Relation {
+  /** The path, relative to the project's root. */
+  path: string
+  /** The names after `#`. Each picks one function, class or the like. With none, the whole file is meant. */
+  selectors: string[]
+}
+
+/** An objection to a reading. */
+export interface Remark {
+  /** Its id within its issue. */
+  rid: string
+  /** Its id in the project: `ISSUE#RID`. */
+  ref: string
+  /** Its author. */
+  by: string
+  /** When it was written. */
+  at: string
+  /** Its text. */
+  body: string
+  /** The commit of the reading that it objects to, or empty. */
+  targetCodeSha: string
+  /** Whether somebody has resolved it. */
+  resolved: boolean
+  /** Whether no reading has its commit, so that it is shown on the scenario's newest one instead. */
+  dangling: boolean
+  /** When it was resolved. It is left out if that is not known. */
+  resolvedAt?: string
+  /** Who resolved it. It is left out if that is not known. */
+  resolvedBy?: string
+}
+
+/** A reply to an issue. One that has a `rid` is a remark. */
+export interface Reply {
+  /** Its author. */
+  by: string
+  /** When it was written, as its source gives it. */
+  at: string
+  /** Its text. */
+  body: string
+  /** Whether somebody has resolved it. */
+  resolved?: boolean
+  /** When it was resolved. */
+  resolvedAt?: string
+  /** Who resolved it. */
+  resolvedBy?: string
+  /** The remark's id within its issue. */
+  rid?: string
+  /** The commit of the result that it objects to, or empty. */
+  targetCodeSha?: string
+}
+
+/** A server that runs many Codex sessions in one process, as it concerns one of them. */
+export interface Resident {
+  /** Why it did not answer. */
+  error?: string | null
+  /** Whether the server answered. It is true by default. */
+  healthy?: boolean
+  /** Whether it still has the session loaded. */
+  loaded?: boolean
+}
+
+/** The detail behind the counts on a board: every issue, and every result of every scenario. */
+export type Review = Frozen<{
+  /** Every issue, newest first, apart from those that hold the remarks on a scenario. */
+  issues: Issue[]
+  /** The nodes that have an `eval.md`, in the board's order. */
+  evalNodes: NodeReview[]
+  /** The revision of the host's forge data that the issues were made with. */
+  forgeRevision: number
+}>
+
+/** Counts of what the review rows hold for one node. */
+export interface ReviewSummary {
+  /** It is left out if the node has no `eval.md`. */
+  evals?: ScenarioCounts
+  /** It is left out if no issue names the node. */
+  issues?: IssueCounts
+}
+
+/** A check of a node's behaviour, as its `eval.md` declares it. */
+export interface Scenario {
+  /** Its name, by which readings refer to it. */
+  name: string
+  /** What should happen. */
+  expected: string
+  /**
+   * The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
+   * holds.
+   */
+  code?: string[]
+  /** Words that group it with others. It is left out if there are none. */
+  tags?: string[]
+  /** The automated test that performs it. */
+  test?: ScenarioTest
+}
+
+/** A node's scenarios, counted by the newest result of each. A result is stale once what it measured has changed. */
+export interface ScenarioCounts {
+  /** All the scenarios, which is the sum of the other five. */
+  total: number
+  /** Those that passed, and are not stale. */
+  pass: number
+  /** Those that failed, and are not stale. */
+  fail: number
+  /** Those that passed, and are stale. */
+  stalePass: number
+  /** Those that failed, and are stale. */
+  staleFail: number
+  /** Those with no result, or with one that is neither a pass nor a failure. */
+  empty: number
+}
+
+/** The automated test that performs a scenario. */
+export interface ScenarioTest {
+  /** The test's file. */
+  path: string
+  /** The test's name within the file. It is left out if none is given. */
+  name?: string
+}
+
+/**
+ * What a host says has changed.
+ *
+ * - `full`: Anything. All that the board was read from is compared with the disk, and only what has moved is
+ *   derived again.
+ * - `sessions`: The sessions: their records, or what the provider would say.
+ */
+export type Scope = 'full' | 'sessions'
+
+/**
+ * One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+ *
+ * If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and
+ * `evalSummary`.
+ */
+export interface Session {
+  /** The session's id. */
+  id: string
+  /** The id of the node that it was started for. */
+  node: string | null
+  /** Its git branch. */
+  branch: string | null
+  /** A name that seldom changes: the first there is of its name, node, recorded title, branch and id. */
+  label: string
+  /** A headline: the first there is of its name, activity, note, prompt and label. */
+  title: string
+  /** The name and the title as the record has them. */
+  raw: SessionNames
+  /** The path of its worktree. It is empty if the record cannot be read. */
+  path: string
+  /** The id of the session that started it. */
+  parent: string | null
+  /** The program that runs the agent, such as `claude` or `codex`. */
+  harness: string
+  /** What that program is like. */
+  capabilities: Capabilities
+  /** The name of the launch configuration that started it. */
+  launcher: string | null
+  /** The state that its record declares. */
+  lifecycle: Lifecycle
+  /** What the agent asks a person to do with its work. */
+  proposal: Proposal | null
+  /** How often its work has been merged. */
+  merges: number
+  /** The agent's last note. */
+  note: string | null
+  /** One word for a person, made of the lifecycle, the proposal and the liveness. */
+  status: SessionStatus
+  /** Whether the agent is running, as the host reports it. */
+  liveness: Liveness
+  /** Always false. An archived session is listed only while it has a hazard, and then as one that is not archived. */
+  archived: boolean
+  /** Why an archived session cannot be taken to have stopped. */
+  archiveHazard: string | null
+  /** Always null, since the whole prompt is not on the board. */
+  prompt: null
+  /** The first line of the task that the agent was given, cut to 60 characters. */
+  promptPreview: string | null
+  /** When it was made, in milliseconds since 1970. */
+  created: number
+  /** What the agent is doing, as the host reports it, while it is online. */
+  activity: string | null
+  /** Takes the place of `created` in ordering the sessions. */
+  sortKey: number | null
+  /** The absolute paths of the files that the agent has offered for viewing. */
+  files: string[]
+  /** The local web pages that it has offered. */
+  web: WebPage[]
+  /** The same as `path`. An overlay names its session by it. */
+  source: string
+  /** Its changes to specs that the main branch does not have. */
+  ops: Op[]
+  /** How the scenarios that its work affects stand. */
+  evalSummary: EvalSummary
+  /** The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none. */
+  zcodeChildSessionIds?: string[]
+}
+
+/** The names in a session's record. */
+export interface SessionNames {
+  /** The name that a person gave it. */
+  name: string | null
+  /** The title that it was made with. */
+  title: string | null
+}
+
+/**
+ * How a session stands, in one word for a person.
+ *
+ * - `working`: The agent is running and at work.
+ * - `idle`: It is running, and has stopped working.
+ * - `starting`: It is being started.
+ * - `offline`: It should be running, and is not.
+ * - `unknown`: It should be running, and the host could not find out whether it is.
+ * - `queued`: It has not been started yet.
+ * - `parked`: It waits for something other than a person.
+ * - `asking`: It waits for the answer to a question.
+ * - `error`: It has failed.
+ * - `review`: It has finished, and asks for a merge.
+ * - `close-pending`: It has finished, and asks to be closed.
+ * - `done`: It has finished, and asks for nothing.
+ * - `retired`: Its worktree is gone.
+ * - `corrupt`: Its record cannot be read.
+ */
+export type SessionStatus =
+  | 'working'
+  | 'idle'
+  | 'starting'
+  | 'offline'
+  | 'unknown'
+  | 'queued'
+  | 'parked'
+  | 'asking'
+  | 'error'
+  | 'review'
+  | 'close-pending'
+  | 'done'
+  | 'retired'
+  | 'corrupt'
+
+/** A person's approval of a reading. */
+export interface SignOff {
+  /** Who gave it. */
+  by?: string
+  /** When it was given. */
+  ts?: string
+}
+
+/** A folder under `.spec` with a `spec.md`, which describes one part of the project. */
+export interface SpecNode {
+  /** The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`. */
+  id: string
+  /** The id of the nearest node in a folder above. It is null for a node at the top. */
+  parent: string | null
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** Where the node stands, as worked out from git and from the sessions. */
+  status: NodeStatus
+  /** The `status` that the file's header states, which can be any text. */
+  fmStatus: string | null
+  /** The session that the last commit to the `spec.md` names, or else the `session` in its header. */
+  session: string | null
+  /** The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number. */
+  hue: number | null
+  /** The `desc` in the header: a short description, or empty. */
+  desc: string
+  /** The paths that the header lists under `code`: the files that the spec describes. */
+  code: string[]
+  /** The same paths, each with its selectors. */
+  codeEntries: Relation[]
+  /** Those of the `code` entries that have selectors. */
+  codeScoped: Relation[]
+  /** The paths that the header lists under `related`: files that matter to the node, but do not change its status. */
+  related: string[]
+  /** The same paths, each with its selectors. */
+  relatedEntries: Relation[]
+  /** Those of the `related` entries that have selectors. */
+  relatedScoped: Relation[]
+  /** Mistakes in the two lists, such as a path that is listed twice, as sentences for a person. */
+  relationProblems: string[]
+  /** How many commits have changed the content of the `spec.md`. It is 0 until the file is committed. */
+  version: number
+  /** The subject of the last of those commits, or empty. */
+  reason: string
+  /** The date of that commit, in ISO 8601. */
+  lastEdited: string | null
+  /** How far the code has gone on since that commit: the sum of `behind` over the `code` files. */
+  drift: number
+  /** The `code` files that commits have changed since then. */
+  driftFiles: DriftFile[]
+  /** The same for the `related` files that have no selectors. */
+  relatedDriftFiles: DriftFile[]
+  /** The changes to the `spec.md` that sessions have and the main branch does not. */
+  overlays: Overlay[]
+  /** Counts of its issues and scenarios. It is left out if the node has neither. */
+  reviewSummary?: ReviewSummary
+  ghost?: undefined
+}
+
+/**
+ * A reason why a reading is stale.
+ *
+ * - `anchor`: The commit that it measured is not in the repository.
+ * - `code`: The scenario's code has changed since.
+ * - `scenario`: The scenario's own text has changed since, or it is no longer declared.
+ * - `remark`: A remark on the scenario is unresolved, or was resolved only after it.
+ */
+export type StaleAxis = 'anchor' | 'code' | 'scenario' | 'remark'
+
+/** What a cache has done since it was opened. All are totals, except where a field says "now". */
+export interface Stats {
+  /** Refreshes that derived part of the board's structure anew. */
+  builds: number
+  /** Refreshes that listed the sessions and left the structure as it was. */
+  splices: number
+  /** Checks of the structure that found nothing moved. */
+  discharges: number
+  /** Times a new snapshot became the one that reads return. */
+  publications: number
+  /** Refreshes that failed or were cancelled by the watchdog. */
+  failures: number
+  /** Changes that the patrol found and nothing had announced. */
+  repairs: number
+  /** Files and folders whose metadata was sampled. */
+  filesChecked: number
+  /** Files whose bytes were read. */
+  filesRead: number
+  /** Git objects that were read. */
+  objectsRead: number
+  /** Texts that were parsed: specs, evals, sidecars, issues, records, config and source files. */
+  parses: number
+  /** Of those, source files. */
+  sourceParses: number
+  /** Memoised values that were derived. */
+  derivations: number
+  /** Units of the board that were serialised. */
+  unitsSerialised: number
+  /** Times the whole JSON text was joined. */
+  boardsJoined: number
+  /** Nodes whose review rows were derived. */
+  reviewNodes: number
+  /** Commits whose changes are needed and were not known. */
+  commitsWanted: number
+  /** Of those, the ones that have been compared with their parents. */
+  commitsCompared: number
+  /** Folders that are watched now. */
+  watches: number
+  /** Subscriptions that are open now. */
+  subscribers: number
+  /** Microseconds spent comparing the record with the disk. */
+  checkUs: number
+  /** Microseconds spent reading history. */
+  historyUs: number
+  /** Microseconds spent on specs, drift and the inputs of evals. */
+  nodesUs: number
+  /** Microseconds spent on freshness, selectors included. */
+  evalsUs: number
+  /** Microseconds spent on worktrees. */
+  worktreesUs: number
+  /** Microseconds spent listing sessions, the host's provider included. */
+  sessionsUs: number
+  /** Microseconds spent laying sessions over the structure and serialising. */
+  publishUs: number
+  /** Microseconds spent on review rows. */
+  reviewUs: number
+  /** Microseconds spent loading and writing the index. */
+  indexUs: number
+}
+
+/** What the host's summariser answers. */
+export interface SummaryAnswer {
+  /** The host's name for what the value was computed from. */
+  revision: string
+  /** The counts. */
+  value: EvalCounts
+}
+
+/**
+ * Whether an eval summary has a current value.
+ *
+ * - `loading`: None has been computed yet.
+ * - `updating`: There is only one from before the last change.
+ * - `ready`: It is current.
+ * - `error`: The host failed to compute it.
+ */
+export type SummaryPhase = 'loading' | 'updating' | 'ready' | 'error'
+
+/** What the host's summariser is asked: to compute one session's eval summary. */
+export interface SummaryRequest {
+  /** The session's id. */
+  id: string
+  /** The path of its worktree. */
+  path: string
+  /** The generation that the answer will be shown with. */
+  generation: number
+}
+
+/** How a scenario came out. It has whatever other members its author gave it. */
+export interface Verdict {
+  /** `pass` or `fail`. Any other word counts as no result. */
+  status: string
+  /** The author's comment. */
+  note?: string
+}
+
+/** A page that an agent serves on this machine. */
+export interface WebPage {
+  /** Its address, on a loopback host. */
+  url: string
+  /** A name for it that is safe in a URL: the SHA-256 of the address, in base64url. */
+  key: string
+}

@@ -1,0 +1,1 @@
+"""Turns the JSON Schema of boardcache into source code."""
