@@ -35,7 +35,7 @@ def test_the_provider_is_asked_on_a_python_thread_that_closing_ends(root, rows):
         (lambda _: sys.exit("\ud800"), "SystemExit"),
         (lambda _: 7, "not int"),
         (lambda _: b"\xff", "UTF-8"),
-        (lambda _: {"row": []}, "none of probes"),
+        (lambda _: {"row": []}, "expected one of `probes`"),
     ],
 )
 def test_a_failing_provider_fails_the_read(root, provider, words):
