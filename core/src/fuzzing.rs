@@ -7,16 +7,17 @@ use crate::base::json::{self, Document};
 use crate::base::{Run, Shared, text};
 use crate::evals::scenarios::Scenarios;
 use crate::evals::sidecar::Sidecar;
+use crate::git::Oid;
 use crate::git::commit::Commit;
 use crate::git::diff::authorship::authored;
 use crate::git::diff::lines::{self, Algorithm};
 use crate::git::objects::{Objects, apply_delta};
-use crate::git::{Oid, message};
-use crate::history::History;
+use crate::history::SharedHistory;
 use crate::index::Feature;
 use crate::sessions::host::Update;
 use crate::sessions::record;
 use crate::spec::fields::Declared;
+use crate::spec::messages::{CommitSummary, acknowledged};
 
 /// Every parser of a project's text. None may panic, and CRLF may change nothing.
 pub fn texts(bytes: &[u8]) {
@@ -45,11 +46,8 @@ pub fn texts(bytes: &[u8]) {
 /// Commits, deltas and line diffs. A diff has to turn the one text into the other.
 pub fn git(bytes: &[u8]) {
     if let Ok(commit) = Commit::parse(&Oid::null(gix_hash::Kind::Sha1), bytes) {
-        (commit.author_date(), commit.committer_time(), commit.message());
+        (commit.committer_time(), CommitSummary::of(&commit), acknowledged(&commit));
     }
-    let text = String::from_utf8_lossy(bytes);
-    (message::subject(&text), message::session(&text));
-    assert!(message::acknowledged(&text).is_empty() || message::may_acknowledge(bytes));
 
     let (run, parts) = (Run::new(1), Vec::from_iter(bytes.splitn(4, |&byte| byte == 0xff)));
     let [before, after, ..] = parts[..] else { return };
@@ -67,6 +65,6 @@ pub fn git(bytes: &[u8]) {
 /// A row of the index that has passed its checksum.
 pub fn index_row(bytes: &[u8]) {
     let objects = Objects::new(gix_hash::Kind::Sha1, Vec::new(), Default::default());
-    let history = History::new(Shared::new(objects), Arc::default(), Box::new(|| ()));
+    let history = SharedHistory::new(Shared::new(objects), Arc::default(), acknowledged);
     Feature::ALL.into_iter().for_each(|feature| _ = history.restore(feature, bytes));
 }

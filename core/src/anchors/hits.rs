@@ -41,18 +41,14 @@ impl<'a> FileVersions<'a> {
             // It is crafted to have the id of another file, so nothing may be kept under that id.
             return units::parse(self.run, &mut self.parser, language, bytes);
         };
-        let is_known = self.known_units(language, id).is_some();
-        let units = self.units(language, id, bytes)?;
-        if !is_known {
-            // The version on disk is the next commit's old or new side, so its units are kept beyond this versions.
-            self.history.facts.put(units_key(language, id), &units, true);
-        }
-        Ok(units)
+        // The version on disk is the next commit's old or new side, so its units are kept for good.
+        let (history, run) = (self.history, self.run);
+        history.fact(run, units_key(language, id), |_| self.units(language, id, bytes))
     }
 
     fn known_units(&mut self, language: Language, id: Oid) -> Option<Units> {
         if !self.units.contains_key(&(language, id)) {
-            self.units.insert((language, id), self.history.facts.get(units_key(language, id))?);
+            self.units.insert((language, id), self.history.known_fact(units_key(language, id))?);
         }
         self.units.get(&(language, id)).cloned()
     }
@@ -75,7 +71,7 @@ impl<'a> FileVersions<'a> {
         for touch in window {
             let key = FactKey::of_syntax(&("hits", RELEASES, touch.identity(history)));
             if !self.hits.contains_key(&key) {
-                self.hits.extend(history.facts.get(key).map(|hits| (key, hits)));
+                self.hits.extend(history.known_fact(key).map(|hits| (key, hits)));
             }
             match self.hits.get(&key).map(is_hit) {
                 Some(true) if touch.counts(history, run)? => return Ok(true),

@@ -3,9 +3,10 @@
 mod hits;
 mod units;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use boardcache_syntax::Language;
+use once_cell::sync::OnceCell;
 
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Run, Shared, limits, text};
@@ -15,7 +16,7 @@ use crate::history::{CommitId, History};
 use crate::inputs::Entry;
 use crate::memo::Cx;
 use hits::FileVersions;
-use units::{Unparsed, name_key};
+use units::{Unit, Unparsed, name_key};
 
 /// A file on disk that selectors point into, as it was when it was read.
 pub struct SourceFile {
@@ -23,7 +24,7 @@ pub struct SourceFile {
     /// Its language and bytes, or why it has no units.
     text: Result<(Language, Arc<Vec<u8>>), String>,
     /// The names of its units in ascending order, or why it has none.
-    names: OnceLock<Result<Vec<u64>, Unparsed>>,
+    names: OnceCell<Result<Vec<u64>, Unparsed>>,
 }
 
 pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<SourceFile>> {
@@ -33,7 +34,7 @@ pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<SourceFile
             None => Err("is in no language that selectors can read".into()),
             Some(_) if !is_inside => Err("is outside the project".into()),
             Some(language) => match root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)? {
-                crate::inputs::Content::Bytes(bytes) => Ok((language, Arc::new(bytes))),
+                crate::inputs::Content::Bytes(bytes) => Ok((language, root.share_bytes(bytes))),
                 crate::inputs::Content::Refused(cause) => Err(cause),
                 crate::inputs::Content::Absent => Err("does not exist".into()),
             },
@@ -41,7 +42,7 @@ pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<SourceFile
         Ok(Shared::new(SourceFile {
             path: root.path().join(os_path(path.trim_start_matches('/').as_bytes())),
             text,
-            names: OnceLock::new(),
+            names: OnceCell::new(),
         }))
     })
 }
@@ -61,17 +62,13 @@ impl SourceFile {
                 )]);
             }
         };
-        let names = match self.names.get() {
-            Some(names) => names,
-            None => {
-                let names = versions.units_on_disk(*language, bytes)?.map(|units| {
-                    let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
-                    names.sort_unstable();
-                    names
-                });
-                self.names.get_or_init(|| names)
-            }
+        let sorted_names = |units: Arc<[Unit]>| {
+            let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
+            names.sort_unstable();
+            names
         };
+        let names =
+            self.names.get_or_try_init(|| versions.units_on_disk(*language, bytes).map(|it| it.map(sorted_names)))?;
         let names = match names {
             Ok(names) => names,
             Err(unparsed) => return Ok(vec![unparsed.diagnostic(&self.path, *language)]),

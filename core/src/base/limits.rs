@@ -20,6 +20,12 @@ pub const HOST_INPUT: u64 = 256 * MIB;
 pub const FOLDER_DEPTH: usize = 128;
 /// Folders in a git tree.
 pub const TREE_DEPTH: usize = 1024;
+/// The paths that one comparison of git trees gives, beyond [`TREE_EXPANSION`] times the size of those trees.
+pub const TREE_LISTING: u64 = 32 * MIB;
+/// Real trees list about four times their size. Those that name one subtree again and again can list far more.
+pub const TREE_EXPANSION: u64 = 32;
+/// The changes to files in all the commits of a history.
+pub const HISTORY_CHANGES: usize = 64_000_000;
 /// Arrays and objects in JSON.
 pub const JSON_DEPTH: usize = 100;
 /// Open subscriptions of one cache.

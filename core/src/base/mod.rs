@@ -3,10 +3,12 @@
 pub mod diagnostic;
 mod diagnostic_code;
 pub mod error;
+pub mod in_progress;
 pub mod json;
 pub mod limits;
 pub mod log;
 pub mod maps;
+pub mod pool;
 pub mod run;
 pub mod shared;
 pub mod stats;

@@ -151,7 +151,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn c39_nested_work_keeps_its_order_and_stays_within_the_threads() {
+    fn nested_work_keeps_its_order_and_stays_within_the_threads() {
         let (run, busy, peak) = (Run::new(3), AtomicUsize::new(0), AtomicUsize::new(0));
         let step = |number: &usize| {
             peak.fetch_max(busy.fetch_add(1, Relaxed) + 1, Relaxed);

@@ -1,8 +1,8 @@
 use std::time::{Duration, Instant};
 
-use super::{Cache, Options};
+use super::Cache;
 use crate::base::{Error, ErrorKind, Result};
-use crate::engine::index_status;
+use crate::engine::{index_status, no_index};
 use crate::index::{IndexStatus, Outcome};
 
 /// How long an explicit update tries for the lock that another writer has.
@@ -44,30 +44,29 @@ impl Cache {
     pub fn index(&self, action: IndexAction) -> Result<IndexStatus> {
         let parts = self.parts()?;
         parts.scheduler.claim(&[], Default::default())?;
-        let context = &parts.engine.context;
+        let context = &parts.context;
         Error::catch(|| {
             if matches!(action, IndexAction::Update | IndexAction::Rebuild) {
                 // A cache of its own, so that a rebuild takes nothing over from the old file.
-                let options = Options { plain: parts.options.plain.clone(), ..Options::default() };
-                let options =
-                    options.watch(false).track_summaries(false).timeout(Duration::MAX).build_timeout(Duration::MAX);
-                let options = context.options.index_path.iter().fold(options, Options::index_path);
-                Self::open(&context.start, options)?.write_index(action == IndexAction::Rebuild)?;
+                let options = parts.options.clone().share(false).watch(false).track_summaries(false);
+                let mut options = options.timeout(Duration::MAX).build_timeout(Duration::MAX);
+                if let Some(path) = &context.options.index_path {
+                    options = options.index_path(path);
+                }
+                Self::open_for(&context.start, options, action == IndexAction::Rebuild)?.write_index()?;
             }
             index_status(context, action == IndexAction::IntegrityCheck)
         })
     }
 
-    fn write_index(&self, rebuild: bool) -> Result<()> {
-        let keeper = &self.0.parts.engine.keeper;
-        if rebuild {
-            keeper.rebuild();
-        }
+    fn write_index(&self) -> Result<()> {
         let board = self.get_board()?;
         board.node_reviews()?;
         board.all_diagnostics()?;
-        let started = Instant::now();
-        while keeper.save()? == Outcome::Busy {
+        let (parts, started) = (&self.0.parts, Instant::now());
+        let history = parts.engine()?.history.lock().clone().ok_or_else(no_index)?;
+        let index = history.index.as_ref().ok_or_else(no_index)?;
+        while index.save(&parts.context.run, &history)? == Outcome::Busy {
             if started.elapsed() > PATIENCE {
                 return Err(Error::new(ErrorKind::Index, "another process keeps the index locked; try again"));
             }

@@ -6,19 +6,25 @@ mod subscription;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, Weak};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::base::stats::Stats;
+use crate::base::sync::Mutex;
 use crate::base::{Error, Result, run};
-use crate::engine::{Context, Engine, Scheduler};
+use crate::engine::subscribers::Subscribers;
+use crate::engine::{Context, Engine, Process, Scheduler};
 use crate::inputs::Environment;
 use crate::options::{self, Options};
-use crate::scheduler::{Depth, Lane, Policy};
+use crate::scheduler::{Depth, Lane, Native, Policy};
 use crate::sessions::host::Update;
 pub use maintenance::IndexAction;
 pub use read::{Answer, PendingRead, Read};
 pub use subscription::Subscription;
+
+/// How long closing waits for work, or for a callback, that does not heed its cancellation.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// What a host says has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,8 +60,13 @@ struct Handle {
 
 struct Parts {
     scheduler: Arc<Scheduler>,
-    engine: Arc<Engine>,
-    /// As given, for index maintenance.
+    context: Arc<Context>,
+    subscribers: Arc<Subscribers>,
+    /// The scheduler owns it, so that closing frees it even while the host keeps this cache.
+    engine: Weak<Engine>,
+    /// What the scheduler held, from the quick part of closing until the rest.
+    to_free: Mutex<Vec<Box<dyn Send>>>,
+    /// As given but for the callbacks, for index maintenance.
     options: Options,
     closing: Once,
     is_closing: AtomicBool,
@@ -65,32 +76,40 @@ impl Cache {
     /// Opens the project that holds the folder `root`. Nothing is read yet: the first read reports a missing repository
     /// or a bad config, and a later one succeeds once that is mended.
     pub fn open(root: impl AsRef<Path>, options: Options) -> Result<Self> {
+        Self::open_for(root.as_ref(), options, false)
+    }
+
+    fn open_for(root: &Path, options: Options, rebuilds_index: bool) -> Result<Self> {
         let environment = Environment::of_process();
-        let (start, resolved) = (options::absolute(root.as_ref().into())?, options.resolve(&environment)?);
-        let scheduler = Arc::new(Scheduler::new(Policy {
+        let (start, resolved) = (options::absolute(root.into())?, options.resolve(&environment)?);
+        let policy = Policy {
             watching: resolved.watch,
             has_provider: options.provider.is_some(),
             watchdog: resolved.build_timeout,
             backoff: resolved.retry_backoff,
             patrol: resolved.patrol,
-        }));
-        let context = Context::new(start, resolved, environment, options.log.clone(), &scheduler);
-        let engine = Arc::new(Engine::new(context, &options));
-        let cache = Self(Arc::new(Handle {
-            parts: Arc::new(Parts {
-                scheduler,
-                engine,
-                options,
-                closing: Once::new(),
-                is_closing: AtomicBool::new(false),
-            }),
-        }));
-        cache.0.parts.scheduler.start(cache.0.parts.engine.clone())?;
-        Ok(cache)
+        };
+        let process = if resolved.share { Process::join()? } else { Process::join()?.unshared() };
+        let scheduler = Arc::new(Scheduler::new(policy, |state| Native::new(state, process.pool.clone())));
+        let context = Arc::new(Context::new(start, resolved, environment, options.log.clone(), process, &scheduler));
+        let subscribers = Arc::<Subscribers>::default();
+        let engine = Arc::new(Engine::new(context.clone(), &options, subscribers.clone(), rebuilds_index));
+        let parts = Arc::new(Parts {
+            scheduler,
+            context,
+            subscribers,
+            engine: Arc::downgrade(&engine),
+            to_free: Mutex::default(),
+            options: Options { plain: options.plain, ..Options::default() },
+            closing: Once::new(),
+            is_closing: AtomicBool::new(false),
+        });
+        parts.scheduler.start(engine);
+        Ok(Self(Arc::new(Handle { parts })))
     }
 
     fn parts(&self) -> Result<&Arc<Parts>> {
-        self.0.parts.engine.context.run.refuse_after_fork()?;
+        self.0.parts.context.run.refuse_after_fork()?;
         Ok(&self.0.parts)
     }
 
@@ -106,17 +125,17 @@ impl Cache {
     /// member that is left out keeps its value, and a null one goes back to its default. The next fresh read has it.
     pub fn set_host_inputs(&self, json: &str) -> Result<()> {
         let parts = self.parts()?;
-        let lanes = if parts.engine.sessions.push(Update::parse(json)?) { &[Lane::Sessions][..] } else { &[] };
+        let lanes = if parts.engine()?.sessions.push(Update::parse(json)?) { &[Lane::Sessions][..] } else { &[] };
         parts.scheduler.claim(lanes, Depth::Hinted)
     }
 
     /// What the cache has done so far.
     pub fn stats(&self) -> Stats {
-        self.0.parts.engine.context.run.stats.snapshot()
+        self.0.parts.context.run.stats.snapshot()
     }
 
-    /// Cancels all work, fails the waiting reads, ends the subscriptions, flushes the index and waits for the cache's
-    /// threads. Boards and frames stay valid. Closing again does nothing, and so does closing in the child of a fork.
+    /// Cancels all work, fails the waiting reads, ends the subscriptions, flushes the index and frees the cache's
+    /// memory. The last cache of a process also waits for the threads that all share. Boards and frames stay valid. Closing again does nothing, and so does closing in the child of a fork.
     pub fn close(&self) {
         if let Ok(parts) = self.parts() {
             parts.close();
@@ -134,31 +153,55 @@ impl Cache {
 }
 
 impl Parts {
+    fn engine(&self) -> Result<Arc<Engine>> {
+        self.engine.upgrade().ok_or_else(Error::closed)
+    }
+
     /// The part of closing that is quick.
     fn stop(&self) {
-        self.scheduler.close();
-        self.engine.summaries.close();
-        (0..self.engine.subscribers.close()).for_each(|_| self.engine.context.run.stats.subscribers.lower());
+        if let Ok(engine) = self.engine() {
+            engine.summaries.close();
+            self.to_free.lock().push(Box::new(engine));
+        }
+        let held = self.scheduler.close();
+        self.to_free.lock().push(Box::new(held));
+        (0..self.subscribers.close()).for_each(|_| self.context.run.stats.subscribers.lower());
     }
 
     fn close(&self) {
         self.stop();
         // A callback of the host's may close its own cache, while another thread's `close` waits for that callback.
-        if run::is_our_thread() && self.is_closing.load(SeqCst) {
-            return;
+        if !(run::is_our_thread() && self.is_closing.load(SeqCst)) {
+            self.closing.call_once(|| self.finish_closing());
+            self.free();
         }
-        self.closing.call_once(|| {
-            self.is_closing.store(true, SeqCst);
-            self.scheduler.join();
-            self.engine.keeper.close();
-            self.engine.context.watcher.iter().for_each(|watcher| watcher.close());
-        });
+    }
+
+    fn finish_closing(&self) {
+        self.is_closing.store(true, SeqCst);
+        // One of our threads may be the very work that it would wait for.
+        let deadline = Instant::now() + if run::is_our_thread() { Duration::ZERO } else { PATIENCE };
+        self.scheduler.join(deadline);
+        if let Some(watches) = &self.context.watches {
+            watches.close();
+        }
+        let history = self.engine().ok().and_then(|engine| engine.history.lock().clone());
+        if let Some(history) = history {
+            history.save_or_log(&self.context);
+        }
+        self.context.log.close(deadline);
+        Process::leave(deadline);
+    }
+
+    fn free(&self) {
+        let held = std::mem::take(&mut *self.to_free.lock());
+        drop(held);
     }
 }
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        match self.parts.engine.context.run.refuse_after_fork() {
+        match self.parts.context.run.refuse_after_fork() {
             Ok(()) => self.parts.close(),
             // The child has the parent's locks and descriptors, and must touch neither.
             Err(_) => std::mem::forget(self.parts.clone()),
@@ -168,6 +211,6 @@ impl Drop for Handle {
 
 impl std::fmt::Debug for Cache {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Cache").field("root", &self.0.parts.engine.context.start).finish_non_exhaustive()
+        f.debug_struct("Cache").field("root", &self.0.parts.context.start).finish_non_exhaustive()
     }
 }

@@ -1,5 +1,5 @@
 use std::ops::Deref;
-use std::sync::{Arc, Weak, mpsc};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::Cache;
@@ -91,7 +91,7 @@ impl Cache {
     pub fn read(&self, read: Read) -> Result<Answer> {
         let mut receiver = None;
         let reply = || -> Reply<Board> {
-            let (sender, answers) = mpsc::sync_channel(1);
+            let (sender, answers) = crossbeam_channel::bounded(1);
             receiver = Some(answers);
             Box::new(move |result| drop(sender.send(result)))
         };
@@ -125,8 +125,8 @@ impl Cache {
             Ok(parts) => parts,
             Err(error) => return Ok(Err(error)),
         };
-        let timeout = read.timeout.or(parts.engine.context.options.timeout);
-        parts.engine.context.drain_events();
+        let timeout = read.timeout.or(parts.context.options.timeout);
+        parts.context.drain_events();
         let outcome = parts
             .scheduler
             .read(&Request { consistency: read.consistency, forge_revision: read.forge_revision, timeout }, reply);

@@ -12,48 +12,48 @@ use crate::engine::subscribers::FrameQueue;
 /// waits for each frame, and ends when it or its cache is closed. Dropping it unsubscribes.
 pub struct Subscription {
     parts: Arc<Parts>,
-    mailbox: Arc<FrameQueue>,
+    queue: Arc<FrameQueue>,
 }
 
 impl Cache {
     /// Subscribes to changes. While there is a subscriber, each change is built as soon as it is known.
     pub fn subscribe_deltas(&self) -> Result<Subscription> {
         let parts = self.parts()?.clone();
-        let mailbox = parts.engine.subscribers.join()?;
-        parts.engine.context.run.stats.subscribers.bump();
+        let queue = parts.subscribers.join()?;
+        parts.context.run.stats.subscribers.bump();
         parts.scheduler.add_subscriber();
-        Ok(Subscription { parts, mailbox })
+        Ok(Subscription { parts, queue })
     }
 }
 
 impl Subscription {
-    fn mailbox(&self) -> Result<&Arc<FrameQueue>> {
-        self.parts.engine.context.run.refuse_after_fork()?;
-        Ok(&self.mailbox)
+    fn queue(&self) -> Result<&Arc<FrameQueue>> {
+        self.parts.context.run.refuse_after_fork()?;
+        Ok(&self.queue)
     }
 
     /// The next frame, or `None` if none comes within `timeout`. With [`Duration::ZERO`] it never waits, and with
     /// [`Duration::MAX`] it never gives up. It fails with [`ErrorKind::Closed`](crate::ErrorKind::Closed) at the end.
     pub fn next_within(&self, timeout: Duration) -> Result<Option<Frame>> {
-        self.mailbox()?.take(Instant::now().checked_add(timeout))
+        self.queue()?.take(Instant::now().checked_add(timeout))
     }
 
     /// Whether [`Subscription::next_within`] would return at once with a frame or an error.
     pub fn is_ready(&self) -> bool {
-        self.mailbox().map_or(true, |mailbox| mailbox.is_ready())
+        self.queue().map_or(true, |queue| queue.is_ready())
     }
 
     /// Has `waker` called after each frame is queued, at the end, and at once if either has already happened. It runs on
     /// any thread with no lock held, and should only wake the host's own loop. It replaces an earlier waker.
     pub fn set_waker(&self, waker: impl Fn() + Send + Sync + 'static) -> Result<()> {
-        self.mailbox()?.set_waker(Arc::new(waker));
+        self.queue()?.set_waker(Arc::new(waker));
         Ok(())
     }
 
     /// Unsubscribes, drops the queued frames, and wakes whoever waits for one.
     pub fn close(&self) {
-        if self.mailbox().is_ok_and(|mailbox| self.parts.engine.subscribers.leave(mailbox)) {
-            self.parts.engine.context.run.stats.subscribers.lower();
+        if self.queue().is_ok_and(|queue| self.parts.subscribers.leave(queue)) {
+            self.parts.context.run.stats.subscribers.lower();
             self.parts.scheduler.remove_subscriber();
         }
     }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
-use std::sync::{Arc, Weak, mpsc};
+use std::sync::{Arc, Weak};
 
-use super::Scheduler;
-use crate::base::log::Log;
+use super::{Process, Scheduler};
+use crate::base::log::{Log, LogQueue};
 use crate::base::{Run, Shared};
-use crate::inputs::Environment;
+use crate::inputs::{EntryWatcher, Environment};
 use crate::options::Resolved;
 use crate::scheduler::{Consistency, Depth, Lane, Request};
-use crate::watch::{self, Watcher};
+use crate::watch::Account;
 
 /// What all parts of one cache share.
 pub struct Context {
@@ -15,11 +15,13 @@ pub struct Context {
     pub start: PathBuf,
     pub options: Resolved,
     pub environment: Shared<Environment>,
+    pub process: Process,
     pub run: Run,
-    pub log: Log,
+    pub log: Arc<LogQueue>,
     /// Weak, since the scheduler's products lead back here.
     scheduler: Weak<Scheduler>,
-    pub watcher: Option<Arc<dyn Watcher>>,
+    /// `None` if this cache watches nothing.
+    pub watches: Option<Arc<dyn Account>>,
 }
 
 impl Context {
@@ -28,21 +30,39 @@ impl Context {
         options: Resolved,
         environment: Environment,
         log: Log,
+        process: Process,
         scheduler: &Arc<Scheduler>,
     ) -> Self {
-        let (run, scheduler) = (Run::new(options.threads), Arc::downgrade(scheduler));
-        let claimed = scheduler.clone();
-        let on_events =
-            move |lane, writing| claimed.upgrade().map_or((), |scheduler| scheduler.claim_for_event(lane, writing));
-        let watches = options.watch && options.max_watches > 0;
-        let watcher =
-            watches.then(|| watch::start(options.max_watches, &run.stats, &log, Box::new(on_events))).flatten();
-        Self { start, options, environment: Shared::new(environment), run, log, scheduler, watcher }
+        let run = Run::new(options.threads);
+        let watcher = process.watcher.clone().filter(|_| options.watch && options.max_watches > 0);
+        Self {
+            watches: watcher.map(|watcher| watcher.open_account(options.max_watches, run.stats.clone())),
+            log: LogQueue::new(log, process.pool.clone()),
+            environment: Shared::new(environment),
+            scheduler: Arc::downgrade(scheduler),
+            start,
+            options,
+            process,
+            run,
+        }
+    }
+
+    /// A watcher whose events claim the lane.
+    pub fn watcher_for(&self, lane: Lane) -> Option<Arc<dyn EntryWatcher>> {
+        let scheduler = self.scheduler.clone();
+        let on_events = move |writing| {
+            if let Some(scheduler) = scheduler.upgrade() {
+                scheduler.claim_for_event(lane, writing);
+            }
+        };
+        Some(self.watches.clone()?.for_inputs(Box::new(on_events)))
     }
 
     /// Claims what has been written so far.
     pub fn drain_events(&self) {
-        self.watcher.iter().for_each(|watcher| watcher.drain());
+        if let Some(watcher) = self.process.watcher.as_ref().filter(|_| self.watches.is_some()) {
+            watcher.drain();
+        }
     }
 
     pub fn claim(&self, lane: Lane) {
@@ -55,10 +75,10 @@ impl Context {
     pub fn catch_up(&self) {
         self.drain_events();
         let Some(scheduler) = self.scheduler.upgrade() else { return };
-        let (sender, answers) = mpsc::channel();
+        let (sender, answers) = crossbeam_channel::bounded::<()>(0);
         let request = Request { consistency: Consistency::Fresh, forge_revision: 0, timeout: self.options.timeout };
         if scheduler.read(&request, || Box::new(move |_| drop(sender))).is_err() {
-            let _: Result<(), _> = answers.recv();
+            let _ = answers.recv();
         }
     }
 }

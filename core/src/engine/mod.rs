@@ -1,28 +1,35 @@
 //! Gives the scheduler its work: the two lanes, each with its own record and memos, and the composition of their products.
 
 mod context;
-mod keeper;
+mod git_wait;
+mod index_keeping;
+mod process;
 mod reader;
+mod repositories;
 mod sessions;
 mod structure;
 pub mod subscribers;
 mod summaries;
+mod unread_blobs;
 
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::base::log::LogKind;
+use crate::base::sync::Mutex;
 use crate::base::{ErrorKind, Result, Shared, json};
 use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
 use crate::options::Options;
 use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Wakers, Work};
 pub use context::Context;
-pub use keeper::{Keeper, index_status};
+pub use index_keeping::{index_status, no_index};
+pub use process::Process;
+use repositories::KeptHistory;
 use sessions::{Listed, SessionsLane};
 use structure::{Built, StructureLane};
 use subscribers::Subscribers;
-use summaries::Summaries;
+pub use summaries::Summaries;
 
 pub type Scheduler = scheduler::Scheduler<Boards>;
 
@@ -44,30 +51,43 @@ impl Products for Boards {
     }
 }
 
+/// It holds nearly all of a cache's memory, and only the scheduler and its running jobs hold it.
 pub struct Engine {
-    pub context: Arc<Context>,
+    context: Arc<Context>,
     structure: StructureLane,
     pub sessions: SessionsLane,
     composer: Composer,
     pub summaries: Arc<Summaries>,
-    pub subscribers: Subscribers,
-    pub keeper: Arc<Keeper>,
+    subscribers: Arc<Subscribers>,
+    /// The history of the last board that was composed.
+    pub history: Mutex<Option<Shared<KeptHistory>>>,
 }
 
 impl Engine {
-    pub fn new(context: Context, options: &Options) -> Self {
-        let context = Arc::new(context);
-        let reader =
-            |lane| reader::Reader::new(context.clone(), context.watcher.clone().map(|watcher| watcher.sentry(lane)));
+    pub fn new(context: Arc<Context>, options: &Options, subscribers: Arc<Subscribers>, rebuilds_index: bool) -> Self {
+        let reader = |lane| reader::Reader::new(context.clone(), context.watcher_for(lane));
         Self {
-            structure: StructureLane::new(reader(Lane::Structure), options.provider.is_some()),
+            structure: StructureLane::new(reader(Lane::Structure), options.provider.is_some(), rebuilds_index),
             sessions: SessionsLane::new(reader(Lane::Sessions), options.provider.clone()),
             composer: Composer::default(),
             summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone())),
-            subscribers: Subscribers::default(),
-            keeper: Arc::new(Keeper::new(context.clone())),
+            subscribers,
+            history: Mutex::default(),
             context,
         }
+    }
+
+    /// What has to follow when review rows have been derived for a board of this build. It keeps nothing alive.
+    fn after_deferred_work(&self, built: &Built) -> Arc<dyn Fn() + Send + Sync> {
+        let (context, kept) = (Arc::downgrade(&self.context), Arc::downgrade(&built.kept.0));
+        let (history, unread_blobs) = (built.structure.history.clone(), built.unread_blobs);
+        Arc::new(move || {
+            let Some((context, kept)) = context.upgrade().zip(kept.upgrade()) else { return };
+            KeptHistory::save_soon(&Shared(kept), &context);
+            if history.unread_blob_count() != unread_blobs {
+                context.claim(Lane::Structure);
+            }
+        })
     }
 
     fn report_publication(
@@ -106,18 +126,19 @@ impl Work<Boards> for Engine {
     }
 
     fn build(&self, job: &Job, listed: &Shared<Listed>) -> Result<Produced<Shared<Built>>> {
-        self.structure.build(job, &listed.session_list.roots, &self.keeper)
+        self.structure.build(job, &listed.session_list.roots)
     }
 
     fn compose(&self, built: &Shared<Built>, listed: &Shared<Listed>, previous: Option<&Board>) -> Result<Board> {
-        let (run, keeper) = (&self.context.run, Arc::downgrade(&self.keeper));
+        let run = &self.context.run;
+        *self.history.lock() = Some(built.kept.clone());
         let parts = Parts {
             structure: built.structure.clone(),
             session_list: listed.session_list.clone(),
             summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, &built.addresses),
             forge: listed.host.forge.clone(),
             diagnostics: vec![built.diagnostics.clone(), listed.diagnostics.clone()],
-            on_new_facts: Arc::new(move || keeper.upgrade().map_or((), |keeper| keeper.save_soon())),
+            on_new_facts: self.after_deferred_work(built),
         };
         let board = run.stats.publish_us.time(|| self.composer.compose(run, parts, previous))?;
         run.stats.publications.bump();
@@ -154,7 +175,9 @@ impl Work<Boards> for Engine {
             }
             Event::Published { board, previous, lane, took, is_repair } => {
                 self.report_publication(&board, previous.as_ref(), lane, took.as_millis(), is_repair);
-                self.keeper.save_soon();
+                if let Some(kept) = &*self.history.lock() {
+                    KeptHistory::save_soon(kept, &self.context);
+                }
             }
         }
     }

@@ -1,56 +1,133 @@
-//! What the two lanes have in common: a inputs, a graph of memos, and the checks before and after deriving.
+//! What the two lanes have in common: a record of inputs, a graph of memos, and the loop that checks and evaluates.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::Context;
+use super::git_wait::{GitWait, WorkTrees};
 use crate::base::log::LogKind;
 use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::git::repository::{self, Repository};
-use crate::inputs::{Entry, Extent, FolderWatcher, Inputs};
-use crate::memo::{Cx, Graph};
+use crate::inputs::{Entry, EntryWatcher, Extent, Inputs};
+use crate::memo::{Cx, Graph, Outcome};
 use crate::scheduler::{Depth, Job, Produced};
 
 /// With nothing watching, a job that takes this long is followed by a second check, to catch what was edited under it.
 const LONG_JOB: Duration = Duration::from_millis(10);
+/// A job waits this long for git to finish. Then it takes what is there.
+const LONGEST_WAIT_FOR_GIT: Duration = Duration::from_secs(10);
+/// How long a repository that was fine may seem damaged or gone, as while a folder is swapped for another.
+const SWAPPING: Duration = Duration::from_millis(250);
+const RETRY_PAUSE: Duration = Duration::from_millis(2);
 
 pub struct Reader {
     pub context: Arc<Context>,
     inputs: Inputs,
     pub graph: Graph,
+    last_job_succeeded: AtomicBool,
 }
 
 /// One job in progress.
-pub struct Pass {
+pub struct Pass<'a> {
     pub run: Run,
-    /// Whether the first check found that anything had moved.
+    pub git: GitWait<'a>,
+    /// Whether any check has found that something moved.
     pub moved: bool,
+    /// Something moved after the evaluation whose result is used.
+    is_behind: bool,
+    started: Instant,
     checked: Instant,
 }
 
 impl Reader {
-    pub fn new(context: Arc<Context>, sentry: Option<Arc<dyn FolderWatcher>>) -> Self {
-        let inputs = Inputs::new(context.run.stats.clone(), sentry);
-        Self { context, inputs, graph: Graph::default() }
+    pub fn new(context: Arc<Context>, watcher: Option<Arc<dyn EntryWatcher>>) -> Self {
+        let inputs = Inputs::new(context.process.contents.clone(), context.run.stats.clone(), watcher);
+        Self { context, inputs, graph: Graph::default(), last_job_succeeded: AtomicBool::new(false) }
     }
 
-    pub fn begin(&self, job: &Job) -> Result<Pass> {
-        let run = self.context.run.with_cancel(job.cancel.clone());
-        let moved = self.inputs.check(&run, if job.depth == Depth::Hinted { Extent::Hinted } else { Extent::Whole })?;
-        Ok(Pass { run, moved, checked: Instant::now() })
+    pub fn begin<'a>(&self, job: &Job, work_trees: &'a WorkTrees) -> Pass<'a> {
+        let (run, now) = (self.context.run.with_cancel(job.cancel.clone()), Instant::now());
+        Pass { run, git: GitWait::new(work_trees), moved: false, is_behind: false, started: now, checked: now }
+    }
+
+    /// Brings the record up to date and evaluates `root`, as often as it takes for the result to come from a state that
+    /// git has completed.
+    ///
+    /// Each round looks at git, then checks, evaluates, and looks again. If git was idle at the first look and has done
+    /// nothing by the second, no command overlapped the reading. If it has, the result still stands unless files of a
+    /// work tree have moved too: a commit alone leaves no half-done state behind.
+    pub fn evaluate<T>(
+        &self,
+        job: &Job,
+        pass: &mut Pass,
+        root: impl Fn(&mut Cx, &mut Pass) -> Result<T>,
+    ) -> Result<Outcome<T>> {
+        let was_fine = self.last_job_succeeded.swap(false, Relaxed);
+        let (mut derived, mut failing_since) = (false, None);
+        let (mut extent, started) = (extent_of(job.depth), pass.started);
+        let has_time = || started.elapsed() < LONGEST_WAIT_FOR_GIT;
+        // What the last evaluation gave, if it is in doubt.
+        let mut last: Option<Result<Outcome<T>>> = None;
+        let result = loop {
+            self.context.drain_events();
+            let entries = self.inputs.check(&pass.run, extent)?;
+            let moved = pass.git.note(&entries);
+            (pass.moved, pass.checked) = (pass.moved || !entries.is_empty(), Instant::now());
+            extent = Extent::Unwatched;
+            match last.take() {
+                Some(Ok(outcome)) if !moved.work_files && !pass.git.is_busy() => {
+                    pass.is_behind = !entries.is_empty();
+                    break Ok(outcome);
+                }
+                // Nothing has moved, so the failure is real unless it is about to be mended.
+                Some(Err(error)) if entries.is_empty() && !error.is_transient() => {
+                    if !was_fine || failing_since.get_or_insert_with(Instant::now).elapsed() > SWAPPING {
+                        break Err(error);
+                    }
+                    std::thread::sleep(RETRY_PAUSE);
+                    last = Some(Err(error));
+                    continue;
+                }
+                _ => {}
+            }
+            if has_time() && (pass.git.is_busy() || (moved.in_new_tree && self.context.watches.is_some())) {
+                pass.git.wait(&pass.run, has_time)?;
+                continue;
+            }
+            let run = pass.run.clone();
+            let result = self.graph.evaluate(&run, |cx| root(cx, pass));
+            derived |= result.as_ref().is_ok_and(|outcome| outcome.derived);
+            let is_in_doubt = match &result {
+                Ok(_) => pass.git.look(),
+                Err(error) => matches!(error.kind(), ErrorKind::Repository | ErrorKind::NotARepository),
+            };
+            if !is_in_doubt || !has_time() {
+                break result;
+            }
+            if result.as_ref().is_err_and(Error::is_transient) {
+                std::thread::sleep(RETRY_PAUSE);
+                pass.git.look();
+            }
+            last = Some(result);
+        };
+        self.last_job_succeeded.store(result.is_ok(), Relaxed);
+        result.map(|outcome| Outcome { derived, ..outcome })
     }
 
     pub fn end<T>(&self, job: &Job, pass: &Pass, product: T, worked: bool) -> Result<Produced<T>> {
         let Context { options, log, .. } = &*self.context;
-        if let Some(cause) = self.inputs.take_blindness() {
-            log.write(LogKind::Watch, format!("{cause}; reads check the disk instead"));
+        if let Some(cause) = self.inputs.take_watch_failure() {
+            log.write(LogKind::Watch, format!("{cause}; reads check it on the disk instead"));
         }
         // What a whole check found may be in the queue of events too, and is then no repair.
         if job.depth > Depth::Hinted && pass.moved {
             self.context.drain_events();
         }
-        let was_long = !options.watch && worked && pass.checked.elapsed() > LONG_JOB;
-        let moved = self.inputs.take_torn() | (was_long && self.inputs.check(&pass.run, Extent::Whole)?);
+        let mut moved = self.inputs.take_torn() || pass.is_behind;
+        if !options.watch && worked && pass.checked.elapsed() > LONG_JOB {
+            moved |= !self.inputs.check(&pass.run, Extent::Whole)?.is_empty();
+        }
         Ok(Produced { product, worked, moved, blind: options.watch && !self.inputs.is_fully_watched() })
     }
 
@@ -75,5 +152,13 @@ impl Reader {
         if !unwatched.is_empty() {
             folder.set_watched(unwatched.iter().all(|name| name != area));
         }
+    }
+}
+
+fn extent_of(depth: Depth) -> Extent {
+    match depth {
+        Depth::Hinted => Extent::Hinted,
+        Depth::Unwatched => Extent::Unwatched,
+        Depth::Whole | Depth::Announced => Extent::Whole,
     }
 }

@@ -3,6 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::git_wait::WorkTrees;
 use super::reader::{Pass, Reader};
 use super::structure::Aged;
 use crate::base::sync::Mutex;
@@ -46,9 +47,11 @@ impl SessionsLane {
 
     pub fn list(&self, job: &Job, aged: &Mutex<Aged>, summaries_version: u64) -> Result<Produced<Shared<Listed>>> {
         let mut last = self.last.lock();
-        let pass = self.reader.begin(job)?;
-        let mut ageings = last.as_ref().map_or(0, |last| last.ageings);
-        let outcome = self.reader.graph.evaluate(&pass.run, |cx| {
+        // Records are not git's, so this lane waits for no work tree.
+        let work_trees = WorkTrees::default();
+        let mut pass = self.reader.begin(job, &work_trees);
+        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
+            let mut ageings = last.as_ref().map_or(0, |last| last.ageings);
             let (start, repository) = self.reader.locate(cx)?;
             let store = self.store(cx, &repository)?;
             let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, &start, host);
@@ -56,12 +59,12 @@ impl SessionsLane {
                 // The records are then watched from before the provider reads them, so no write falls in between.
                 let host = self.host.lock().clone();
                 read(cx, &host)?;
-                ageings = self.ask(provider, job, &pass, aged, last.as_deref())?;
+                ageings = self.ask(provider, job, pass, aged, last.as_deref())?;
             }
             let host = self.host.lock().clone();
-            Ok((read(cx, &host)?, host))
+            Ok((read(cx, &host)?, host, ageings))
         })?;
-        let (session_list, host) = outcome.value;
+        let (session_list, host, ageings) = outcome.value;
         let is_same = |last: &Shared<Listed>| {
             (&last.session_list, &last.host, last.ageings, last.summaries_version)
                 == (&session_list, &host, ageings, summaries_version)
@@ -80,15 +83,10 @@ impl SessionsLane {
     fn store(&self, cx: &mut Cx, repository: &Repository) -> Result<Entry> {
         let project = repository.common.parent().path().as_os_str().as_bytes();
         let key: Vec<u8> = project.iter().map(|&byte| if matches!(byte, b'/' | b'.') { b'-' } else { byte }).collect();
-        // With no home folder there is no store, and no file has this name.
-        let path = self
-            .reader
-            .context
-            .options
-            .home
-            .as_ref()
-            .map_or("\0".into(), |home| home.join("projects").join(os_path(&key)).join("sessions"));
-        let store = repository.root.resolve(cx, path)?;
+        let store = match &self.reader.context.options.home {
+            Some(home) => repository.root.resolve(cx, home.join("projects").join(os_path(&key)).join("sessions"))?,
+            None => repository.root.nothing()?,
+        };
         self.reader.apply_watch_ban("store", &store);
         Ok(store)
     }

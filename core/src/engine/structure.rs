@@ -3,27 +3,29 @@
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Keeper;
-use super::reader::Reader;
+use super::git_wait::WorkTrees;
+use super::index_keeping;
+use super::reader::{Pass, Reader};
+use super::repositories::KeptHistory;
+use super::unread_blobs;
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Set, Shared, json};
+use crate::base::{Error, Map, Result, Set, Shared, json};
 use crate::board::structure::Structure;
 use crate::git::presence::Store;
+use crate::git::refs;
 use crate::git::repository::{self, Repository};
-use crate::git::{os_path, refs};
 use crate::history::{self, History, Timeline};
 use crate::inputs::Entry;
 use crate::issues::local;
 use crate::memo::{Cx, Diagnostics};
-use crate::scheduler::{Job, Lane, Produced};
+use crate::scheduler::{Job, Produced};
 use crate::spec::project::Project;
 use crate::worktrees::{self, fingerprint};
 
 /// A build that reads this many objects leaves the caches full of what no later change will ask for.
 const MANY_OBJECTS: u64 = 2000;
-const LACKS_NAMED: usize = 20;
 
 /// For each session's path, a digest of all that its eval summary can depend on.
 pub type Addresses = Map<Arc<str>, u128>;
@@ -35,6 +37,9 @@ pub struct Built {
     /// How many ageings the provider has to have been told of.
     pub ageings: u64,
     pub diagnostics: Diagnostics,
+    pub kept: Shared<KeptHistory>,
+    /// How many missing blobs are watched for.
+    pub unread_blobs: usize,
 }
 
 /// The paths whose address has changed since the provider was last asked.
@@ -48,65 +53,58 @@ pub struct StructureLane {
     reader: Reader,
     has_provider: bool,
     pub aged: Mutex<Aged>,
+    /// The index is not loaded, and is replaced.
+    rebuilds_index: bool,
     state: Mutex<State>,
-    /// While it is set, the build itself will notice a blob that is found missing.
-    is_building: Shared<AtomicBool>,
+    /// Goes up when the blobs that were found missing have to be forgotten, with all that was derived around them.
+    generation: AtomicU64,
 }
 
 #[derive(Default)]
 struct State {
     last: Option<Shared<Built>>,
-    /// Goes up when a missing blob arrives, so that all facts derived around it are dropped.
-    generation: u64,
+    work_trees: Arc<WorkTrees>,
 }
 
 struct Derived {
     structure: Structure,
     addresses: Addresses,
-    lacks_checked: usize,
-    blob_arrived: bool,
+    kept: Shared<KeptHistory>,
+    unread_blobs: usize,
+    work_trees: Shared<WorkTrees>,
 }
 
 impl StructureLane {
-    pub fn new(reader: Reader, has_provider: bool) -> Self {
-        Self { reader, has_provider, aged: Mutex::default(), state: Mutex::default(), is_building: Shared::default() }
+    pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
+        let (aged, state, generation) = Default::default();
+        Self { reader, has_provider, aged, rebuilds_index, state, generation }
     }
 
-    pub fn build(&self, job: &Job, roots: &Shared<[Arc<str>]>, keeper: &Keeper) -> Result<Produced<Shared<Built>>> {
+    pub fn build(&self, job: &Job, roots: &Shared<[Arc<str>]>) -> Result<Produced<Shared<Built>>> {
         let (mut state, stats) = (self.state.lock(), &self.reader.context.run.stats);
-        let (pass, objects_before) = (self.reader.begin(job)?, stats.objects_read.get());
-        self.is_building.store(true, SeqCst);
-        let evaluate =
-            |generation| self.reader.graph.evaluate(&pass.run, |cx| self.derive(cx, generation, roots, keeper));
-        let mut outcome = evaluate(state.generation);
-        while outcome.as_ref().is_err_and(|error| error.is_transient()) {
-            self.reader.begin(job)?;
-            outcome = evaluate(state.generation);
+        let (known_trees, objects_before) = (state.work_trees.clone(), stats.objects_read.get());
+        if let Some(last) = &state.last {
+            last.kept.compact();
         }
-        if outcome.as_ref().is_ok_and(|outcome| outcome.value.blob_arrived) {
-            state.generation += 1;
-            outcome = evaluate(state.generation);
-        }
-        self.is_building.store(false, SeqCst);
-        let outcome = outcome?;
-        let Derived { structure, addresses, lacks_checked, .. } = outcome.value;
-        let has_new_lacks = structure.history.lacking_count() != lacks_checked;
+        let mut pass = self.reader.begin(job, &known_trees);
+        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
+        let Derived { structure, addresses, kept, unread_blobs, work_trees } = outcome.value;
+        state.work_trees = work_trees.0;
+        // Review rows that were derived meanwhile may have missed further blobs.
+        let has_more_unread = structure.history.unread_blob_count() != unread_blobs;
+        structure.history.note_built();
         if stats.objects_read.get() - objects_before > MANY_OBJECTS {
-            structure.history.release_caches();
+            structure.history.objects.release_caches();
         }
 
         let is_same = |last: &Shared<Built>| {
-            *last.structure == structure && last.addresses == addresses && last.diagnostics == outcome.diagnostics
+            (&*last.structure, &last.addresses, last.unread_blobs) == (&structure, &addresses, unread_blobs)
+                && last.diagnostics == outcome.diagnostics
         };
         let built = state.last.clone().filter(is_same).unwrap_or_else(|| {
             let ageings = self.note_ageing(state.last.as_ref().map(|last| &last.addresses), &addresses);
-            Shared::new(Built {
-                structure: Arc::new(structure),
-                roots: roots.clone(),
-                addresses,
-                ageings,
-                diagnostics: outcome.diagnostics,
-            })
+            let (structure, roots, diagnostics) = (Arc::new(structure), roots.clone(), outcome.diagnostics);
+            Shared::new(Built { structure, roots, addresses, ageings, diagnostics, kept, unread_blobs })
         });
         state.last = Some(built.clone());
         if outcome.derived {
@@ -115,7 +113,7 @@ impl StructureLane {
             stats.discharges.bump()
         }
         let produced = self.reader.end(job, &pass, built, outcome.derived)?;
-        Ok(Produced { moved: produced.moved || has_new_lacks, ..produced })
+        Ok(Produced { moved: produced.moved || has_more_unread, ..produced })
     }
 
     fn note_ageing(&self, old: Option<&Addresses>, new: &Addresses) -> u64 {
@@ -129,57 +127,70 @@ impl StructureLane {
         aged.count
     }
 
-    fn derive(&self, cx: &mut Cx, generation: u64, roots: &[Arc<str>], keeper: &Keeper) -> Result<Derived> {
-        let (options, run) = (&self.reader.context.options, cx.run);
+    fn derive(&self, cx: &mut Cx, pass: &mut Pass, roots: &Shared<[Arc<str>]>) -> Result<Derived> {
+        let options = &self.reader.context.options;
         let (start, repository) = self.reader.locate(cx)?;
-        self.apply_watch_bans(cx, &repository, roots)?;
-        let project = self.project(cx, &repository, generation)?;
-        // Without this, a pack that `git gc` has deleted would stay open.
-        project.store.follow_packs(cx)?;
-        let head = refs::head(cx, &repository)?;
-        let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
-        let read_history = || {
-            keeper.attach(&project);
-            run.stats.history_us.time(|| project.advance(run, head))
-        };
-        if project.has_head() {
-            read_history()?;
-        } else {
-            // The first walk of history has work for only one thread.
-            cx.prefetch_during(read_history, |cx| Structure::parse_files(cx, &repository.root, &issues))?;
+        if pass.git.mind(&repository) && pass.git.is_busy() {
+            return Err(Error::transient(format!("git keeps changing {}", repository.root.path().display())));
         }
-        keeper.note_head(head);
-
+        self.apply_watch_bans(cx, &repository, roots)?;
+        let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
+        let kept = self.kept_history(cx, &repository)?;
+        let project = self.project_at_head(cx, &repository, &kept, &issues)?;
         let mut structure = Structure::derive(cx, &project, &issues, roots)?;
         let addresses = if options.track_summaries {
             addresses(cx, &project, &issues, &mut structure)?
         } else {
             Addresses::default()
         };
-        let lacks_checked = project.history.lacking_count();
-        let blob_arrived = lacks_checked > 0 && watch_for_blobs(cx, &project, lacks_checked)?;
-        Ok(Derived { structure, addresses, lacks_checked, blob_arrived })
+
+        let unread_blobs = project.history.unread_blob_count();
+        if unread_blobs > 0 && unread_blobs::report_and_watch(cx, &project, unread_blobs)? {
+            self.generation.fetch_add(1, Relaxed);
+            return Err(Error::transient("missing blobs keep arriving"));
+        }
+        Ok(Derived { structure, addresses, kept, unread_blobs, work_trees: work_trees(cx, &repository, roots)? })
     }
 
-    fn project(&self, cx: &mut Cx, repository: &Repository, generation: u64) -> Result<Project> {
-        let key = (repository.clone(), generation, Shared(self.reader.context.clone()), self.is_building.clone());
-        cx.memo(key, |cx, (repository, generation, context, is_building)| {
+    fn kept_history(&self, cx: &mut Cx, repository: &Repository) -> Result<Shared<KeptHistory>> {
+        cx.memo((repository.clone(), Shared(self.reader.context.clone())), |cx, (repository, context)| {
             let (objects, grafts) = (repository::objects(cx, repository)?, history::grafts(cx, repository)?);
-            let store = Store { repository: repository.clone(), objects };
-            cx.memo(
-                (store, grafts, *generation, context.clone(), is_building.clone()),
-                |_, (store, grafts, _, context, is_building)| {
-                    let (context, is_building) = (context.clone(), is_building.clone());
-                    let on_lack = move || {
-                        if !is_building.load(SeqCst) {
-                            context.claim(Lane::Structure);
-                        }
-                    };
-                    let history = Shared::new(History::new(store.objects.clone(), grafts.clone(), Box::new(on_lack)));
-                    Ok(Shared::new(Timeline::new(history, store.clone())))
-                },
-            )
+            Ok(context.process.repositories.history(&objects, &grafts, index_keeping::locate(context, repository)))
         })
+    }
+
+    /// The view's timeline, moved to its HEAD.
+    fn project_at_head(
+        &self,
+        cx: &mut Cx,
+        repository: &Repository,
+        kept: &KeptHistory,
+        issues: &Option<Entry>,
+    ) -> Result<Project> {
+        let key = (repository.clone(), kept.current(), self.generation.load(Relaxed));
+        let project = cx.memo(key, |_, (repository, shared, _)| {
+            let store = Store { repository: repository.clone(), objects: shared.objects.clone() };
+            Ok(Shared::new(Timeline::new(Shared::new(History::new(shared.clone())), store)))
+        })?;
+        // Without this, a pack that `git gc` has deleted would stay open.
+        project.store.follow_packs(cx)?;
+        let (head, run) = (refs::head(cx, repository)?, cx.run);
+        let advance = || {
+            if let Some(index) = &kept.index {
+                index.load(run, &project.history, self.rebuilds_index);
+                index.note_head(head);
+            }
+            run.stats.history_us.time(|| project.advance(run, head))
+        };
+        if !project.has_head() {
+            // The first walk of history has work for only one thread.
+            cx.prefetch_during(|| advance().map(drop), |cx| Structure::parse_files(cx, &repository.root, issues))?;
+        } else if advance()? && project.history.unread_blob_count() > 0 {
+            // Those blobs may have belonged to the commits that went.
+            self.generation.fetch_add(1, Relaxed);
+            return self.project_at_head(cx, repository, kept, issues);
+        }
+        Ok(project)
     }
 
     fn apply_watch_bans(&self, cx: &mut Cx, repository: &Repository, roots: &[Arc<str>]) -> Result<()> {
@@ -218,23 +229,14 @@ fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: 
     Ok(addresses)
 }
 
-/// Reports the blobs that could not be read, and says whether one of them has come since.
-fn watch_for_blobs(cx: &mut Cx, project: &Project, count: usize) -> Result<bool> {
-    cx.memo((project.clone(), count), |cx, (project, _)| {
-        let (root, mut arrived) = (project.store.repository.root.path(), false);
-        let lacking = project.history.lacking();
-        for (index, (id, lack)) in lacking.iter().enumerate() {
-            arrived |= !lack.too_large && project.store.kind_of(cx, id)?.is_some();
-            let (fault, remedy) = match lack.too_large {
-                true => ("is past the size limit", "list the file without selectors"),
-                false => ("is missing or damaged", "fetch it (`git backfill` or `git fetch --refetch --no-filter`)"),
-            };
-            let cause = format!("its version {id} {fault}, so it is paired with no rename, makes no merge a touch, and hits every selector");
-            cx.report((index < LACKS_NAMED).then(|| Diagnostic::new(DiagnosticCode::BlobUnreadable, &root.join(os_path(lack.path.strip_prefix(b"/").unwrap_or(&lack.path))), cause, remedy)));
+fn work_trees(cx: &mut Cx, served: &Repository, roots: &Shared<[Arc<str>]>) -> Result<Shared<WorkTrees>> {
+    cx.memo((served.clone(), roots.clone()), |cx, (served, roots)| {
+        let mut of_sessions = Vec::new();
+        for root in roots.iter() {
+            let root = served.root.resolve(cx, &**root)?;
+            of_sessions
+                .extend(repository::open(cx, &root, &served.environment).or_else(|error| error.unless_damage(None))?);
         }
-        if let more @ 1.. = lacking.len().saturating_sub(LACKS_NAMED) {
-            cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, root, format!("{more} more blobs cannot be read, as in a blobless clone"), "fetch them")]);
-        }
-        Ok(arrived)
+        Ok(Shared::new(WorkTrees::new(served, &of_sessions)))
     })
 }

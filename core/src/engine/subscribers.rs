@@ -22,13 +22,13 @@ pub struct Subscribers(Mutex<Chain>);
 struct Chain {
     /// What the last frame led to.
     board: Option<Board>,
-    mailboxes: Vec<Arc<FrameQueue>>,
+    queues: Vec<Arc<FrameQueue>>,
     closed: bool,
 }
 
 #[derive(Default)]
 pub struct FrameQueue {
-    queue: Mutex<Queue>,
+    state: Mutex<Queue>,
     changed: Condvar,
 }
 
@@ -42,10 +42,16 @@ struct Queue {
     /// Waking costs a system call even when nobody sleeps.
     is_awaited: bool,
     waker: Option<Waker>,
+    waking: Waking,
 }
 
-fn as_wakers(wakers: impl Iterator<Item = Waker>) -> Wakers {
-    wakers.map(|waker| Box::new(move || waker()) as _).collect()
+/// A waker that is stuck takes one thread, and not one for each frame.
+#[derive(Default, PartialEq)]
+enum Waking {
+    #[default]
+    Idle,
+    Due,
+    Running,
 }
 
 impl Subscribers {
@@ -54,51 +60,62 @@ impl Subscribers {
         let mut chain = self.0.lock();
         if chain.closed {
             return Err(Error::closed());
-        } else if chain.mailboxes.len() >= limits::SUBSCRIBERS {
+        } else if chain.queues.len() >= limits::SUBSCRIBERS {
             return Err(Error::invalid(format!(
                 "a cache can have at most {} subscriptions; close some",
                 limits::SUBSCRIBERS
             )));
         }
-        let mailbox = Arc::new(FrameQueue::default());
-        chain.board.as_ref().map(|board| mailbox.deliver(board.full_frame(), board));
-        chain.mailboxes.push(mailbox.clone());
-        Ok(mailbox)
+        let queue = Arc::new(FrameQueue::default());
+        if let Some(board) = &chain.board {
+            queue.deliver(board.full_frame(), board);
+        }
+        chain.queues.push(queue.clone());
+        Ok(queue)
     }
 
     /// Returns whether it was still a subscriber.
-    pub fn leave(&self, mailbox: &Arc<FrameQueue>) -> bool {
+    pub fn leave(&self, queue: &Arc<FrameQueue>) -> bool {
         let mut chain = self.0.lock();
-        let was_there = chain.mailboxes.extract_if(.., |other| Arc::ptr_eq(other, mailbox)).count() > 0;
-        let forgotten = if chain.mailboxes.is_empty() { chain.board.take() } else { None };
+        let was_there = chain.queues.extract_if(.., |other| Arc::ptr_eq(other, queue)).count() > 0;
+        let forgotten = if chain.queues.is_empty() { chain.board.take() } else { None };
         drop((chain, forgotten));
-        mailbox.close();
+        queue.close();
         was_there
     }
 
     pub fn broadcast(&self, board: &Board) -> Wakers {
         let mut chain = self.0.lock();
-        if chain.mailboxes.is_empty() {
+        if chain.queues.is_empty() {
             return Wakers::new();
         }
-        let frame = chain
-            .board
-            .replace(board.clone())
-            .map_or_else(|| Some(board.full_frame()), |last| board.frame_since(&last));
-        as_wakers(chain.mailboxes.iter().filter_map(|mailbox| mailbox.deliver(frame.clone()?, board)))
+        let frame = match &chain.board {
+            Some(last) => board.frame_since(last),
+            None => Some(board.full_frame()),
+        };
+        chain.board = Some(board.clone());
+        let (Some(frame), mut wakers) = (frame, Wakers::new()) else { return Wakers::new() };
+        for queue in &chain.queues {
+            if queue.deliver(frame.clone(), board) {
+                let queue = queue.clone();
+                wakers.push(Box::new(move || queue.wake()));
+            }
+        }
+        wakers
     }
 
     /// Returns how many there were.
     pub fn close(&self) -> usize {
         let chain = std::mem::replace(&mut *self.0.lock(), Chain { closed: true, ..Chain::default() });
-        chain.mailboxes.iter().for_each(|mailbox| mailbox.close());
-        chain.mailboxes.len()
+        chain.queues.iter().for_each(|queue| queue.close());
+        chain.queues.len()
     }
 }
 
 impl FrameQueue {
-    fn deliver(&self, frame: Frame, board: &Board) -> Option<Waker> {
-        let (mut queue, full) = (self.queue.lock(), board.full_frame());
+    /// Returns whether the caller has to have [`FrameQueue::wake`] called.
+    fn deliver(&self, frame: Frame, board: &Board) -> bool {
+        let (mut queue, full) = (self.state.lock(), board.full_frame());
         queue.collapsed |= queue.frames.len() == MOST_FRAMES || queue.bytes + frame.len() > full.len() + MOST_BYTES;
         let frame = if queue.collapsed { full } else { frame };
         if queue.collapsed {
@@ -109,18 +126,32 @@ impl FrameQueue {
         if std::mem::take(&mut queue.is_awaited) {
             self.changed.notify_all();
         }
-        queue.waker.clone()
+        queue.waker.is_some() && std::mem::replace(&mut queue.waking, Waking::Due) == Waking::Idle
+    }
+
+    /// Calls the waker, and again for as long as frames come meanwhile.
+    fn wake(&self) {
+        let mut queue = self.state.lock();
+        while let Some(waker) = queue.waker.clone().filter(|_| queue.waking == Waking::Due) {
+            queue.waking = Waking::Running;
+            drop(queue);
+            Error::shield(move || waker());
+            queue = self.state.lock();
+        }
+        queue.waking = Waking::Idle;
     }
 
     fn close(&self) {
-        let queue = std::mem::replace(&mut *self.queue.lock(), Queue { closed: true, ..Queue::default() });
+        let queue = std::mem::replace(&mut *self.state.lock(), Queue { closed: true, ..Queue::default() });
         self.changed.notify_all();
-        queue.waker.inspect(|waker| Error::shield(|| waker()));
+        if let Some(waker) = queue.waker {
+            Error::shield(|| waker());
+        }
     }
 
     /// `None` if `deadline` passes first.
     pub fn take(&self, deadline: Option<Instant>) -> Result<Option<Frame>> {
-        let mut queue = self.queue.lock();
+        let mut queue = self.state.lock();
         loop {
             if let Some(frame) = queue.frames.pop_front() {
                 (queue.bytes, queue.collapsed) = (queue.bytes - frame.len(), false);
@@ -136,12 +167,12 @@ impl FrameQueue {
     }
 
     pub fn is_ready(&self) -> bool {
-        let queue = self.queue.lock();
+        let queue = self.state.lock();
         queue.closed || !queue.frames.is_empty()
     }
 
     pub fn set_waker(&self, waker: Waker) {
-        let mut queue = self.queue.lock();
+        let mut queue = self.state.lock();
         let replaced = if queue.closed { None } else { queue.waker.replace(waker.clone()) };
         drop((queue, replaced));
         if self.is_ready() {

@@ -13,7 +13,7 @@ use super::Context;
 use super::structure::Addresses;
 use crate::base::json::{self, Document, Opaque};
 use crate::base::log::LogKind;
-use crate::base::run::{self, Cancel};
+use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
 use crate::base::{Map, Result};
 use crate::host::{self, Responder};
@@ -190,7 +190,8 @@ impl Summaries {
                 json::to_string(&entry.path)
             );
             let job = move || this.finish(&own_id, address, generation, this.compute(question));
-            state.running.extend(run::spawn("boardcache-sum", job).map(|_| id));
+            self.context.process.pool.spawn(Box::new(job));
+            state.running.push(id);
         }
     }
 

@@ -12,8 +12,9 @@ use crate::base::sync::Mutex;
 use crate::base::{Map, Result, Shared, limits};
 use crate::git::tree::Item;
 use crate::git::{Oid, RepoPath, parse_oid};
+use crate::history::moves::Among;
 use crate::history::touches::{self, Past};
-use crate::history::{CommitId, History, PathId, scenario_versions};
+use crate::history::{CommitId, History, PathId, file_versions};
 use crate::inputs::Entry;
 use crate::issues::local::{self, Remarked};
 use crate::memo::Cx;
@@ -21,6 +22,10 @@ use crate::spec::layout::{Folder, file_in};
 use crate::spec::project::{Project, repository};
 use crate::spec::relations::Relation;
 
+/// The past of an `eval.md` follows only moves among such files. `yatsu.md` is their former name.
+const EVAL_FILES: Among = Among { key: 1, endings: &[b"eval.md", b"yatsu.md"] };
+
+/// Where a reading's commit is: on the history of HEAD, elsewhere in the repository, or nowhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     On(CommitId),
@@ -127,12 +132,12 @@ pub fn parsed_files(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<(Arc<S
     let file = file_in(cx, root, folder, "eval.md")?;
     let scenarios = cx.memo(file, |cx, file| {
         let Some(file) = file else { return Ok(Arc::default()) };
-        Ok(Arc::new(file.parse(cx, limits::TEXT_FILE, Scenarios::parse)?.unwrap_or_default()))
+        Ok(file.parse_shared(cx, limits::TEXT_FILE, "", Scenarios::parse)?.unwrap_or_default())
     })?;
     let file = file_in(cx, root, folder, "evals.ndjson")?;
     let sidecar = cx.memo(file, |cx, file| {
         let Some(file) = file else { return Ok(Arc::default()) };
-        Ok(Arc::new(file.parse(cx, limits::SIDECAR, Sidecar::parse)?.unwrap_or_default()))
+        Ok(file.parse_shared(cx, limits::SIDECAR, "", Sidecar::parse)?.unwrap_or_default())
     })?;
     Ok((scenarios, sidecar))
 }
@@ -141,7 +146,7 @@ fn own_past(cx: &mut Cx, project: &Project, folder: &Folder) -> Result<OwnPast> 
     let path = folder.path_of("eval.md");
     Ok(OwnPast {
         in_head: project.file_in_head(cx, &path)?,
-        versions: scenario_versions::of(cx, project, &path)?,
+        versions: file_versions::of(cx, project, &path, EVAL_FILES)?,
         path: path.into(),
     })
 }

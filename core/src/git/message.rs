@@ -1,6 +1,4 @@
-//! What a commit message says: its subject, its session, and the nodes that its `Spec-OK` trailers name.
-
-use crate::base::text;
+//! What a commit message says: its subject, its body and its trailers.
 
 const BLANKS: [char; 3] = [' ', '\t', '\r'];
 const SCISSORS: &str = "# ------------------------ >8 ------------------------";
@@ -20,19 +18,12 @@ pub fn subject(message: &str) -> String {
     split(message).0.iter().map(|line| line.trim_end_matches(BLANKS)).collect::<Vec<_>>().join(" ")
 }
 
-pub fn session(message: &str) -> Option<String> {
-    let body = split(message).1.join("\n");
-    text::words(body.split_once("Session:")?.1).next().map(String::from)
+pub fn body(message: &str) -> String {
+    split(message).1.join("\n")
 }
 
-/// A cheap test that rules most messages out before they are decoded.
-pub fn may_acknowledge(raw_message: &[u8]) -> bool {
-    memchr::memchr_iter(b'-', raw_message).any(|dash| {
-        dash >= 4 && raw_message.get(dash - 4..dash + 3).is_some_and(|word| word.eq_ignore_ascii_case(b"spec-ok"))
-    })
-}
-
-pub fn acknowledged(message: &str) -> Vec<Box<str>> {
+/// The value of each trailer with this key, in any case.
+pub fn trailer_values(message: &str, wanted: &str) -> Vec<String> {
     let mut values: Vec<String> = Vec::new();
     let mut open = false;
     for line in trailer_block(split(message).1) {
@@ -43,11 +34,11 @@ pub fn acknowledged(message: &str) -> Vec<Box<str>> {
             }
             continue;
         }
-        let value = trailer(line).filter(|(key, _)| key.eq_ignore_ascii_case("Spec-OK"));
+        let value = trailer(line).filter(|(key, _)| key.eq_ignore_ascii_case(wanted));
         open = value.is_some();
         values.extend(value.map(|(_, value)| value.to_string()));
     }
-    text::distinct(values.iter().flat_map(|value| text::comma_list(value))).into_iter().map(Box::from).collect()
+    values
 }
 
 fn trailer(line: &str) -> Option<(&str, &str)> {

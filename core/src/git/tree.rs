@@ -9,7 +9,7 @@ use super::objects::{ObjectKind, Objects};
 use super::{Oid, RepoPath};
 use crate::base::maps::Recent;
 use crate::base::sync::Mutex;
-use crate::base::{Error, Result, Run, limits};
+use crate::base::{Error, Result, Run, Set, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Mode {
@@ -153,7 +153,7 @@ pub fn compare(
     after: Option<Oid>,
 ) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
-    Walk { objects, run, path: prefix.into(), depth: 0 }.compare(before, after, &mut found)?;
+    Walk::new(objects, run, prefix).compare(before, after, &mut found)?;
     Ok(found)
 }
 
@@ -168,7 +168,7 @@ pub fn compare_with_all(objects: &Objects, run: &Run, parents: &[Oid], merged: O
     let mut found = Vec::new();
     let parents: Vec<_> = parents.iter().copied().map(Some).collect();
     if !parents.contains(&Some(merged)) {
-        Walk { objects, run, path: Vec::new(), depth: 0 }.combine(&parents, merged, &mut found)?;
+        Walk::new(objects, run, b"").combine(&parents, merged, &mut found)?;
     }
     Ok(found)
 }
@@ -178,19 +178,61 @@ struct Walk<'a> {
     run: &'a Run,
     path: Vec<u8>,
     depth: usize,
+    /// About the memory that the results take, with a share for each tree that is entered.
+    listed_bytes: u64,
+    /// The distinct trees that were read once that had grown large, and their size.
+    distinct: Set<Oid>,
+    distinct_bytes: u64,
 }
 
-impl Walk<'_> {
-    fn load(&self, id: Option<Oid>) -> Result<Vec<u8>> {
-        id.map_or_else(|| Ok(Vec::new()), |id| self.objects.require(self.run, &id, ObjectKind::Tree))
+/// What a result takes besides its path.
+const RESULT_BYTES: usize = 96;
+
+impl<'a> Walk<'a> {
+    fn new(objects: &'a Objects, run: &'a Run, prefix: &RepoPath) -> Self {
+        Self {
+            objects,
+            run,
+            path: prefix.into(),
+            depth: 0,
+            listed_bytes: 0,
+            distinct: Set::default(),
+            distinct_bytes: 0,
+        }
+    }
+
+    fn load(&mut self, id: Option<Oid>) -> Result<Vec<u8>> {
+        let Some(id) = id else { return Ok(Vec::new()) };
+        let data = self.objects.require(self.run, &id, ObjectKind::Tree)?;
+        // Most comparisons are small, and are spared the set. The tree itself counts, since scanning it takes time.
+        self.listed_bytes += data.len() as u64 + RESULT_BYTES as u64;
+        if self.listed_bytes + data.len() as u64 > limits::TREE_LISTING / 32 && self.distinct.insert(id) {
+            self.distinct_bytes += data.len() as u64;
+        }
+        self.refuse_expansion()?;
+        Ok(data)
+    }
+
+    /// Ten levels of ten equal subtrees are a few kilobytes, and list ten billion files.
+    fn refuse_expansion(&self) -> Result<()> {
+        if self.listed_bytes <= limits::TREE_LISTING + limits::TREE_EXPANSION * self.distinct_bytes {
+            return Ok(());
+        }
+        Err(Error::repository(format!(
+            "a commit in {} repeats the same folders so often that its list of files is past the limit of {}; remove it from the history",
+            self.objects.folders[0].display(),
+            limits::describe(limits::TREE_LISTING)
+        )))
     }
 
     fn cursor<'d>(&self, data: &'d [u8]) -> Cursor<'d> {
         Cursor { rest: data, id_length: self.objects.format.len_in_bytes() }
     }
 
-    fn path_of(&self, entry: Raw) -> Box<RepoPath> {
-        [&self.path, entry.name()].concat().into()
+    fn path_of(&mut self, entry: Raw) -> Result<Box<RepoPath>> {
+        self.listed_bytes += (self.path.len() + entry.name().len() + RESULT_BYTES) as u64;
+        self.refuse_expansion()?;
+        Ok([&self.path, entry.name()].concat().into())
     }
 
     fn inside(&mut self, folder: Raw, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
@@ -227,13 +269,17 @@ impl Walk<'_> {
                 _ => {}
             }
             let Some(entry) = new.or(old) else { return Ok(()) };
-            old.inspect(|&old| olds.pass(old));
-            new.inspect(|&new| news.pass(new));
+            if let Some(old) = old {
+                olds.pass(old);
+            }
+            if let Some(new) = new {
+                news.pass(new);
+            }
             let (before, after) = (old.map(Raw::item), new.map(Raw::item));
             if entry.mode() == Mode::Folder {
                 self.inside(entry, |walk| walk.compare(before.map(|item| item.id), after.map(|item| item.id), found))?;
             } else if before != after {
-                found.push(Difference { path: self.path_of(entry), before, after });
+                found.push(Difference { path: self.path_of(entry)?, before, after });
             }
         }
     }
@@ -260,7 +306,7 @@ impl Walk<'_> {
                 let folders: Vec<_> = before.iter().map(|item| item.map(|item| item.id)).collect();
                 self.inside(entry, |walk| walk.combine(&folders, item.id, found))?;
             } else {
-                found.push(Combined { path: self.path_of(entry), before: before.clone(), after: item });
+                found.push(Combined { path: self.path_of(entry)?, before: before.clone(), after: item });
             }
         }
         Ok(())

@@ -42,6 +42,10 @@ impl Ancestry {
     }
 
     /// `top` is not stored, and lies above all of `other`. Nor is the result stored.
+    ///
+    /// It merges the two descending lists, always taking the higher head next, and joins spans that touch. Only those
+    /// above the point where the lists become one, or where one ends, are stored anew. The rest is shared, which is what
+    /// keeps a merge cheap.
     fn union(&mut self, top: Span, other: u32) -> Span {
         let mut fresh = vec![top];
         let mut lists = [top.below, other];
@@ -51,6 +55,7 @@ impl Ancestry {
             if last_of(lists[0]) < last_of(lists[1]) {
                 lists.swap(0, 1);
             }
+            // A span that reaches down to 0 holds all that is left.
             let Some(&next) = self.spans.get(lists[0] as usize).filter(|_| lowest.first > 0) else { break END };
             if next.last + 1 >= lowest.first {
                 lowest.first = lowest.first.min(next.first);

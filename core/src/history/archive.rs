@@ -6,14 +6,24 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::encode;
 use super::graph::{Change, Header};
-use super::{CommitId, FactKey, History, PathId};
+use super::{CommitId, FactKey, PathId, SharedHistory};
 use crate::base::Map;
 use crate::git::Oid;
-use crate::index::Feature;
 
 /// A row holds at most this many commits or facts, so that damage to one costs little.
 const PER_ROW: usize = 2048;
 const UNUSED_ALLOWANCE: usize = 2 << 20;
+
+/// A kind of facts. The index keeps each kind under a contract version of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    /// Parents, times, labels and changed paths.
+    Commits,
+    /// Moves, merge authorship, tree entries, and whatever else the layers above derive from objects alone.
+    Facts,
+    /// What rests on a parser of source files.
+    Syntax,
+}
 
 /// Some commits. Their changes name paths by their place in `paths`.
 #[derive(Default, Serialize, Deserialize)]
@@ -29,35 +39,36 @@ struct StoredCommit<'a> {
     tree: &'a [u8],
     parents: Vec<&'a [u8]>,
     time: i64,
-    acknowledged: Vec<&'a str>,
+    labels: Vec<&'a str>,
     changes: Vec<(u32, Change)>,
 }
 
-impl History {
+impl SharedHistory {
     /// Names what the facts depend on besides object ids: the grafts, shallow boundaries and replacements.
     pub fn scope(&self) -> String {
         let mut replacements: Vec<_> = self.objects.replacements.iter().collect();
         replacements.sort_unstable();
         let ids = |ids: &[&Oid]| ids.iter().map(|id| id.to_string()).collect::<Vec<_>>().join(" ");
-        let grafts = self.grafts.iter().map(|(id, parents)| ids(&Vec::from_iter([id].into_iter().chain(parents))));
+        let grafts =
+            self.grafts.parents.iter().map(|(id, parents)| ids(&Vec::from_iter([id].into_iter().chain(parents))));
         let lines: Vec<_> =
             grafts.chain(replacements.into_iter().map(|(old, new)| format!("replace {old} {new}"))).collect();
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(lines.join("\n").as_bytes()))
     }
 
-    /// From now on, new facts are kept for [`History::take_unsaved`].
+    /// From now on, new facts are kept for [`SharedHistory::take_unsaved`].
     pub fn keep_unsaved(&self) {
-        self.facts.0.lock().unsaved.get_or_insert_default();
+        self.facts.lock().unsaved.get_or_insert_default();
     }
 
     pub fn forget_unsaved(&self) {
         self.graph.write().unsaved = Vec::new();
-        self.facts.0.lock().unsaved.iter_mut().for_each(Vec::clear);
+        self.facts.lock().unsaved.iter_mut().for_each(Vec::clear);
     }
 
     pub fn has_unsaved(&self) -> bool {
         !self.graph.read().unsaved.is_empty()
-            || self.facts.0.lock().unsaved.as_ref().is_some_and(|facts| !facts.is_empty())
+            || self.facts.lock().unsaved.as_ref().is_some_and(|facts| !facts.is_empty())
     }
 
     /// Whether most of what is known was derived here, so that adding it to the index would mostly repeat others' rows.
@@ -72,7 +83,7 @@ impl History {
             let unsaved = std::mem::take(&mut self.graph.write().unsaved);
             return self.commit_rows(&unsaved);
         }
-        let mut store = self.facts.0.lock();
+        let mut store = self.facts.lock();
         let unsaved =
             store.unsaved.iter_mut().flat_map(|facts| facts.extract_if(.., |(key, _)| feature_of(*key) == feature));
         fact_rows(&unsaved.collect::<Vec<_>>())
@@ -88,11 +99,11 @@ impl History {
             drop(graph);
             return self.commit_rows(&compared);
         }
-        let mut store = self.facts.0.lock();
+        let mut store = self.facts.lock();
         store.unsaved.iter_mut().for_each(|facts| facts.retain(|(key, _)| feature_of(*key) != feature));
         let [mut used, unused] = store.known.halves().map(|half| {
-            let lasting = half.filter(|(key, _)| feature_of(**key) == feature && !store.provisional.contains(key));
-            lasting.map(|(key, bytes)| (*key, bytes.clone())).collect::<Vec<_>>()
+            let of_feature = half.filter(|(key, _)| feature_of(**key) == feature);
+            of_feature.map(|(key, bytes)| (*key, bytes.clone())).collect::<Vec<_>>()
         });
         let weight = |facts: &[(FactKey, Arc<[u8]>)]| facts.iter().map(|(_, bytes)| bytes.len() + 16).sum::<usize>();
         if weight(&unused) <= 4 * weight(&used) + UNUSED_ALLOWANCE {
@@ -123,13 +134,26 @@ impl History {
                     tree: graph[commit].tree.as_bytes(),
                     parents: graph.parents(commit).iter().map(|&parent| graph[parent].id.as_bytes()).collect(),
                     time: graph[commit].time,
-                    acknowledged: graph.acknowledged_by(commit).iter().map(|name| &**name).collect(),
+                    labels: graph.labels_of(commit).iter().map(|name| &**name).collect(),
                     changes,
                 });
             }
             encode(&row)
         };
         commits.chunks(PER_ROW).map(row).collect()
+    }
+
+    /// Takes these commits from an earlier history, and the facts that were used there.
+    pub(super) fn take_over(&self, earlier: &Self, commits: &[CommitId]) {
+        for row in earlier.commit_rows(commits) {
+            self.restore_commits(&row);
+        }
+        let (theirs, mut ours) = (earlier.facts.lock(), self.facts.lock());
+        let [used, _] = theirs.known.halves();
+        for (key, bytes) in used {
+            ours.known.insert_unused(*key, bytes.clone(), bytes.len());
+        }
+        ours.unsaved = theirs.unsaved.as_ref().map(|_| Vec::new());
     }
 
     /// `None` if the row cannot be decoded.
@@ -140,26 +164,26 @@ impl History {
     fn restore_commits(&self, row: &[u8]) -> Option<()> {
         let row: Commits = postcard::from_bytes(row).ok()?;
         let oid = |bytes: &[u8]| Oid::try_from(bytes).ok().filter(|id| id.kind() == self.objects.format);
-        let (mut graph, mut archived) = (self.graph.write(), self.archived.lock());
+        let (mut graph, mut restored) = (self.graph.write(), self.restored.lock());
         let paths: Vec<_> = row.paths.iter().map(|path| graph.intern(path)).collect();
-        archived.reserve(row.commits.len());
+        restored.reserve(row.commits.len());
         for record in row.commits {
             let changes = record.changes.into_iter().map(|(place, change)| Some((*paths.get(place as usize)?, change)));
             let header = Header {
                 tree: oid(record.tree)?,
                 parents: record.parents.into_iter().map(oid).collect::<Option<_>>()?,
                 time: record.time,
-                acknowledged: record.acknowledged.into_iter().map(Box::from).collect(),
+                labels: record.labels.into_iter().map(Box::from).collect(),
                 changes: Some(changes.collect::<Option<_>>()?),
             };
-            archived.insert(oid(record.id)?, header);
+            restored.insert(oid(record.id)?, header);
         }
         Some(())
     }
 
     fn restore_facts(&self, row: &[u8]) -> Option<()> {
         let facts: Vec<(FactKey, &[u8])> = postcard::from_bytes(row).ok()?;
-        let mut store = self.facts.0.lock();
+        let mut store = self.facts.lock();
         facts.into_iter().for_each(|(key, bytes)| store.known.insert_unused(key, Arc::from(bytes), bytes.len()));
         Some(())
     }

@@ -54,19 +54,17 @@ impl<'a> Blobs<'a> {
             Err(unread) => matches!(unread, Unread::TooLarge),
         };
         self.complete = false;
-        if self.history.lacking.lock().insert(*id, UnreadBlob { path: path.into(), too_large }).is_none() {
-            (self.history.on_lack)();
-        }
+        self.history.unread_blobs.lock().insert(*id, UnreadBlob { path: path.into(), too_large });
         Ok(None)
     }
 }
 
 impl History {
-    pub fn lacking(&self) -> Vec<(Oid, UnreadBlob)> {
-        self.lacking.lock().iter().map(|(id, lack)| (*id, lack.clone())).collect()
+    pub fn unread_blobs(&self) -> Vec<(Oid, UnreadBlob)> {
+        self.unread_blobs.lock().iter().map(|(id, blob)| (*id, blob.clone())).collect()
     }
 
-    pub fn lacking_count(&self) -> usize {
-        self.lacking.lock().len()
+    pub fn unread_blob_count(&self) -> usize {
+        self.unread_blobs.lock().len()
     }
 }

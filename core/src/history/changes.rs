@@ -3,43 +3,75 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::graph::Change;
-use super::{CommitId, History};
-use crate::base::{Map, Result, Run};
+use super::{CommitId, SharedHistory};
+use crate::base::{Error, Map, Result, Run, limits};
 use crate::git::tree::{self, Combined, Difference, Item};
 use crate::git::{Oid, RepoPath};
 
 /// Neighbouring commits share their trees' delta chains, so each thread takes a long stretch of them. Stretches get
 /// shorter towards the end, so that the threads finish together.
 const STRETCH_LENGTHS: (usize, usize) = (64, 16_384);
-/// Results are interned after this many commits, which bounds the memory that they take.
+/// Results are interned after this many commits or changes, which bounds the memory that they take.
 const BATCH: usize = 32;
+const BATCH_CHANGES: usize = 4096;
 
-impl History {
+type Changes = Vec<(Box<RepoPath>, Change)>;
+
+impl SharedHistory {
     /// Makes the changes of these commits known.
     pub(super) fn compare_all(&self, run: &Run, commits: impl Iterator<Item = CommitId>) -> Result<()> {
-        let wanted: Vec<_> = {
-            let graph = self.graph.read();
-            commits.filter(|&commit| graph.changes(commit).is_none()).collect()
-        };
+        let wanted = self.not_compared(commits);
         run.stats.commits_wanted.add(wanted.len() as u64);
         let (mut stretches, mut rest) = (Vec::new(), &wanted[..]);
         while !rest.is_empty() {
             let length = (rest.len() / (run.threads() + 1)).clamp(STRETCH_LENGTHS.0, STRETCH_LENGTHS.1);
             stretches.extend(rest.split_off(..length.min(rest.len())));
         }
-        let compare_stretch =
-            |stretch: &&[CommitId]| stretch.chunks(BATCH).try_for_each(|it| self.compare_batch(run, it));
-        run.map_long(&stretches, compare_stretch).into_iter().collect()
+        // Each commit is compared by whichever view comes to it first.
+        let compare_stretch = |stretch: &&[CommitId]| {
+            stretch.chunks(BATCH).try_for_each(|batch| self.compare_held(run, &self.comparing.hold_free(batch).keys))
+        };
+        run.map_long(&stretches, compare_stretch).into_iter().collect::<Result<()>>()?;
+        // What is left is held by another view, or was held by one that failed.
+        for commit in self.not_compared(wanted.into_iter()) {
+            self.compare_held(run, &self.comparing.hold(run, commit)?.keys)?;
+        }
+        Ok(())
     }
 
-    fn compare_batch(&self, run: &Run, commits: &[CommitId]) -> Result<()> {
-        let results = commits.iter().map(|&commit| self.compare(run, commit)).collect::<Result<Vec<_>>>()?;
-        run.stats.commits_compared.add(commits.len() as u64);
+    fn not_compared(&self, commits: impl Iterator<Item = CommitId>) -> Vec<CommitId> {
+        let graph = self.graph.read();
+        commits.filter(|&commit| graph.changes(commit).is_none()).collect()
+    }
+
+    fn compare_held(&self, run: &Run, commits: &[CommitId]) -> Result<()> {
+        let (mut results, mut count) = (Vec::new(), 0);
+        for commit in self.not_compared(commits.iter().copied()) {
+            let changes = self.compare(run, commit)?;
+            count += changes.len();
+            results.push((commit, changes));
+            if count > BATCH_CHANGES {
+                self.add_changes(run, std::mem::take(&mut results))?;
+                count = 0;
+            }
+        }
+        self.add_changes(run, results)
+    }
+
+    fn add_changes(&self, run: &Run, results: Vec<(CommitId, Changes)>) -> Result<()> {
         let mut graph = self.graph.write();
-        for (&commit, changes) in commits.iter().zip(results) {
+        for (commit, changes) in results {
+            if graph.change_count() + changes.len() > limits::HISTORY_CHANGES {
+                return Err(Error::repository(format!(
+                    "the commits in {} change more files than the limit of {} in all; serve a shallow clone",
+                    self.objects.folders[0].display(),
+                    limits::HISTORY_CHANGES
+                )));
+            }
             let changes: Vec<_> = changes.iter().map(|(path, change)| (graph.intern(path), *change)).collect();
             graph.set_changes(commit, &changes);
             graph.unsaved.push(commit);
+            run.stats.commits_compared.bump();
         }
         Ok(())
     }
@@ -49,7 +81,7 @@ impl History {
         (graph.parents(commit).iter().map(|&parent| graph[parent].tree).collect(), graph[commit].tree)
     }
 
-    fn compare(&self, run: &Run, commit: CommitId) -> Result<Vec<(Box<RepoPath>, Change)>> {
+    fn compare(&self, run: &Run, commit: CommitId) -> Result<Changes> {
         let (parents, tree) = self.trees(commit);
         if parents.len() < 2 {
             let differences = tree::compare(&self.objects, run, b"", parents.first().copied(), Some(tree))?;

@@ -8,8 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Blobs, History};
 use crate::base::maps::Recent;
-use crate::base::sync::Mutex;
-use crate::base::{Result, Run, Set};
+use crate::base::{Result, Run};
 
 const BUDGET: usize = 64 << 20;
 
@@ -36,56 +35,57 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_extend(value, Vec::with_capacity(128)).expect("our types all have a known length")
 }
 
-pub struct Facts(pub(super) Mutex<Store>);
-
-pub(super) struct Store {
+pub(super) struct Facts {
     pub known: Recent<FactKey, Arc<[u8]>>,
-    /// Derived around a blob that could not be read.
-    pub provisional: Set<FactKey>,
     /// Not in the index yet. `None` where there is no index.
     pub unsaved: Option<Vec<(FactKey, Arc<[u8]>)>>,
 }
 
 impl Default for Facts {
     fn default() -> Self {
-        Self(Mutex::new(Store { known: Recent::new(BUDGET), provisional: Set::default(), unsaved: None }))
-    }
-}
-
-impl Facts {
-    pub fn get<T: DeserializeOwned>(&self, key: FactKey) -> Option<T> {
-        let bytes = self.0.lock().known.get(&key)?;
-        postcard::from_bytes(&bytes).ok()
-    }
-
-    /// A fact that is not `lasting` was derived around a blob that could not be read. It holds until that blob comes,
-    /// when the whole history is replaced, and is never stored.
-    pub fn put(&self, key: FactKey, value: &impl Serialize, lasting: bool) {
-        let bytes = Arc::<[u8]>::from(encode(value));
-        let mut store = self.0.lock();
-        store.known.insert(key, bytes.clone(), bytes.len());
-        if !lasting {
-            store.provisional.insert(key);
-        } else if let Some(unsaved) = &mut store.unsaved {
-            unsaved.push((key, bytes));
-        }
+        Self { known: Recent::new(BUDGET), unsaved: None }
     }
 }
 
 impl History {
+    pub fn known_fact<T: DeserializeOwned>(&self, key: FactKey) -> Option<T> {
+        let lasting = self.facts.lock().known.get(&key);
+        let bytes = lasting.or_else(|| self.provisional_facts.lock().get(&key).cloned())?;
+        postcard::from_bytes(&bytes).ok()
+    }
+
+    /// A fact that is not `lasting` was derived around a blob that could not be read. No other view or index gets it.
+    pub(super) fn keep_fact(&self, key: FactKey, value: &impl Serialize, lasting: bool) {
+        let bytes = Arc::<[u8]>::from(encode(value));
+        if !lasting {
+            self.provisional_facts.lock().insert(key, bytes);
+            return;
+        }
+        let mut facts = self.facts.lock();
+        facts.known.insert(key, bytes.clone(), bytes.len());
+        if let Some(unsaved) = &mut facts.unsaved {
+            unsaved.push((key, bytes));
+        }
+    }
+
+    /// The fact, which is derived only if no view has done so or is doing so.
     pub fn fact<T: Serialize + DeserializeOwned>(
         &self,
         run: &Run,
         key: FactKey,
         derive: impl FnOnce(&mut Blobs) -> Result<T>,
     ) -> Result<T> {
-        if let Some(known) = self.facts.get(key) {
+        if let Some(known) = self.known_fact(key) {
+            return Ok(known);
+        }
+        let _working = self.deriving.hold(run, key)?;
+        if let Some(known) = self.known_fact(key) {
             return Ok(known);
         }
         run.proceed()?;
         let mut blobs = Blobs::of(self, run);
         let value = derive(&mut blobs)?;
-        self.facts.put(key, &value, blobs.all_were_read());
+        self.keep_fact(key, &value, blobs.all_were_read());
         Ok(value)
     }
 }

@@ -7,12 +7,9 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
-use super::History;
 use super::ancestry::Ancestry;
-use crate::base::{Error, Map, Result, Run, Set};
-use crate::git::commit::Commit;
-use crate::git::objects::ObjectKind;
-use crate::git::{Oid, RepoPath, message};
+use crate::base::Map;
+use crate::git::{Oid, RepoPath};
 
 /// A parent's number is lower than its child's.
 pub type CommitId = u32;
@@ -37,7 +34,8 @@ pub struct Header {
     pub tree: Oid,
     pub parents: Vec<Oid>,
     pub time: i64,
-    pub acknowledged: Box<[Box<str>]>,
+    /// The words by which the commit can be looked up.
+    pub labels: Box<[Box<str>]>,
     /// Known if it comes from the index.
     pub changes: Option<Vec<(PathId, Change)>>,
 }
@@ -63,8 +61,8 @@ pub struct CommitGraph {
     paths: Vec<Arc<RepoPath>>,
     path_ids: Map<Arc<RepoPath>, PathId>,
     changes_by_path: Vec<Vec<(CommitId, Change)>>,
-    acknowledged: Map<CommitId, Box<[Box<str>]>>,
-    acknowledgers: Map<Box<str>, Vec<CommitId>>,
+    labels: Map<CommitId, Box<[Box<str>]>>,
+    labelled: Map<Box<str>, Vec<CommitId>>,
     /// Compared, and not in the index yet.
     pub unsaved: Vec<CommitId>,
 }
@@ -122,13 +120,13 @@ impl CommitGraph {
         })
     }
 
-    pub fn acknowledged_by(&self, commit: CommitId) -> &[Box<str>] {
-        self.acknowledged.get(&commit).map_or(&[], |names| names)
+    pub fn labels_of(&self, commit: CommitId) -> &[Box<str>] {
+        self.labels.get(&commit).map_or(&[], |names| names)
     }
 
     /// In ascending order.
-    pub fn acknowledgers(&self, name: &str) -> &[CommitId] {
-        self.acknowledgers.get(name).map_or(&[], |commits| commits)
+    pub fn labelled(&self, name: &str) -> &[CommitId] {
+        self.labelled.get(name).map_or(&[], |commits| commits)
     }
 
     pub fn set_changes(&mut self, commit: CommitId, changes: &[(PathId, Change)]) {
@@ -141,10 +139,20 @@ impl CommitGraph {
         vertex.may_move = has(Change::MergedAway) || (has(Change::Added) && has(Change::Deleted));
     }
 
-    fn push(&mut self, id: Oid, header: Header, parents: &[CommitId]) -> CommitId {
+    /// How many changes all the commits have.
+    pub fn change_count(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// Its parents have to be in the graph. A commit that is there already is left as it is.
+    pub fn push(&mut self, id: Oid, header: Header) -> CommitId {
+        if let Some(commit) = self.find(&id) {
+            return commit;
+        }
+        let parents: Vec<_> = header.parents.iter().map(|id| self.find(id).expect("parents come first")).collect();
         let (commit, start) = (self.vertices.len() as CommitId, self.parents.len() as u32);
-        self.parents.extend_from_slice(parents);
-        self.ancestry.push(parents);
+        self.parents.extend_from_slice(&parents);
+        self.ancestry.push(&parents);
         let parents = start..self.parents.len() as u32;
         self.vertices.push(Vertex {
             id,
@@ -159,68 +167,10 @@ impl CommitGraph {
         if let Some(changes) = &header.changes {
             self.set_changes(commit, changes);
         }
-        if !header.acknowledged.is_empty() {
-            header
-                .acknowledged
-                .iter()
-                .for_each(|name| self.acknowledgers.entry(name.clone()).or_default().push(commit));
-            self.acknowledged.insert(commit, header.acknowledged);
+        if !header.labels.is_empty() {
+            header.labels.iter().for_each(|name| self.labelled.entry(name.clone()).or_default().push(commit));
+            self.labels.insert(commit, header.labels);
         }
         commit
-    }
-}
-
-impl History {
-    pub(super) fn read_header(&self, run: &Run, id: &Oid) -> Result<Header> {
-        let data = self.objects.require(run, id, ObjectKind::Commit)?;
-        let commit = Commit::parse(id, &data)?;
-        let acknowledges = message::may_acknowledge(commit.raw_message);
-        Ok(Header {
-            tree: commit.tree,
-            time: commit.committer_time(),
-            acknowledged: if acknowledges { message::acknowledged(&commit.message()).into() } else { Box::default() },
-            parents: self.grafts.get(id).cloned().unwrap_or(commit.parents),
-            changes: None,
-        })
-    }
-
-    /// Adds the commit and those of its ancestors that are not in the graph yet.
-    pub fn load(&self, run: &Run, tip: &Oid) -> Result<CommitId> {
-        if let Some(commit) = self.find(tip) {
-            return Ok(commit);
-        }
-        let (mut graph, mut archived) = (self.graph.write(), self.archived.lock());
-        // Each commit on the way down, with how many of its parents are done. Their numbers are on top of `done`.
-        let mut trail: Vec<(Oid, Header, usize)> = Vec::new();
-        let mut done: Vec<CommitId> = Vec::new();
-        // Object ids cannot form a loop, but grafts and replacements can.
-        let mut rewritten = Set::default();
-        let mut next = *tip;
-        loop {
-            run.proceed()?;
-            if let Some(commit) = graph.find(&next) {
-                done.push(commit);
-            } else {
-                let is_rewritten = self.grafts.contains_key(&next) || self.objects.replacements.contains_key(&next);
-                if is_rewritten && !rewritten.insert(next) {
-                    return Err(Error::repository(format!(
-                        "grafts or replace refs make commit {next} its own ancestor; remove them"
-                    )));
-                }
-                trail.push((next, archived.remove(&next).map_or_else(|| self.read_header(run, &next), Ok)?, 0));
-            }
-            while let Some((id, header, count)) = trail.pop_if(|(_, header, count)| *count == header.parents.len()) {
-                let first_parent = done.len() - count;
-                let commit = graph.push(id, header, &done[first_parent..]);
-                done.truncate(first_parent);
-                done.push(commit);
-            }
-            let Some((_, header, count)) = trail.last_mut() else {
-                archived.shrink_to_fit();
-                return Ok(done[0]);
-            };
-            next = header.parents[*count];
-            *count += 1;
-        }
     }
 }

@@ -1,19 +1,25 @@
 //! Facts about commits, which are permanent, and what they come to under one HEAD, which is not.
 //!
-//! [`History`] holds the permanent part and only grows. Comparing trees is done for every commit up front; pairing
-//! renames and judging merges, which read blobs, wait until somebody asks about a path that they concern.
-//! [`Timeline`] adds HEAD, and tells memos which paths a move of HEAD has reached.
+//! - [`SharedHistory`] holds the permanent part, for all views of a repository. It only grows. Trees are compared for
+//!   every commit up front. Pairing renames and judging merges, which read blobs, wait until somebody asks about a path
+//!   that they concern.
+//! - [`History`] is one view's handle on that. It adds the blobs which that view found missing.
+//! - [`Timeline`] adds HEAD, and tells memos which paths a move of HEAD has reached.
+//!
+//! Nothing here requires an object that HEAD no longer reaches, since git may have pruned it.
 
 mod ancestry;
 mod archive;
 mod blobs;
 mod changes;
-pub mod drift;
+mod compaction;
 mod facts;
+pub mod file_versions;
+mod grafts;
 mod graph;
+mod load;
 pub mod moves;
 mod order;
-pub mod scenario_versions;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -22,57 +28,67 @@ pub mod touches;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::base::in_progress::InProgress;
 use crate::base::sync::{Mutex, RwLock};
 use crate::base::{Map, Result, Run, Shared};
+use crate::git::commit::Commit;
 use crate::git::diff::renames::Fingerprints;
 use crate::git::objects::Objects;
 use crate::git::tree::{Finder, Item};
 use crate::git::{Oid, RepoPath};
 pub use ancestry::Ancestors;
+pub use archive::Feature;
 pub use blobs::{Blobs, UnreadBlob};
-pub use facts::{FactKey, Facts};
+pub use facts::FactKey;
+pub use grafts::{Grafts, grafts};
 use graph::{CommitGraph, Header};
 pub use graph::{CommitId, PathId};
-pub use timeline::{Timeline, grafts};
+pub use timeline::Timeline;
 
-/// The parents that shallow boundaries and `info/grafts` give commits in place of their own.
-pub type Grafts = BTreeMap<Oid, Vec<Oid>>;
+/// Gives the words by which a commit can be looked up. What they mean is the caller's business.
+pub type LabelsOf = fn(&Commit) -> Box<[Box<str>]>;
 
-pub struct History {
+pub struct SharedHistory {
     pub objects: Shared<Objects>,
     grafts: Arc<Grafts>,
-    /// Never locked twice by one thread: a waiting writer would come between the two.
+    labels_of: LabelsOf,
+    /// It is never locked while git is read, and never twice by one thread: a waiting writer would come between the two.
     graph: RwLock<CommitGraph>,
-    /// Commits from the index that are not in the graph yet.
-    archived: Mutex<Map<Oid, Header>>,
-    pub facts: Facts,
+    /// It is locked before `graph`.
+    tips: Mutex<compaction::Tips>,
+    /// Commits from the index that are not in the graph yet. It is locked after `graph`.
+    restored: Mutex<Map<Oid, Header>>,
+    facts: Mutex<facts::Facts>,
     pub finder: Finder,
     fingerprints: Fingerprints,
     merged_files: Mutex<changes::MergedFiles>,
-    lacking: Mutex<BTreeMap<Oid, UnreadBlob>>,
-    /// Called when a blob is first found missing, so that its arrival gets watched for.
-    on_lack: Box<dyn Fn() + Send + Sync>,
+    first_load: InProgress<()>,
+    comparing: InProgress<CommitId>,
+    deriving: InProgress<FactKey>,
 }
 
-impl History {
-    pub fn new(objects: Shared<Objects>, grafts: Arc<Grafts>, on_lack: Box<dyn Fn() + Send + Sync>) -> Self {
+impl SharedHistory {
+    pub fn new(objects: Shared<Objects>, grafts: Arc<Grafts>, labels_of: LabelsOf) -> Self {
         Self {
             objects,
             grafts,
+            labels_of,
             graph: RwLock::default(),
-            archived: Mutex::default(),
-            facts: Facts::default(),
+            tips: Mutex::default(),
+            restored: Mutex::default(),
+            facts: Mutex::default(),
             finder: Finder::default(),
             fingerprints: Fingerprints::default(),
             merged_files: Mutex::default(),
-            lacking: Mutex::default(),
-            on_lack,
+            first_load: InProgress::default(),
+            comparing: InProgress::default(),
+            deriving: InProgress::default(),
         }
     }
 
-    /// Frees the caches of objects, after work that filled them with what will not be asked for again.
-    pub fn release_caches(&self) {
-        self.objects.release_caches();
+    /// How many commits it holds.
+    pub fn len(&self) -> usize {
+        self.graph.read().len()
     }
 
     pub fn find(&self, id: &Oid) -> Option<CommitId> {
@@ -105,11 +121,42 @@ impl History {
         order::merge_base(&self.graph.read(), a, b)
     }
 
+    /// Whether it has one parent and changes no file. It has to be on the history of some timeline.
+    pub fn is_empty_commit(&self, commit: CommitId) -> bool {
+        let graph = self.graph.read();
+        graph.parents(commit).len() == 1 && graph.changes(commit).is_some_and(<[_]>::is_empty)
+    }
+
+    pub fn is_shallow_boundary(&self, commit: CommitId) -> bool {
+        !self.grafts.shallow.is_empty() && self.grafts.shallow.contains(&self.oid(commit))
+    }
+
     pub fn file_at(&self, run: &Run, commit: CommitId, path: &RepoPath) -> Result<Option<Item>> {
         self.finder.file(&self.objects, run, self.tree(commit), path)
     }
+}
 
-    /// [`History::file_at`] for a commit that need not be in the graph.
+pub struct History {
+    shared: Shared<SharedHistory>,
+    unread_blobs: Mutex<BTreeMap<Oid, UnreadBlob>>,
+    /// The facts that were derived around those blobs. They hold until one comes, when this handle is replaced.
+    provisional_facts: Mutex<Map<FactKey, Arc<[u8]>>>,
+}
+
+impl std::ops::Deref for History {
+    type Target = SharedHistory;
+
+    fn deref(&self) -> &SharedHistory {
+        &self.shared
+    }
+}
+
+impl History {
+    pub fn new(shared: Shared<SharedHistory>) -> Self {
+        Self { shared, unread_blobs: Mutex::default(), provisional_facts: Mutex::default() }
+    }
+
+    /// [`SharedHistory::file_at`] for a commit that need not be in the graph.
     pub fn file_in(&self, run: &Run, commit: &Oid, path: &RepoPath) -> Result<Option<Item>> {
         self.fact(run, FactKey::of(&("file", commit, path)), |_| {
             self.finder.file(&self.objects, run, self.read_header(run, commit)?.tree, path)

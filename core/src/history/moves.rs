@@ -13,16 +13,19 @@ use crate::git::tree::{self, Difference};
 use crate::git::{RepoPath, attributes};
 use crate::memo::Cx;
 
-/// Which paths take part in the pairing.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub enum Among {
-    All,
-    EvalFiles,
+/// Which paths take part in the pairing: those with any of these endings.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Among {
+    /// Stands for the endings in the keys of stored facts.
+    pub key: u8,
+    pub endings: &'static [&'static [u8]],
 }
 
 impl Among {
+    pub const ALL: Self = Self { key: 0, endings: &[b""] };
+
     pub fn includes(self, path: &RepoPath) -> bool {
-        self == Self::All || path.ends_with(b"eval.md") || path.ends_with(b"yatsu.md")
+        self.endings.iter().any(|ending| path.ends_with(ending))
     }
 }
 
@@ -63,17 +66,26 @@ struct Pairing {
     assumed: Vec<(Box<RepoPath>, Option<bool>)>,
 }
 
+impl Pairing {
+    fn still_holds(&self, cx: &mut Cx, repository: &Repository) -> Result<bool> {
+        for (path, diff) in &self.assumed {
+            if attributes::of(cx, repository, path)?.diff != *diff {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
 pub fn of(cx: &mut Cx, timeline: &Shared<Timeline>, commit: CommitId, among: Among) -> Result<Arc<Moves>> {
     cx.memo((timeline.clone(), commit, among), |cx, (timeline, commit, among)| {
         let history = &timeline.history;
-        let key = FactKey::of(&("moves", history.oid(*commit), among));
-        let mut known = history.facts.get::<Pairing>(key);
-        for (path, diff) in known.as_ref().map(|known| known.assumed.clone()).unwrap_or_default() {
-            if attributes::of(cx, &timeline.store.repository, &path)?.diff != diff {
-                known = None;
-            }
-        }
-        let pairing = known.map_or_else(|| pair(cx, timeline, *commit, *among, key), Ok)?;
+        let key = FactKey::of(&("moves", history.oid(*commit), among.key));
+        let _working = history.deriving.hold(cx.run, key)?;
+        let pairing = match history.known_fact::<Pairing>(key) {
+            Some(known) if known.still_holds(cx, &timeline.store.repository)? => known,
+            _ => pair(cx, timeline, *commit, *among, key)?,
+        };
         let mut graph = history.graph.write();
         let intern = |it: &Move<Box<RepoPath>>| Move {
             from: graph.intern(&it.from),
@@ -112,7 +124,7 @@ fn pair(cx: &mut Cx, timeline: &Timeline, commit: CommitId, among: Among, key: F
         }
     }
     let pairing = Pairing { moves, assumed: contents.assumed };
-    history.facts.put(key, &pairing, contents.blobs.all_were_read());
+    history.keep_fact(key, &pairing, contents.blobs.all_were_read());
     Ok(pairing)
 }
 

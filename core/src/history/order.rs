@@ -40,6 +40,7 @@ impl Order {
         Self { base, ranks: OnceLock::new(), positions: OnceLock::new() }
     }
 
+    /// Commits above the base are a straight line on top of it, so the higher one comes first.
     fn key(&self, commit: CommitId, table: impl FnOnce(usize) -> u32) -> i64 {
         if commit > self.base { -i64::from(commit) } else { i64::from(table(commit as usize)) }
     }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::graph::Change;
 use super::moves::{self, Among};
 use super::order::Order;
-use super::{Blobs, CommitId, History, Timeline, grafts};
+use super::{Blobs, CommitId, History, SharedHistory, Timeline, grafts};
 use crate::base::{Result, Run, Shared};
 use crate::git::diff::authorship::authored;
 use crate::git::diff::lines::{self, Algorithm};
@@ -74,7 +74,7 @@ impl Oracle<'_> {
                 let (status, paths) = line.split_once('\t')?;
                 Some(format!("{}\t{paths}", status[..1].replace('T', "M")))
             };
-            let (moves, mut actual) = (moves::of(cx, &self.timeline, commit, Among::All)?, BTreeSet::new());
+            let (moves, mut actual) = (moves::of(cx, &self.timeline, commit, Among::ALL)?, BTreeSet::new());
             for (path, change) in self.changes(commit) {
                 actual.extend(match (change, moves.to(path)) {
                     (_, [moved]) => Some(format!("R\t{}\t{}", self.name(moved.from), self.name(path))),
@@ -119,7 +119,7 @@ impl Oracle<'_> {
         for (commit, output) in self.log(&arguments) {
             let (parents, id) = (self.timeline.history.parents(commit), self.timeline.history.oid(commit));
             let (raw, written) = combined_diff(&output, parents.len());
-            let (moves, mut names) = (moves::of(cx, &self.timeline, commit, Among::All)?, BTreeSet::new());
+            let (moves, mut names) = (moves::of(cx, &self.timeline, commit, Among::ALL)?, BTreeSet::new());
             for (path, _) in self.changes(commit).into_iter().filter(|(_, change)| *change == Change::Merged) {
                 let name_in =
                     |parent| self.name(moves.to(path).iter().find(|it| it.parent == parent).map_or(path, |it| it.from));
@@ -195,12 +195,16 @@ fn combined_diff(output: &str, parents: usize) -> (BTreeSet<String>, Written) {
 
 fn compare_with_git(tree: &Tree, tally: &mut Tally) {
     let run = Run::new(2);
-    let inputs = Inputs::new(run.stats.clone(), None);
+    let inputs = Inputs::new(Default::default(), run.stats.clone(), None);
     let compared = Graph::default().evaluate(&run, |cx| {
         let root = inputs.root().resolve(cx, &tree.root)?;
         let repository = repository::open(cx, &root, &Shared::default())?.expect("a repository");
         let objects = repository::objects(cx, &repository)?;
-        let history = Shared::new(History::new(objects.clone(), grafts(cx, &repository)?, Box::new(|| ())));
+        let history = Shared::new(History::new(Shared::new(SharedHistory::new(
+            objects.clone(),
+            grafts(cx, &repository)?,
+            |_| Box::default(),
+        ))));
         let timeline = Shared::new(Timeline::new(history, Store { repository: repository.clone(), objects }));
         timeline.advance(&run, refs::head(cx, &repository)?)?;
         let mut oracle = Oracle { tree, timeline, tally };

@@ -2,40 +2,42 @@
 
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::compaction::Head;
 use super::order::Order;
-use super::{Ancestors, CommitId, Grafts, History};
+use super::{Ancestors, CommitId, History};
 use crate::base::sync::RwLock;
-use crate::base::{Diagnostic, DiagnosticCode, Result, Run, Set, Shared};
+use crate::base::{Result, Run, Set, Shared};
 use crate::git::presence::Store;
-use crate::git::repository::{Repository, read_file};
 use crate::git::tree::{self, Item};
-use crate::git::{Oid, RepoPath, parse_oid};
+use crate::git::{Oid, RepoPath};
 use crate::memo::{Cx, Signals};
 
 pub struct Timeline {
     pub history: Shared<History>,
     pub store: Store,
-    view: RwLock<Arc<View>>,
+    position: RwLock<Arc<Position>>,
+    /// Keeps HEAD's commits through a compaction.
+    head: Arc<Head>,
     signals: Signals<Topic>,
 }
 
+/// Where HEAD is.
 #[derive(Default)]
-pub(super) struct View {
+pub(super) struct Position {
     pub head: Option<CommitId>,
     pub reached: Ancestors,
     pub order: Option<Arc<Order>>,
 }
 
-/// What a move of HEAD can change. Paths, names and commits go by their hashes: a collision costs only a needless check.
+/// What a move of HEAD can change. Paths, labels and commits go by their hashes: a collision costs only a needless check.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Topic {
     /// The commits that changed it, or what HEAD holds there.
     Path(u64),
-    /// The commits that acknowledge it.
-    Name(u64),
+    /// The commits that have it.
+    Label(u64),
     /// It came onto the history.
     Arrival(u64),
     /// Some commit left the history.
@@ -53,111 +55,126 @@ impl Topic {
         Self::Arrival(xxh3_64(commit.as_bytes()))
     }
 
-    pub fn name(name: &str) -> Self {
-        Self::Name(xxh3_64(name.as_bytes()))
+    fn label(label: &str) -> Self {
+        Self::Label(xxh3_64(label.as_bytes()))
     }
 }
 
 impl Timeline {
     pub fn new(history: Shared<History>, store: Store) -> Self {
-        Self { history, store, view: RwLock::default(), signals: Signals::default() }
+        let head = history.tips.lock().add_head();
+        Self { history, store, position: RwLock::default(), head, signals: Signals::default() }
     }
 
-    /// The view, for a memo whose use of it can change only with `topic`.
-    pub(super) fn view(&self, cx: &mut Cx, topic: Topic) -> Arc<View> {
+    /// The position, for a memo whose use of it can change only with `topic`.
+    pub(super) fn position(&self, cx: &mut Cx, topic: Topic) -> Arc<Position> {
         self.signals.listen(cx, topic);
-        self.view.read().clone()
+        self.position.read().clone()
     }
 
     /// Moves HEAD, and raises exactly what the commits that came or went have reached. Call it before any memo of the
-    /// run reads this timeline.
-    pub fn advance(&self, run: &Run, head: Option<Oid>) -> Result<()> {
+    /// run reads this timeline. Returns whether any commit went.
+    pub fn advance(&self, run: &Run, head: Option<Oid>) -> Result<bool> {
         let history = &self.history;
-        let old = self.view.read().clone();
-        let head = head.map(|id| history.load(run, &id)).transpose()?;
-        if head == old.head {
-            return Ok(());
+        let old = self.position.read().clone();
+        if head == old.head.map(|commit| history.oid(commit)) {
+            return Ok(false);
         }
+        let head = head.map(|id| history.load(run, &id)).transpose()?;
         let reached = head.map(|head| history.ancestors(head)).unwrap_or_default();
         let (came, went) = (reached.without(&old.reached), old.reached.without(&reached));
         history.compare_all(run, came.commits().rev())?;
+        // Commits on top of the old HEAD, with no merge among them, leave the order of all others as it was.
         let is_straight = old.head.is_some() && went.highest().is_none() && {
             let graph = history.graph.read();
             came.commits().all(|commit| graph.parents(commit).len() == 1)
         };
 
-        let mut topics = Set::default();
+        let mut topics = Some(Set::default());
         if !self.signals.is_empty() {
             if !is_straight {
-                topics.insert(Topic::Order);
-                topics.extend(went.highest().map(|_| Topic::Departure));
-                // A merge can drop or restore a file without any of the new commits having a change to show for it.
-                let [before, after] = [old.head, head].map(|commit| commit.map(|commit| history.tree(commit)));
-                topics.extend(
-                    tree::compare(&history.objects, run, b"", before, after)?.iter().map(|it| Topic::path(&it.path)),
-                );
+                topics = self.topics_of_trees(run, old.head, head)?;
             }
-            let graph = history.graph.read();
-            topics.extend(came.commits().map(|commit| Topic::arrival(&graph[commit].id)));
-            for commit in came.commits().chain(went.commits()) {
-                topics.extend(
-                    graph.changes(commit).unwrap_or_default().iter().map(|(path, _)| Topic::path(graph.path(*path))),
-                );
-                topics.extend(graph.acknowledged_by(commit).iter().map(|name| Topic::name(name)));
+            if let Some(topics) = &mut topics {
+                self.add_topics_of_commits(topics, &came, &went);
             }
         }
+        // Nothing fails from here on, so the position and the signals move together.
         let order = if is_straight { old.order.clone() } else { head.map(|head| Arc::new(Order::under(head))) };
-        *self.view.write() = Arc::new(View { head, reached, order });
-        topics.iter().for_each(|topic| self.signals.raise(topic));
-        Ok(())
+        *self.position.write() = Arc::new(Position { head, reached, order });
+        self.head.set(head.unwrap_or(CommitId::MAX));
+        match topics {
+            Some(topics) => topics.iter().for_each(|topic| self.signals.raise(topic)),
+            None => self.signals.raise_all(),
+        }
+        Ok(went.highest().is_some())
+    }
+
+    /// A merge can drop or restore a file without any of the new commits having a change to show for it, so the two
+    /// trees are compared. `None` if the old one has been pruned, so that anything may have changed.
+    fn topics_of_trees(&self, run: &Run, old: Option<CommitId>, new: Option<CommitId>) -> Result<Option<Set<Topic>>> {
+        let [before, after] = [old, new].map(|commit| commit.map(|commit| self.history.tree(commit)));
+        match tree::compare(&self.history.objects, run, b"", before, after) {
+            Ok(differences) => {
+                Ok(Some(differences.iter().map(|it| Topic::path(&it.path)).chain([Topic::Order]).collect()))
+            }
+            Err(error) => error.unless_damage(None),
+        }
+    }
+
+    fn add_topics_of_commits(&self, topics: &mut Set<Topic>, came: &Ancestors, went: &Ancestors) {
+        let graph = self.history.graph.read();
+        if went.highest().is_some() {
+            topics.insert(Topic::Departure);
+        }
+        topics.extend(came.commits().map(|commit| Topic::arrival(&graph[commit].id)));
+        for commit in came.commits().chain(went.commits()) {
+            let changes = graph.changes(commit).unwrap_or_default();
+            topics.extend(changes.iter().map(|(path, _)| Topic::path(graph.path(*path))));
+            topics.extend(graph.labels_of(commit).iter().map(|label| Topic::label(label)));
+        }
+    }
+
+    /// The commits on the history that have this label, in ascending order.
+    pub fn labelled(&self, cx: &mut Cx, label: &str) -> Vec<CommitId> {
+        let position = self.position(cx, Topic::label(label));
+        let graph = self.history.graph.read();
+        graph.labelled(label).iter().copied().filter(|&commit| position.reached.contains(commit)).collect()
+    }
+
+    /// Of these commits on the history, which are in ascending order, the one that `git log` shows first.
+    pub fn newest(&self, cx: &mut Cx, commits: &[CommitId]) -> Option<CommitId> {
+        let highest = *commits.last()?;
+        let below = self.history.ancestors(highest);
+        // Usually it descends from all others. The answer then depends on no order, and survives a merge.
+        if commits.iter().all(|&commit| below.contains(commit)) {
+            return Some(highest);
+        }
+        let order = self.position(cx, Topic::Order).order.clone()?;
+        let graph = self.history.graph.read();
+        commits.iter().copied().min_by_key(|&commit| order.position(&graph, commit))
     }
 
     /// The file, link or submodule that HEAD holds at `path`.
     pub fn file_in_head(&self, cx: &mut Cx, path: &RepoPath) -> Result<Option<Item>> {
-        let head = self.view(cx, Topic::path(path)).head;
+        let head = self.position(cx, Topic::path(path)).head;
         head.map_or(Ok(None), |head| self.history.file_at(cx.run, head, path))
     }
 
     /// Which of these commits are not on the history.
     pub fn not_reached(&self, cx: &mut Cx, commits: impl Iterator<Item = Oid>) -> Set<Oid> {
-        let view = self.view(cx, Topic::Departure);
+        let position = self.position(cx, Topic::Departure);
         let graph = self.history.graph.read();
-        let absent = commits.filter(|id| !graph.find(id).is_some_and(|commit| view.reached.contains(commit)));
+        let absent = commits.filter(|id| !graph.find(id).is_some_and(|commit| position.reached.contains(commit)));
         absent.inspect(|id| self.signals.listen(cx, Topic::arrival(id))).collect()
     }
 
     /// Whether it has been advanced to a commit.
     pub fn has_head(&self) -> bool {
-        self.view.read().head.is_some()
+        self.position.read().head.is_some()
     }
 
     pub fn is_unborn(&self, cx: &mut Cx) -> bool {
-        self.view(cx, Topic::Order).head.is_none()
+        self.position(cx, Topic::Order).head.is_none()
     }
-}
-
-pub fn grafts(cx: &mut Cx, repository: &Repository) -> Result<Arc<Grafts>> {
-    cx.memo((repository.common.clone(), repository.format), |cx, (common, format)| {
-        let [grafted, shallow] =
-            [read_file(cx, common, "info/grafts")?, read_file(cx, common, "shallow")?].map(Option::unwrap_or_default);
-        if !shallow.is_empty() {
-            let cause = "the history is shallow, so versions and drift count only the commits that were fetched";
-            cx.report([Diagnostic::new(
-                DiagnosticCode::HistoryShallow,
-                &common.path().join("shallow"),
-                cause,
-                "run `git fetch --unshallow`",
-            )]);
-        }
-        let parse = |line: &[u8]| {
-            let ids = line
-                .fields_with(|c| c.is_ascii_whitespace())
-                .map(|hex| parse_oid(hex, *format))
-                .collect::<Option<Vec<_>>>()?;
-            Some((*ids.first()?, ids[1..].to_vec()))
-        };
-        // The first graft of a commit holds, and a shallow boundary overrides it.
-        let grafted: Vec<_> = grafted.lines().filter_map(parse).collect();
-        Ok(Arc::new(grafted.into_iter().rev().chain(shallow.lines().filter_map(parse)).collect()))
-    })
 }

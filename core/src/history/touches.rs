@@ -114,16 +114,47 @@ pub fn past(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result
     cx.memo((timeline.clone(), Box::<RepoPath>::from(path)), |cx, (timeline, path)| {
         let in_head = timeline.file_in_head(cx, path)?;
         let touches =
-            if in_head.is_some() { credited(cx, timeline, path, Purpose::Drift)?.into() } else { Box::default() };
+            if in_head.is_some() { credited(cx, timeline, path, Purpose::AnyChange)?.into() } else { Box::default() };
         Ok(Arc::new(Past { in_head, touches }))
     })
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Drift,
-    /// Only what alters content counts, and outside merges only what has an end under `.spec/`.
-    Versions,
+/// Which changes are touches.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    AnyChange,
+    /// Those that alter the content, at a path that `counts` before or after. A move between two paths that do not count
+    /// is not followed. In a merge, every move is followed, and `counts_in_merge` is asked instead.
+    Content {
+        counts: fn(&RepoPath) -> bool,
+        counts_in_merge: fn(&RepoPath) -> bool,
+    },
+}
+
+impl Purpose {
+    fn follows(self, graph: &CommitGraph, event: &Event, moved: &moves::Move) -> bool {
+        let Self::Content { counts, .. } = self else { return true };
+        let by_merge = matches!(event.change, Change::Merged | Change::MergedAway);
+        by_merge || counts(graph.path(moved.from)) || counts(graph.path(moved.to))
+    }
+
+    fn is_touch(self, graph: &CommitGraph, event: &Event, path: PathId) -> bool {
+        // A move is a touch at its new path only.
+        let is_moved_away = event.change == Change::Deleted && !event.moves_from(path).is_empty();
+        if is_moved_away || event.change == Change::MergedAway {
+            return false;
+        }
+        let Self::Content { counts, counts_in_merge } = self else { return true };
+        let sources = event.moves_to(path);
+        match event.change {
+            Change::Merged => counts_in_merge(graph.path(path)),
+            Change::Retyped => false,
+            _ => {
+                sources.iter().all(|it| it.alters)
+                    && (counts(graph.path(path)) || sources.iter().any(|it| counts(graph.path(it.from))))
+            }
+        }
+    }
 }
 
 /// A commit's change to a path, with the commit's moves if the change may be an end of one.
@@ -152,16 +183,16 @@ pub(super) fn lineage(
     follows: impl Fn(&CommitGraph, &Event, &moves::Move) -> bool,
 ) -> Result<Vec<(PathId, Vec<Event>)>> {
     let history = &timeline.history;
-    timeline.view(cx, Topic::path(target));
+    timeline.position(cx, Topic::path(target));
     let mut pending = Vec::from_iter(history.graph.read().path_id(target));
     let mut met: Set<PathId> = pending.iter().copied().collect();
     let mut found = Vec::new();
     while let Some(path) = pending.pop() {
-        let view = timeline.view(cx, Topic::path(&history.path(path)));
+        let position = timeline.position(cx, Topic::path(&history.path(path)));
         let changes: Vec<_> = {
             let graph = history.graph.read();
-            let reached = graph.changes_to(path).iter().filter(|(commit, _)| view.reached.contains(*commit));
-            let wanted = reached.filter(|(commit, _)| among == Among::All || graph.parents(*commit).len() < 2);
+            let reached = graph.changes_to(path).iter().filter(|(commit, _)| position.reached.contains(*commit));
+            let wanted = reached.filter(|(commit, _)| among == Among::ALL || graph.parents(*commit).len() < 2);
             wanted.map(|&(commit, change)| (commit, change, graph[commit].may_move)).collect()
         };
         let mut events = Vec::with_capacity(changes.len());
@@ -178,21 +209,15 @@ pub(super) fn lineage(
     Ok(found)
 }
 
-pub(super) fn credited(
-    cx: &mut Cx,
-    timeline: &Shared<Timeline>,
-    target: &RepoPath,
-    purpose: Purpose,
-) -> Result<Vec<Touch>> {
+/// The touches, on the history of HEAD, whose file has come to stand at `target`. They are in ascending order of commit.
+pub fn credited(cx: &mut Cx, timeline: &Shared<Timeline>, target: &RepoPath, purpose: Purpose) -> Result<Vec<Touch>> {
     let history = &timeline.history;
-    let in_spec = |graph: &CommitGraph, path: PathId| graph.path(path).starts_with(b".spec/");
-    let follows = |graph: &CommitGraph, event: &Event, it: &moves::Move| {
-        let by_merge = matches!(event.change, Change::Merged | Change::MergedAway);
-        purpose == Purpose::Drift || by_merge || in_spec(graph, it.from) || in_spec(graph, it.to)
-    };
-    let lineage = lineage(cx, timeline, target, Among::All, follows)?;
+    let follows = |graph: &CommitGraph, event: &Event, it: &moves::Move| purpose.follows(graph, event, it);
+    let lineage = lineage(cx, timeline, target, Among::ALL, follows)?;
     let Some(&(target, _)) = lineage.first() else { return Ok(Vec::new()) };
 
+    // The lineage holds every path that may lead to the target. Whether a touch's file really did depends on which
+    // moves came after it, so first collect the moves, and then follow each touch forwards through them.
     let graph = history.graph.read();
     let mut routes = Routes { graph: &graph, exits: Map::default() };
     for (path, event) in lineage.iter().flat_map(|(path, events)| events.iter().map(move |event| (*path, event))) {
@@ -206,18 +231,7 @@ pub(super) fn credited(
     let mut touches = Vec::new();
     for (path, event) in lineage.iter().flat_map(|(path, events)| events.iter().map(move |event| (*path, event))) {
         let sources = event.moves_to(path);
-        let is_touch = match (event.change, purpose) {
-            (Change::MergedAway, _) => false,
-            (Change::Deleted, _) if !event.moves_from(path).is_empty() => false,
-            (_, Purpose::Drift) => true,
-            (Change::Merged, _) => graph.path(path).ends_with(b"/spec.md"),
-            (Change::Retyped, _) => false,
-            _ => {
-                sources.iter().all(|it| it.alters)
-                    && (in_spec(&graph, path) || sources.iter().any(|it| in_spec(&graph, it.from)))
-            }
-        };
-        if is_touch && routes.leads_to(event.commit, path, target) {
+        if purpose.is_touch(&graph, event, path) && routes.leads_to(event.commit, path, target) {
             let renamed = (!sources.is_empty()).then(|| sources.iter().map(|it| (it.parent, it.from)).collect());
             touches.push(Touch {
                 commit: event.commit,
@@ -245,7 +259,11 @@ struct Routes<'a> {
 }
 
 impl Routes<'_> {
-    /// Whether `target` is among the heirs of the touch by `commit` at `start`.
+    /// Whether the file that `commit` touched at `start` has come to stand at `target`.
+    ///
+    /// A move that precedes the touch took an earlier file away, and not this one. Of the other moves out of a path, only
+    /// the first on each branch takes it. A move on a parallel branch takes it along and also leaves it where it is,
+    /// since the merge may have kept either. A path that is reached twice is an end, which stops a loop of moves.
     fn leads_to(&self, commit: CommitId, start: PathId, target: PathId) -> bool {
         if !self.exits.contains_key(&start) {
             return start == target;

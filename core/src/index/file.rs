@@ -14,13 +14,16 @@ use super::read::Condition;
 /// A lock is held only for one load or write, so it is tried for a moment, and then done without.
 const LOCK_ATTEMPTS: u32 = 25;
 const LOCK_PAUSE: Duration = Duration::from_millis(2);
+const READERS_PATIENCE: Duration = Duration::from_millis(200);
 
 /// Unlocks by itself, since a copy of the descriptor may live on in a child that the host has forked.
 pub struct Lock(Option<File>);
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        self.0.as_ref().map(File::unlock);
+        if let Some(file) = &self.0 {
+            let _ = file.unlock();
+        }
     }
 }
 
@@ -78,7 +81,8 @@ impl IndexFile {
     pub(super) fn connect(&self, writable: bool) -> rusqlite::Result<Connection> {
         let access = if writable { OpenFlags::SQLITE_OPEN_READ_WRITE } else { OpenFlags::SQLITE_OPEN_READ_ONLY };
         let connection = Connection::open_with_flags(&self.path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-        connection.busy_timeout(Duration::ZERO)?;
+        // A writer holds our lock, so it can meet only those who are looking at the stamps, which takes a moment.
+        connection.busy_timeout(if writable { READERS_PATIENCE } else { Duration::ZERO })?;
         // Checksums catch what a power cut tears, so nothing waits for the disk.
         connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA synchronous = OFF; PRAGMA cache_size = -512")?;
         Ok(connection)

@@ -6,6 +6,8 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::history::Feature;
+
 pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"BdCa");
 
 /// Set by this format's writers and never cleared. A later format that older writers must leave alone adds a guard bit
@@ -31,16 +33,6 @@ pub mod key {
     pub const LAST_REPAIR: &str = "last_repair";
     /// Followed by a feature's name.
     pub const CONTRACT: &str = "contract.";
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    /// Parents, times, acknowledgements and changed paths.
-    Commits,
-    /// Moves, merge authorship, message fields, tree entries and past scenarios.
-    Facts,
-    /// Parsed units, and the names that each touch hits.
-    Syntax,
 }
 
 impl Feature {

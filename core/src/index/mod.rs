@@ -9,7 +9,7 @@ mod read;
 mod status;
 mod write;
 
-pub use format::Feature;
+pub use crate::history::Feature;
 pub use place::IndexFile;
 pub use read::{Condition, Survey};
 pub use status::{FeatureStatus, IndexStatus};

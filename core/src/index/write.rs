@@ -32,7 +32,7 @@ pub struct Contents<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome {
     Written,
-    /// Another process has the lock. Nothing was taken from the contents.
+    /// Another process has the lock, or has been reading for long.
     Busy,
 }
 
@@ -44,7 +44,9 @@ impl IndexFile {
     pub fn save(&self, mut contents: Contents) -> Result<Outcome> {
         let foreign = || self.refusal("the file is not a boardcache index; move it away, or choose another");
         let newer = || self.refusal("a newer boardcache wrote it; upgrade, or run `boardcache index --rebuild`");
-        self.write_ban.map_or(Ok(()), |ban| Err(self.refusal(ban)))?;
+        if let Some(ban) = self.write_ban {
+            return Err(self.refusal(ban));
+        }
         // Not even a lock file goes beside what is not ours to write.
         match self.survey_unlocked(None).condition {
             Condition::Foreign => return Err(foreign()),
@@ -75,7 +77,8 @@ impl IndexFile {
                     Ok(()) => return Ok(Outcome::Written),
                     Err(Condition::Damaged(cause)) => contents.repair = Some(cause),
                     Err(Condition::Unreadable(cause)) => return Err(self.refusal(cause)),
-                    Err(_) => return Err(self.refusal("it is read-only, or another program has it open")),
+                    Err(Condition::Busy) => return Ok(Outcome::Busy),
+                    Err(_) => return Err(self.refusal("it is read-only")),
                 }
             }
             _ => {}
@@ -150,7 +153,9 @@ impl IndexFile {
         stamp(key::INDEXED_HEAD, contents.head.as_deref().unwrap_or_default())?;
         stamp(key::REPOSITORY, &faster_hex::hex_string(self.repository.as_os_str().as_bytes()))?;
         stamp(key::SCOPE, contents.scope)?;
-        contents.repair.as_ref().map(|damage| stamp(key::LAST_REPAIR, damage)).transpose()?;
+        if let Some(damage) = &contents.repair {
+            stamp(key::LAST_REPAIR, damage)?;
+        }
         set_bits(&filling, survey.bits | changing)?;
         filling.commit()
     }

@@ -18,33 +18,42 @@ const BRANCHES_SHARED: usize = 256;
 pub enum Extent {
     /// What events have named.
     Hinted,
+    /// That, and what raises no events.
+    Unwatched,
     Whole,
 }
 
 impl Inputs {
-    /// Returns whether anything that was read has moved.
-    pub fn check(&self, run: &Run, extent: Extent) -> Result<bool> {
+    /// Gives the entries that have moved since they were read.
+    pub fn check(&self, run: &Run, extent: Extent) -> Result<Vec<Entry>> {
         let events_lost = self.tracking.events_lost.swap(false, Relaxed);
         let hinted: Vec<(Entry, u8)> = {
             let mut list = self.tracking.hinted.lock();
             let entries = list.drain(..).filter_map(|entry| entry.upgrade().map(Shared));
             entries.map(|entry| (entry.clone(), entry.hints.swap(0, SeqCst))).collect()
         };
-        let mut check = Check { run, moved: false };
+        let mut check = Check { run, moved: Vec::new() };
         let mut compare = || {
             for (entry, hints) in &hinted {
                 check.follow_hints(entry, *hints)?;
             }
-            if events_lost || extent == Extent::Whole {
-                check.subtree(&self.root, false, events_lost)?;
-            }
-            if check.moved {
-                let last = self.tracking.checked_last.lock().clone();
-                for entry in last.iter().filter_map(|entry| entry.upgrade()) {
-                    check.subtree(&Shared(entry), false, false)?;
+            if events_lost
+                || extent == Extent::Whole
+                || (extent == Extent::Unwatched && self.tracking.watcher.is_none())
+            {
+                check.subtree(Visit { renew: events_lost, ..Visit::of(&self.root) })?;
+            } else if extent == Extent::Unwatched {
+                for top in self.unwatched_tops() {
+                    check.subtree(Visit { trusts_events: true, ..Visit::of(&top) })?;
                 }
             }
-            Ok(check.moved)
+            if !check.moved.is_empty() {
+                let last = self.tracking.checked_last.lock().clone();
+                for entry in last.iter().filter_map(|entry| entry.upgrade()) {
+                    check.subtree(Visit::of(&Shared(entry)))?;
+                }
+            }
+            Ok(std::mem::take(&mut check.moved))
         };
         run.stats.check_us.time(&mut compare).inspect_err(|_| {
             // A check that was cut short may have noted a folder and not yet its inside.
@@ -56,14 +65,25 @@ impl Inputs {
 
 struct Check<'a> {
     run: &'a Run,
-    moved: bool,
+    moved: Vec<Entry>,
 }
 
 struct Visit {
     entry: Entry,
+    /// An event named it, so its stamp vouches for nothing.
     named: bool,
+    /// Its watch, and those below it, may be on a folder that has been replaced.
     renew: bool,
     in_folder: bool,
+    /// The inside of a folder that is watched is left to its events.
+    trusts_events: bool,
+}
+
+impl Visit {
+    fn of(entry: &Entry) -> Self {
+        let in_folder = entry.parent().seen.lock().sample.kind == Kind::Folder;
+        Self { entry: entry.clone(), named: false, renew: false, in_folder, trusts_events: false }
+    }
 }
 
 impl Check<'_> {
@@ -73,16 +93,15 @@ impl Check<'_> {
         }
         if hints & (NAMED | TORN) != 0 {
             // A folder that is made anew often gets its old inode number, so its watches are renewed regardless.
-            self.subtree(entry, true, true)?;
+            self.subtree(Visit { named: true, renew: true, ..Visit::of(entry) })?;
         } else if hints & RELIST != 0 {
             self.relist(entry, &mut entry.seen.lock())?;
         }
         Ok(())
     }
 
-    fn subtree(&mut self, top: &Entry, named: bool, renew: bool) -> Result<()> {
-        let in_folder = top.parent().seen.lock().sample.kind == Kind::Folder;
-        let mut pending = VecDeque::from([Visit { entry: top.clone(), named, renew, in_folder }]);
+    fn subtree(&mut self, top: Visit) -> Result<()> {
+        let mut pending = VecDeque::from([top]);
         while let Some(visit) = pending.pop_front() {
             self.visit(&visit, &mut pending)?;
             if pending.len() >= BRANCHES_SHARED {
@@ -91,7 +110,7 @@ impl Check<'_> {
         }
         let run = self.run;
         let branch = |top: &Visit| {
-            let (mut check, mut pending) = (Check { run, moved: false }, VecDeque::new());
+            let (mut check, mut pending) = (Check { run, moved: Vec::new() }, VecDeque::new());
             check.visit(top, &mut pending)?;
             while let Some(visit) = pending.pop_back() {
                 check.visit(&visit, &mut pending)?;
@@ -99,14 +118,14 @@ impl Check<'_> {
             Ok(check.moved)
         };
         for moved in run.map(pending.make_contiguous(), branch) {
-            self.moved |= moved?;
+            self.moved.append(&mut moved?);
         }
         Ok(())
     }
 
     /// Compares one entry, and adds those inside it to `pending`.
     fn visit(&mut self, visit: &Visit, pending: &mut VecDeque<Visit>) -> Result<()> {
-        let &Visit { ref entry, named, renew, in_folder } = visit;
+        let &Visit { ref entry, named, renew, in_folder, trusts_events } = visit;
         self.run.proceed()?;
         let sample = if in_folder { entry.tracking.sample(entry.path())? } else { Sample::of_kind(Kind::Absent) };
         let mut seen = entry.seen.lock();
@@ -114,14 +133,16 @@ impl Check<'_> {
         let suspect = named || !old.settled || old.stamp != sample.stamp || old.kind != sample.kind;
         let quiet = !suspect && !renew;
         let renew = renew || (old.stamp.inode, old.stamp.device) != (sample.stamp.inode, sample.stamp.device);
+        let is_left_to_events = trusts_events && !renew && !seen.is_unwatched() && old.kind == sample.kind;
         self.adopt(entry, &mut seen, sample, suspect, renew)?;
         let in_folder = seen.sample.kind == Kind::Folder;
-        if seen.watch.is_some() {
+        if seen.watch.is_some() && !is_left_to_events {
             drop(seen);
-            for entry in entry.children.lock().values().into_iter().map(Shared) {
+            let children = entry.children.lock().values();
+            for entry in children.into_iter().map(Shared) {
                 // Nothing appears in a folder without moving its stamp.
                 if !quiet || entry.seen.lock().sample.kind != Kind::Absent {
-                    pending.push_back(Visit { entry, named: false, renew, in_folder });
+                    pending.push_back(Visit { entry, named: false, renew, in_folder, trusts_events });
                 }
             }
         }
@@ -130,8 +151,14 @@ impl Check<'_> {
 
     fn adopt(&mut self, entry: &Entry, seen: &mut Seen, sample: Sample, suspect: bool, renew: bool) -> Result<()> {
         let old = std::mem::replace(&mut seen.sample, sample);
-        if seen.watch.as_ref().is_some_and(|watch| renew || watch.is_blind()) {
+        if seen.is_unwatched() || (renew && (seen.watch.is_some() || entry.needs_own_watch(seen))) {
+            let was_unwatched = seen.is_unwatched();
             entry.renew_watch(seen);
+            // A write may have fallen between the sample and the start of the watch.
+            if was_unwatched && !seen.is_unwatched() {
+                entry.note_own_event();
+                entry.tracking.torn.store(true, Relaxed);
+            }
         }
         if old.kind != seen.sample.kind || old.stamp.owner != seen.sample.stamp.owner {
             self.forget(entry, seen);
@@ -180,7 +207,9 @@ impl Check<'_> {
 
     fn raise(&mut self, entry: &Entry, facet: Facet) {
         if entry.asked.load(SeqCst) & (1 << facet) != 0 {
-            self.moved = true;
+            if self.moved.last() != Some(entry) {
+                self.moved.push(entry.clone());
+            }
             entry.versions[usize::from(facet)].fetch_add(1, Relaxed);
             entry.dependents().mark_dirty(facet);
         }

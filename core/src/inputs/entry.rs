@@ -1,12 +1,15 @@
 //! One path of the record, and the questions that a memo can ask about it.
 
+use std::any::Any;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Ordering::SeqCst};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::Tracking;
 use super::disk::{self, Content, Kind, Listing, Sample, Stamp};
+use super::watching::Watch;
 use crate::base::diagnostic::Flaws;
 use crate::base::maps::WeakMap;
 use crate::base::sync::Mutex;
@@ -34,7 +37,9 @@ pub struct Node {
     pub(super) asked: AtomicU8,
     pub(super) hints: AtomicU8,
     /// The host has turned off the watches from here down.
-    muted: AtomicBool,
+    pub(super) muted: AtomicBool,
+    /// How many events have named something in this folder. It moves only under the lock of `children`.
+    pub(super) events: AtomicU32,
     dependents: Dependents,
 }
 
@@ -43,27 +48,8 @@ pub(super) struct Seen {
     /// The digest of what was read, and the size limit that it was read under.
     pub content: Option<([u64; 2], u64)>,
     pub listing: Option<Arc<Listing>>,
-    /// Present once this folder's inside has been asked about.
+    /// Present once this folder's inside has been asked about, and for a file that needs a watch of its own.
     pub watch: Option<Watch>,
-}
-
-pub(super) struct Watch {
-    _guard: Option<Box<dyn Send + Sync>>,
-    blind: Option<Arc<Tracking>>,
-}
-
-impl Watch {
-    pub fn is_blind(&self) -> bool {
-        self.blind.is_some()
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        if let Some(tracking) = &self.blind {
-            tracking.blind_folders.fetch_sub(1, Relaxed);
-        }
-    }
 }
 
 impl Dependency for Node {
@@ -95,6 +81,7 @@ impl Entry {
             versions: Default::default(),
             asked: AtomicU8::new(0),
             hints: AtomicU8::new(0),
+            events: AtomicU32::new(0),
             dependents: Dependents::default(),
         })
     }
@@ -112,16 +99,6 @@ impl Entry {
         self.0.parent.as_ref().unwrap_or(self)
     }
 
-    /// Turns the watches on or off for this folder and for what is first asked about below it from now on.
-    pub fn set_watched(&self, watched: bool) {
-        if self.muted.swap(!watched, Relaxed) == watched {
-            let mut seen = self.seen.lock();
-            if seen.watch.is_some() {
-                self.renew_watch(&mut seen);
-            }
-        }
-    }
-
     /// `name` is one name: no slash, and neither `.` nor `..`.
     pub fn child(&self, name: impl AsRef<OsStr>) -> Result<Entry> {
         let name = name.as_ref();
@@ -129,15 +106,25 @@ impl Entry {
             return Ok(Shared(child));
         }
         let is_folder = self.look_inside(&mut self.seen.lock());
-        // Sampling under this lock means that an event either finds the child or came before its sample.
+        let path = self.0.path.join(name).into_boxed_path();
+        let sample = || if is_folder { self.tracking.sample(&path) } else { Ok(Sample::of_kind(Kind::Absent)) };
+        // The watcher of all caches takes the lock below, and a mount point can hang, so this samples without it.
+        let events = self.events.load(SeqCst);
+        let first_sample = sample()?;
         let mut children = self.children.lock();
         if let Some(child) = children.get(name) {
             return Ok(Shared(child));
         }
-        let path = self.0.path.join(name).into_boxed_path();
-        let sample = if is_folder { self.tracking.sample(&path)? } else { Sample::of_kind(Kind::Absent) };
+        // An event has to either find the child, or come before its sample.
+        let sample = if self.events.load(SeqCst) == events { first_sample } else { sample()? };
         let child = Self::of(self.tracking.clone(), Some(self.clone()), path, sample);
+        let mut seen = child.seen.lock();
         children.insert(name.into(), &child.0);
+        drop(children);
+        if child.needs_own_watch(&seen) {
+            child.renew_watch(&mut seen);
+        }
+        drop(seen);
         Ok(child)
     }
 
@@ -147,23 +134,6 @@ impl Entry {
             self.renew_watch(seen);
         }
         seen.sample.kind == Kind::Folder
-    }
-
-    pub(super) fn renew_watch(&self, seen: &mut Seen) {
-        let wanted = seen.sample.kind == Kind::Folder && !self.muted.load(Relaxed);
-        let guard = self
-            .tracking
-            .watcher
-            .as_ref()
-            .filter(|_| wanted)
-            .map(|watcher| watcher.watch(self, seen.sample.stamp.device));
-        let blind = guard.as_ref().and_then(|guard| guard.as_ref().err()).map(|cause| {
-            if self.tracking.blind_folders.fetch_add(1, Relaxed) == 0 {
-                *self.tracking.blindness.lock() = Some(format!("cannot watch {}: {cause}", self.path().display()));
-            }
-            self.tracking.clone()
-        });
-        seen.watch = Some(Watch { _guard: guard.and_then(Result::ok), blind });
     }
 
     fn ask(&self, cx: &mut Cx, facet: Facet) {
@@ -243,6 +213,51 @@ impl Entry {
         let parsed = parse(&text::decode(&bytes), &mut flaws);
         cx.report(flaws.in_file(self.path()));
         Ok(Some(parsed))
+    }
+
+    /// Like [`Entry::parse`], but every view with these bytes shares the result. `T` has to have one parser, whose result
+    /// depends on nothing but the text and `name`.
+    pub fn parse_shared<T: Any + Send + Sync>(
+        &self,
+        cx: &mut Cx,
+        limit: u64,
+        name: &str,
+        parse: impl FnOnce(&str, &mut Flaws) -> T,
+    ) -> Result<Option<Arc<T>>> {
+        let Some(bytes) = self.read_or_report(cx, limit)? else { return Ok(None) };
+        let (parsed, flaws) = self.share_parsed(cx.run, &bytes, name, parse);
+        cx.report(flaws.in_file(self.path()));
+        Ok(Some(parsed))
+    }
+
+    /// The sharing of [`Entry::parse_shared`], for a caller that has read the bytes itself.
+    pub fn share_parsed<T: Any + Send + Sync>(
+        &self,
+        run: &Run,
+        bytes: &[u8],
+        name: &str,
+        parse: impl FnOnce(&str, &mut Flaws) -> T,
+    ) -> (Arc<T>, Flaws) {
+        let contents = &self.tracking.contents;
+        contents.get_or_make(contents.key::<T>(name, bytes), || {
+            run.stats.parses.bump();
+            let mut flaws = Flaws::default();
+            (parse(&text::decode(bytes), &mut flaws), flaws)
+        })
+    }
+
+    /// The one copy of these bytes that all views hold.
+    pub fn share_bytes(&self, bytes: Vec<u8>) -> Arc<Vec<u8>> {
+        let contents = &self.tracking.contents;
+        contents.get_or_make(contents.key::<Vec<u8>>("", &bytes), || (bytes, Flaws::default())).0
+    }
+
+    /// When it was last written, going by the last check. One that is gone counts as written just now.
+    pub fn changed_at(&self) -> SystemTime {
+        match u64::try_from(self.seen.lock().sample.stamp.changed) {
+            Ok(nanoseconds @ 1..) => UNIX_EPOCH + Duration::from_nanos(nanoseconds),
+            _ => SystemTime::now(),
+        }
     }
 
     /// Empty for what is no folder.

@@ -40,12 +40,12 @@ impl Entry {
         self.tracking.events_lost.store(true, Relaxed);
     }
 
-    /// Diagnostics an event about the folder itself.
+    /// Notes an event about the folder itself.
     pub fn note_own_event(&self) {
         self.hint(NAMED);
     }
 
-    /// Diagnostics an event about `name` in this folder. Returns whether it concerns anything that was read.
+    /// Notes an event about `name` in this folder. Returns whether it concerns anything that was read.
     pub fn note_event(&self, name: &OsStr, happening: Happening) -> bool {
         let listing_facets = match happening {
             Happening::Altered => 0,
@@ -56,8 +56,14 @@ impl Entry {
         if relist {
             self.hint(RELIST);
         }
-        let child = self.children.lock().get(name);
-        child.map(|child| Shared(child).hint(NAMED)).is_some() || relist
+        let children = self.children.lock();
+        self.events.fetch_add(1, SeqCst);
+        let child = children.get(name).map(Shared);
+        drop(children);
+        if let Some(child) = &child {
+            child.hint(NAMED);
+        }
+        child.is_some() || relist
     }
 
     /// Has each check that found a change end with this entry. Git writes `packed-refs` before it deletes a loose ref,

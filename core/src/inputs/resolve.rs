@@ -22,7 +22,8 @@ impl Entry {
                 Component::RootDir => at = at.ancestors().last().unwrap_or(&at).clone(),
                 Component::CurDir | Component::Prefix(_) => {}
                 Component::ParentDir if at.kind(cx) == Kind::Folder => at = at.parent().clone(),
-                Component::ParentDir => return at.child("\0"),
+                // The kernel does not go up from what is no folder.
+                Component::ParentDir => return at.nothing(),
                 Component::Normal(name) => {
                     let child = at.child(name)?;
                     match child.kind(cx) {
@@ -37,6 +38,11 @@ impl Entry {
             }
         }
         Ok(at)
+    }
+
+    /// An entry that is absent and always will be, since no file has a NUL in its name.
+    pub fn nothing(&self) -> Result<Entry> {
+        self.child("\0")
     }
 
     /// This entry, then each folder above it.

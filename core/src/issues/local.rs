@@ -45,9 +45,8 @@ pub fn threads(cx: &mut Cx, folder: &Option<Entry>) -> Result<Arc<[Arc<Thread>]>
         let threads = cx.map(&names, |cx, name| {
             cx.memo(folder.child(name)?, |cx, file| {
                 let name = file.name().to_string_lossy();
-                let parse =
-                    |text: &str, flaws: &mut _| Arc::new(file::parse(&name[..name.len() - ".md".len()], text, flaws));
-                file.parse(cx, limits::TEXT_FILE, parse)
+                let id = &name[..name.len() - ".md".len()];
+                file.parse_shared(cx, limits::TEXT_FILE, id, |text, flaws| file::parse(id, text, flaws))
             })
         })?;
         Ok(threads.into_iter().flatten().collect())

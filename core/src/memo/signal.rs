@@ -42,9 +42,20 @@ impl<K: Hash + Eq> Signals<K> {
     pub fn raise(&self, key: &K) {
         let signal = self.0.lock().get(key);
         if let Some(signal) = signal {
-            signal.version.fetch_add(1, Relaxed);
-            signal.dependents.mark_dirty(0);
+            signal.raise();
         }
+    }
+
+    pub fn raise_all(&self) {
+        let signals = self.0.lock().values();
+        signals.iter().for_each(|signal| signal.raise());
+    }
+}
+
+impl Signal {
+    fn raise(&self) {
+        self.version.fetch_add(1, Relaxed);
+        self.dependents.mark_dirty(0);
     }
 }
 

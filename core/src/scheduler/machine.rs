@@ -324,25 +324,32 @@ impl<P: Products> Machine<P> {
         &mut self,
         publication: Publication<P>,
         board: Result<P::Board>,
-        broadcast: impl FnOnce(&P::Board) -> Wakers,
+        broadcast: impl FnOnce(&P::Board) -> Result<Wakers>,
         now: Instant,
     ) -> Option<Published<P>> {
         let Publication { structure, rows, previous, is_unchanged, tickets, is_repair } = publication;
         self.publishing = false;
-        let board = match board {
-            Ok(board) if !self.closed => board,
-            failed => {
+        if self.closed {
+            return None;
+        }
+        let starts_chain = Lane::BOTH.iter().all(|&lane| tickets[lane] >= self.chain_start[lane]);
+        let sent = board.and_then(|board| {
+            if self.subscribers > 0 && starts_chain {
+                self.effects.wakers.extend(broadcast(&board)?);
+            }
+            Ok(board)
+        });
+        let board = match sent {
+            Ok(board) => board,
+            Err(error) => {
                 let state = &mut self.lanes[Lane::Structure];
                 state.done = state.published;
-                self.fail(Lane::Structure, self.lanes[Lane::Structure].claimed, failed.err()?, now);
+                self.fail(Lane::Structure, self.lanes[Lane::Structure].claimed, error, now);
                 return None;
             }
         };
         Lane::BOTH.into_iter().for_each(|lane| self.lanes[lane].published = tickets[lane]);
         let is_complete = P::lagging(&structure, &rows).is_none();
-        if self.subscribers > 0 && Lane::BOTH.iter().all(|&lane| tickets[lane] >= self.chain_start[lane]) {
-            self.effects.wakers.extend(broadcast(&board));
-        }
         if !is_unchanged {
             let is_splice = self.published.as_ref().is_some_and(|old| old.structure == structure);
             let lane = if is_splice { Lane::Sessions } else { Lane::Structure };
@@ -355,7 +362,7 @@ impl<P: Products> Machine<P> {
     }
 
     /// Gives what it held, for the caller to drop without the lock.
-    pub fn close(&mut self) -> impl Sized + use<P> {
+    pub fn close(&mut self) -> impl Send + use<P> {
         self.closed = true;
         self.lanes.0.iter().filter_map(|lane| lane.running.as_ref()).for_each(|running| running.cancel.cancel());
         self.end_waiters(|_| Some(Error::closed()));

@@ -5,10 +5,10 @@
 //! covers the tickets that were out when it asked. A board is composed from the latest product of each lane, so a
 //! splice can overtake a build, and a build that ends later keeps the newer rows.
 
+mod driver;
 mod machine;
-pub mod platform;
+mod platform;
 mod reads;
-mod shell;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -17,7 +17,8 @@ use std::time::Duration;
 
 use crate::base::run::Cancel;
 use crate::base::{Error, Result};
-pub use shell::Scheduler;
+pub use driver::Scheduler;
+pub use platform::Native;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
@@ -39,6 +40,8 @@ pub enum Depth {
     /// What events or pushes have named.
     #[default]
     Hinted,
+    /// That, and what raises no events.
+    Unwatched,
     /// The whole record.
     Whole,
     /// The whole record, and the host's provider too.
@@ -71,6 +74,7 @@ pub trait Products: 'static {
     fn forge_revision(board: &Self::Board) -> u64;
 }
 
+/// Calls into the host. Each runs as a task of its own, so one that is slow delays nothing else.
 pub type Wakers = Vec<Box<dyn FnOnce() + Send>>;
 
 pub trait Work<P: Products>: Send + Sync + 'static {
@@ -79,6 +83,7 @@ pub trait Work<P: Products>: Send + Sync + 'static {
     fn compose(&self, structure: &P::Structure, rows: &P::Rows, previous: Option<&P::Board>) -> Result<P::Board>;
     /// Queues frames. It runs under the scheduler's lock, so that no read returns a board ahead of its frame.
     fn broadcast(&self, board: &P::Board) -> Wakers;
+    /// It runs on any thread, ahead of the replies that the event brings, so it must be quick.
     fn report(&self, event: Event<P::Board>);
 }
 

@@ -1,64 +1,66 @@
 //! The lock, threads and clock that the scheduler runs on. Its tests put in others, whose every step they choose.
 
 use std::ops::DerefMut;
+use std::sync::Arc;
 use std::time::Instant;
 
-use crate::base::run;
+use crate::base::pool::{Pool, Task};
 use crate::base::sync::{Condvar, Mutex, MutexGuard};
 
-pub type Join = Box<dyn FnOnce() + Send>;
-
-/// A lock with a queue of sleepers.
-pub trait Monitor<T>: Send + Sync + 'static {
+/// A lock around `T`, and the means to run tasks.
+pub trait Platform<T>: Send + Sync + 'static {
     type Guard<'a>: DerefMut<Target = T>;
 
-    fn new(value: T) -> Self;
     fn lock(&self) -> Self::Guard<'_>;
     /// It may wake for no reason.
-    fn sleep<'a>(&'a self, guard: Self::Guard<'a>, until: Option<Instant>) -> Self::Guard<'a>;
-    fn wake_one(&self);
-    fn wake_all(&self);
+    fn sleep<'a>(&'a self, guard: Self::Guard<'a>, until: Instant) -> Self::Guard<'a>;
+    fn wake_sleepers(&self);
     fn now(&self) -> Instant;
-    fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<Join>;
-    /// Whether the calling thread was started by [`Monitor::spawn`].
-    fn is_worker() -> bool;
+    fn spawn(&self, task: Task);
+    /// Runs the task at that time, in place of the alarm that was set before.
+    fn set_alarm(&self, alarm: Option<(Instant, Task)>);
 }
 
-pub struct Native<T>(Mutex<T>, Condvar);
+pub struct Native<T> {
+    state: Mutex<T>,
+    sleepers: Condvar,
+    pool: Arc<Pool>,
+}
 
-impl<T: Send + 'static> Monitor<T> for Native<T> {
+impl<T> Native<T> {
+    pub fn new(state: T, pool: Arc<Pool>) -> Self {
+        Self { state: Mutex::new(state), sleepers: Condvar::default(), pool }
+    }
+}
+
+impl<T: Send + 'static> Platform<T> for Native<T> {
     type Guard<'a> = MutexGuard<'a, T>;
 
-    fn new(value: T) -> Self {
-        Self(Mutex::new(value), Condvar::default())
-    }
-
     fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.lock()
+        self.state.lock()
     }
 
-    fn sleep<'a>(&'a self, guard: MutexGuard<'a, T>, until: Option<Instant>) -> MutexGuard<'a, T> {
-        self.1.wait(guard, until)
+    fn sleep<'a>(&'a self, guard: MutexGuard<'a, T>, until: Instant) -> MutexGuard<'a, T> {
+        self.sleepers.wait(guard, Some(until))
     }
 
-    fn wake_one(&self) {
-        self.1.notify_one();
-    }
-
-    fn wake_all(&self) {
-        self.1.notify_all();
+    fn wake_sleepers(&self) {
+        self.sleepers.notify_all();
     }
 
     fn now(&self) -> Instant {
         Instant::now()
     }
 
-    fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<Join> {
-        let thread = run::spawn("boardcache", work)?;
-        Ok(Box::new(|| drop(thread.join())))
+    fn spawn(&self, task: Task) {
+        self.pool.spawn(task);
     }
 
-    fn is_worker() -> bool {
-        run::is_our_thread()
+    fn set_alarm(&self, alarm: Option<(Instant, Task)>) {
+        let owner = std::ptr::from_ref(self).addr();
+        match alarm {
+            Some((time, task)) => self.pool.set_alarm(owner, time, task),
+            None => self.pool.clear_alarm(owner),
+        }
     }
 }

@@ -19,53 +19,75 @@ pub struct Waiter<P: Products> {
 
 impl<P: Products> Machine<P> {
     /// Makes the claims that the read brings with it. Gives the answer if it need not wait.
+    ///
+    /// `now` is asked only when there is work, since the clock would be most of what a quiet read costs.
     pub fn admit(&mut self, request: &Request, now: impl FnOnce() -> Instant) -> Option<Result<Served<P::Board>>> {
         if self.closed {
             return Some(Err(Error::closed()));
         }
         self.read_since_patrol = true;
-        let passes_fence = self.published.as_ref().map_or(0, |published| P::forge_revision(&published.board))
-            >= request.forge_revision;
+        let held_revision = self.published.as_ref().map_or(0, |published| P::forge_revision(&published.board));
+        let passes_fence = held_revision >= request.forge_revision;
         let takes_stale = request.consistency == Consistency::StaleOk && passes_fence && self.published.is_some();
-        let is_owed = |machine: &Self, lane: Lane| machine.lanes[lane].claimed > machine.lanes[lane].published;
-        for lane in Lane::BOTH {
-            // With nothing watching, one that announces sessions has the structure checked as well.
-            let goes_unwatched = !self.policy.watching
-                && lane == Lane::Structure
-                && is_owed(self, Lane::Sessions)
-                && !is_owed(self, lane);
-            if request.consistency == Consistency::Verified || !passes_fence {
-                self.claim(lane, Depth::Announced);
-            } else if !takes_stale && (self.lanes[lane].blind || goes_unwatched) {
-                self.claim(lane, Depth::Whole);
-            }
+        if request.consistency == Consistency::Verified || !passes_fence {
+            Lane::BOTH.into_iter().for_each(|lane| self.claim(lane, Depth::Announced));
+        } else if !takes_stale {
+            self.claim_what_no_event_would();
         }
 
-        let is_blind = self.lanes.0.iter().any(|lane| lane.blind);
-        let is_current = !Lane::BOTH.iter().any(|&lane| is_owed(self, lane)) && !is_blind;
+        // Where events are missing, only a check that began after the call can show that the board is current.
+        let is_current = Lane::BOTH.iter().all(|&lane| !self.is_owed(lane) && !self.lanes[lane].blind);
         if let Some(published) = self.published.as_ref().filter(|published| is_current && published.is_complete) {
             return Some(Ok(Served { board: published.board.clone(), fresh: true, refreshing: false, error: None }));
         }
-        let (now, backoff) = (now(), self.policy.backoff);
-        let failures = self.lanes.0.iter().filter_map(|lane| Some((lane, lane.failure.as_ref()?)));
-        // A claim after a failure may be its cure, so a reader who will wait gets a new attempt.
-        let blocking = failures
-            .clone()
-            .find(|(lane, failure)| now < failure.at + backoff && (takes_stale || lane.claimed <= failure.ticket));
-        let (error, blocking) = (
-            failures.map(|(_, failure)| failure.error.clone()).next(),
-            blocking.map(|(_, failure)| failure.error.clone()),
-        );
-        if let Some(error) = blocking.as_ref().filter(|_| !takes_stale) {
-            return Some(Err(error.clone()));
+        if takes_stale { self.serve_stale(now()).map(Ok) } else { self.ask_for_work(now()).err().map(Err) }
+    }
+
+    fn is_owed(&self, lane: Lane) -> bool {
+        self.lanes[lane].claimed > self.lanes[lane].published
+    }
+
+    fn claim_what_no_event_would(&mut self) {
+        // With nothing watching, a host that announces sessions has the structure checked as well.
+        if !self.policy.watching && self.is_owed(Lane::Sessions) && !self.is_owed(Lane::Structure) {
+            self.claim(Lane::Structure, Depth::Whole);
         }
+        for lane in Lane::BOTH {
+            if self.lanes[lane].blind {
+                self.claim(lane, Depth::Unwatched);
+            }
+        }
+    }
+
+    /// The held board. It starts a refresh too, except in a lane that has just failed.
+    fn serve_stale(&mut self, now: Instant) -> Option<Served<P::Board>> {
+        let mut refreshing = true;
         for lane in &mut self.lanes.0 {
-            if !(takes_stale && lane.failure.as_ref().is_some_and(|failure| now < failure.at + backoff)) {
+            if lane.failure.as_ref().is_some_and(|failure| now < failure.at + self.policy.backoff) {
+                refreshing = false;
+            } else {
                 lane.wanted = lane.claimed;
             }
         }
-        let board = self.published.as_ref().filter(|_| takes_stale)?.board.clone();
-        Some(Ok(Served { board, fresh: false, refreshing: blocking.is_none(), error }))
+        let error = self.lanes.0.iter().find_map(|lane| Some(lane.failure.as_ref()?.error.clone()));
+        Some(Served { board: self.published.as_ref()?.board.clone(), fresh: false, refreshing, error })
+    }
+
+    /// For a read that will wait. It fails at once while a lane backs off from a failure, unless that lane has been
+    /// claimed since: such a claim may be the cure, so it gets a new attempt.
+    fn ask_for_work(&mut self, now: Instant) -> Result<()> {
+        for lane in &self.lanes.0 {
+            if let Some(failure) = &lane.failure
+                && now < failure.at + self.policy.backoff
+                && lane.claimed <= failure.ticket
+            {
+                return Err(failure.error.clone());
+            }
+        }
+        for lane in &mut self.lanes.0 {
+            lane.wanted = lane.claimed;
+        }
+        Ok(())
     }
 
     /// Gives the waiter's id.
@@ -82,6 +104,7 @@ impl<P: Products> Machine<P> {
         self.waiters_made
     }
 
+    /// Answers each waiter whose tickets the published board covers.
     pub fn serve_waiters(&mut self, now: Instant) {
         let Some(published) = self.published.as_ref().filter(|published| published.is_complete) else { return };
         let (board, revision) = (published.board.clone(), P::forge_revision(&published.board));
@@ -92,6 +115,7 @@ impl<P: Products> Machine<P> {
             let served = Served { board: board.clone(), fresh: true, refreshing: false, error: None };
             self.effects.wakers.push(Box::new(|| (waiter.reply)(Ok(served))));
         }
+        // One that is covered and still here waits for a forge revision, which only asking the provider again can bring.
         if self.policy.has_provider
             && self.waiters.iter().any(is_covered)
             && self.lanes[Lane::Sessions].not_before.is_none()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::drift::{self, Excused, Versions};
 use super::front_matter;
 use super::layout::Place;
 use super::project::Project;
@@ -11,7 +12,6 @@ use super::relations::{self, Relation};
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::json::Number;
 use crate::base::{DiagnosticCode, Result, limits, text};
-use crate::history::drift::{self, Excused, Versions};
 use crate::inputs::Entry;
 use crate::memo::Cx;
 
@@ -73,7 +73,7 @@ impl Declared {
 }
 
 pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Option<Arc<Declared>>> {
-    cx.memo(file.clone(), |cx, file| Ok(file.parse(cx, limits::TEXT_FILE, Declared::parse)?.map(Arc::new)))
+    cx.memo(file.clone(), |cx, file| file.parse_shared(cx, limits::TEXT_FILE, "", Declared::parse))
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize)]

@@ -1,9 +1,11 @@
 //! The spec tree: which nodes exist, what their files declare, and what history says of each.
 
+pub mod drift;
 pub mod fields;
 pub mod front_matter;
 mod ids;
 pub mod layout;
+pub mod messages;
 pub mod project;
 pub mod relations;
 pub mod settings;

@@ -1,41 +1,45 @@
 //! Turns the system's file events into hints and claims. All that is particular to a platform is in this module.
 //!
-//! Where there is no watcher, each lane is blind: a fresh read checks the whole record, and subscribers are served by
-//! polling it.
+//! Where there is no watcher, a fresh read checks the whole record, and subscribers are served by polling it.
 
 #[cfg(target_os = "linux")]
-mod linux;
+mod inotify;
+#[cfg(target_os = "linux")]
+mod mounts;
+#[cfg(target_os = "linux")]
+mod watches;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::base::log::Log;
 use crate::base::stats::Counters;
-use crate::inputs::FolderWatcher;
-use crate::scheduler::Lane;
+use crate::inputs::EntryWatcher;
 
-/// Claims a lane. Until the given time, files that it reads may be half written.
-pub type OnEvents = Box<dyn Fn(Lane, Option<Instant>) + Send + Sync>;
+/// Says that something which was read has changed. Until the given time, files may be half written. It runs under a lock
+/// that all caches share, so it must be quick.
+pub type OnEvents = Box<dyn Fn(Option<Instant>) + Send + Sync>;
 
+/// The one source of events of a process.
 pub trait Watcher: Send + Sync {
-    fn sentry(self: Arc<Self>, lane: Lane) -> Arc<dyn FolderWatcher>;
-    /// Once this returns, every write that finished before the call has been claimed.
+    /// One cache's share. It watches at most this many folders.
+    fn open_account(self: Arc<Self>, most_watches: usize, stats: Arc<Counters>) -> Arc<dyn Account>;
+    /// Once this returns, every write that finished before the call has been reported.
     fn drain(&self);
     fn close(&self);
 }
 
-/// `most_watches` caps the folders that are watched; the rest are checked.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-pub fn start(most_watches: usize, stats: &Arc<Counters>, log: &Log, on_events: OnEvents) -> Option<Arc<dyn Watcher>> {
+/// The watches of one cache.
+pub trait Account: Send + Sync {
+    /// Watches on behalf of one record.
+    fn for_inputs(self: Arc<Self>, on_events: OnEvents) -> Arc<dyn EntryWatcher>;
+    /// Ends all its watches, even those whose entries a board still holds.
+    fn close(&self);
+}
+
+/// It takes no descriptor and no thread until something is watched.
+pub fn of_platform() -> Option<Arc<dyn Watcher>> {
     #[cfg(target_os = "linux")]
-    match linux::Inotify::start(most_watches, stats.clone(), on_events) {
-        Ok(watcher) => return Some(watcher),
-        Err(error) => log.write(
-            crate::LogKind::Watch,
-            format!(
-                "cannot start inotify ({error}), so reads check the disk instead; raise fs.inotify.max_user_instances"
-            ),
-        ),
-    }
+    return Some(Arc::new(inotify::Inotify::default()));
+    #[cfg(not(target_os = "linux"))]
     None
 }

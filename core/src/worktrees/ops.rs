@@ -13,8 +13,9 @@ use crate::git::presence::Store;
 use crate::git::tree::{self, Difference};
 use crate::git::{Oid, RepoPath, config, refs};
 use crate::history::moves::{Committed, renames_in};
-use crate::history::{Blobs, History, Timeline, grafts};
+use crate::history::{Blobs, History, SharedHistory, Timeline, grafts};
 use crate::memo::Cx;
+use crate::spec::messages::acknowledged;
 use crate::spec::project::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -64,7 +65,8 @@ pub fn of(cx: &mut Cx, project: &Project, path: &Arc<str>, main_branch: &Option<
 fn timeline_of_clone(cx: &mut Cx, store: &Store) -> Result<Project> {
     let grafts = grafts(cx, &store.repository)?;
     cx.memo((store.clone(), grafts), |_, (store, grafts)| {
-        let history = History::new(store.objects.clone(), grafts.clone(), Box::new(|| ()));
+        let history =
+            History::new(Shared::new(SharedHistory::new(store.objects.clone(), grafts.clone(), acknowledged)));
         Ok(Shared::new(Timeline::new(Shared::new(history), store.clone())))
     })
 }

@@ -11,8 +11,8 @@ mod reader;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
 
 use gix_hash::Prefix;
 pub use gix_object::Kind as ObjectKind;
@@ -51,6 +51,8 @@ impl Unread {
     }
 }
 
+const MOST_LOOKUPS: usize = 8;
+
 type Packs = Arc<[Arc<Pack>]>;
 
 /// A reader with its own handle on the list of packs, since threads would contend for a shared one at every object.
@@ -71,12 +73,15 @@ pub struct Objects {
     packs: Mutex<Option<Packs>>,
     /// How often the list of packs has been replaced.
     pack_changes: AtomicU64,
-    readers: [Mutex<ReaderSlot>; 16],
+    readers: Box<[Mutex<ReaderSlot>]>,
 }
 
 impl Objects {
     pub fn new(format: gix_hash::Kind, folders: Vec<PathBuf>, replacements: Map<Oid, Oid>) -> Self {
-        let (packs, pack_changes, readers) = Default::default();
+        // Each reader has caches of its own, and more readers than cores would only add memory.
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(2, usize::from));
+        let readers = (0..(*CORES).clamp(2, 16)).map(|_| Mutex::default()).collect();
+        let (packs, pack_changes) = Default::default();
         Self { format, folders, replacements, packs, pack_changes, readers }
     }
 
@@ -124,10 +129,8 @@ impl Objects {
         loose: impl Fn(Object) -> T,
     ) -> Result<T, Unread> {
         let ReaderSlot { reader, packs: held, is_lean } = &mut *self.reader_slot();
-        for is_second_try in [false, true] {
-            if is_second_try {
-                self.rescan().map_err(Unread::Fault)?;
-            }
+        // A repack moves an object from one place to another, so it is missing only if the packs held still meanwhile.
+        for _ in 0..MOST_LOOKUPS {
             let changes = self.pack_changes.load(SeqCst);
             let (_, packs) = match held {
                 Some(held) if held.0 == changes => held,
@@ -147,15 +150,24 @@ impl Objects {
                 Err(Unread::Missing) => {}
                 found => return found.map(loose),
             }
+            self.rescan().map_err(Unread::Fault)?;
+            if self.pack_changes.load(SeqCst) == changes {
+                break;
+            }
         }
         Err(Unread::Missing)
     }
 
-    /// A thread goes back to the reader_slot that it had last, whose caches fit its work.
+    /// A thread goes back to the reader that it had last, whose caches fit its work.
     fn reader_slot(&self) -> MutexGuard<'_, ReaderSlot> {
         thread_local!(static LAST: Cell<usize> = const { Cell::new(0) });
-        let free = |slot: usize| self.readers[slot].try_lock().inspect(|_| LAST.set(slot));
-        free(LAST.get()).or_else(|| (0..self.readers.len()).find_map(free)).unwrap_or_else(|| self.readers[0].lock())
+        for slot in [LAST.get()].into_iter().chain(0..self.readers.len()) {
+            if let Some(reader) = self.readers[slot].try_lock() {
+                LAST.set(slot);
+                return reader;
+            }
+        }
+        self.readers[LAST.get()].lock()
     }
 
     /// Frees the caches, after a build that filled them with what will not be asked for again. Only a first walk of

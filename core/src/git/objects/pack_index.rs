@@ -7,7 +7,8 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+
+use once_cell::sync::OnceCell;
 
 use super::Unread;
 use crate::git::Oid;
@@ -25,7 +26,7 @@ pub struct PackIndex {
     /// For each byte, how many ids start with it or with a lower one.
     fan_out: Box<[u32; 256]>,
     /// Each entry of a page is a 32-bit offset and then an id, as in version 1. Together they cost one cache miss.
-    pages: Box<[OnceLock<Box<[u8]>>]>,
+    pages: Box<[OnceCell<Box<[u8]>>]>,
 }
 
 fn number_at(bytes: &[u8]) -> u32 {
@@ -43,7 +44,7 @@ impl PackIndex {
         if !fan_out.is_sorted() || u64::from(count) * (4 + format.len_in_bytes() as u64) > size {
             return Err(Unread::Missing);
         }
-        let pages = (0..count.div_ceil(PAGE_ENTRIES)).map(|_| OnceLock::new()).collect();
+        let pages = (0..count.div_ceil(PAGE_ENTRIES)).map(|_| OnceCell::new()).collect();
         Ok(Self { path, format, is_version_2, fan_out, pages })
     }
 
@@ -123,14 +124,8 @@ impl PackIndex {
     }
 
     fn entry(&self, position: u32) -> Result<(u32, &[u8]), Unread> {
-        let slot = &self.pages[(position / PAGE_ENTRIES) as usize];
-        let page = match slot.get() {
-            Some(page) => page,
-            None => {
-                let page = with_file(&self.path, |file| self.read_page(file, position - position % PAGE_ENTRIES))?;
-                slot.get_or_init(|| page)
-            }
-        };
+        let read = || with_file(&self.path, |file| self.read_page(file, position - position % PAGE_ENTRIES));
+        let page = self.pages[(position / PAGE_ENTRIES) as usize].get_or_try_init(read)?;
         let entry = &page[(position % PAGE_ENTRIES) as usize * self.entry_bytes()..][..self.entry_bytes()];
         Ok((number_at(entry), &entry[4..]))
     }

@@ -1,7 +1,7 @@
 //! One thread's means of reading objects: open packs, an inflater, and caches of blocks and of delta bases.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -213,7 +213,13 @@ impl Reader {
             Some(slot) => slot,
             None => {
                 self.files.truncate(OPEN_PACKS - 1);
-                self.files.insert(0, (pack.serial, File::open(&pack.path).map_err(unread)?));
+                self.files.insert(
+                    0,
+                    (
+                        pack.serial,
+                        File::options().read(true).custom_flags(libc::O_NONBLOCK).open(&pack.path).map_err(unread)?,
+                    ),
+                );
                 0
             }
         };
@@ -236,7 +242,7 @@ fn take_size(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 /// The instructions are those of `gitformat-pack`, "Deltified representation".
-pub fn apply_delta(base: &[u8], mut delta: &[u8], mut result: Vec<u8>) -> Result<Vec<u8>, Unread> {
+pub fn apply_delta<'a>(base: &'a [u8], mut delta: &'a [u8], mut result: Vec<u8>) -> Result<Vec<u8>, Unread> {
     let base_size = take_size(&mut delta);
     let size = take_size(&mut delta).filter(|_| base_size == Some(base.len() as u64)).ok_or(Unread::Missing)?;
     if size > limits::OBJECT {
@@ -244,22 +250,25 @@ pub fn apply_delta(base: &[u8], mut delta: &[u8], mut result: Vec<u8>) -> Result
     }
     result.clear();
     result.reserve_exact(size as usize);
-    let mut follow = || {
-        while let Some(&opcode) = delta.split_off_first() {
-            let piece = if opcode & 0x80 == 0 {
-                delta.split_off(..usize::from(opcode))?
-            } else {
-                let mut fields = [0; 8];
-                for bit in (0..7).filter(|bit| opcode & (1 << bit) != 0) {
-                    fields[bit] = *delta.split_off_first()?;
-                }
-                let fields = u64::from_le_bytes(fields);
-                let (offset, length) = (fields as u32 as usize, (fields >> 32) as usize);
-                base.get(offset..)?.get(..if length == 0 { 0x10000 } else { length })?
-            };
-            (result.len() + piece.len() <= size as usize).then(|| result.extend_from_slice(piece))?;
+    while let Some(&opcode) = delta.split_off_first() {
+        match piece(opcode, &mut delta, base) {
+            Some(piece) if result.len() + piece.len() <= size as usize => result.extend_from_slice(piece),
+            _ => return Err(Unread::Missing),
         }
-        (result.len() == size as usize).then_some(())
-    };
-    follow().map(|()| result).ok_or(Unread::Missing)
+    }
+    if result.len() == size as usize { Ok(result) } else { Err(Unread::Missing) }
+}
+
+/// The bytes that one instruction adds: its own, or a range of the base.
+fn piece<'a>(opcode: u8, delta: &mut &'a [u8], base: &'a [u8]) -> Option<&'a [u8]> {
+    if opcode & 0x80 == 0 {
+        return delta.split_off(..usize::from(opcode));
+    }
+    let mut fields = [0; 8];
+    for bit in (0..7).filter(|bit| opcode & (1 << bit) != 0) {
+        fields[bit] = *delta.split_off_first()?;
+    }
+    let fields = u64::from_le_bytes(fields);
+    let (offset, length) = (fields as u32 as usize, (fields >> 32) as usize);
+    base.get(offset..)?.get(..if length == 0 { 0x10000 } else { length })
 }

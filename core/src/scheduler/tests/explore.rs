@@ -10,10 +10,11 @@ use shuttle::sync::{Mutex, MutexGuard, mpsc};
 use shuttle::thread;
 
 use super::world::{BACKOFF, Board, Product, Versions, WATCHDOG, policy, produced};
+use crate::base::pool::Task;
 use crate::base::{Error, ErrorKind, Result};
+use crate::scheduler::driver::State;
 use crate::scheduler::machine::PerLane;
-use crate::scheduler::platform::{Join, Monitor};
-use crate::scheduler::shell::State;
+use crate::scheduler::platform::Platform;
 use crate::scheduler::{
     Consistency, Depth, Event, Job, Lane, Policy, Produced, Request, Scheduler, Served, Wakers, Work,
 };
@@ -26,16 +27,17 @@ fn below(limit: usize) -> usize {
 type Plain<T> = crate::base::sync::Mutex<T>;
 
 struct Sleeper {
-    until: Option<Instant>,
+    until: Instant,
     bell: mpsc::Sender<()>,
 }
 
 struct Clock {
     now: Instant,
     sleepers: Vec<Sleeper>,
+    alarm: Option<(Instant, Task)>,
 }
 
-thread_local!(static CLOCK: Plain<Clock> = Plain::new(Clock { now: Instant::now(), sleepers: Vec::new() }));
+thread_local!(static CLOCK: Plain<Clock> = Plain::new(Clock { now: Instant::now(), sleepers: Vec::new(), alarm: None }));
 
 fn with_clock<T>(work: impl FnOnce(&mut Clock) -> T) -> T {
     CLOCK.with(|clock| work(&mut clock.lock()))
@@ -48,18 +50,14 @@ fn ring(chosen: impl FnOnce(&mut Clock) -> Vec<Sleeper>) {
 /// A sleeper wakes only when it is rung for, or when the clock passes its own deadline.
 struct Explored<T>(Mutex<T>);
 
-impl<T: Send + 'static> Monitor<T> for Explored<T> {
+impl<T: Send + 'static> Platform<T> for Explored<T> {
     type Guard<'a> = MutexGuard<'a, T>;
-
-    fn new(value: T) -> Self {
-        Self(Mutex::new(value))
-    }
 
     fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap()
     }
 
-    fn sleep<'a>(&'a self, guard: MutexGuard<'a, T>, until: Option<Instant>) -> MutexGuard<'a, T> {
+    fn sleep<'a>(&'a self, guard: MutexGuard<'a, T>, until: Instant) -> MutexGuard<'a, T> {
         let (bell, rung) = mpsc::channel();
         with_clock(|clock| clock.sleepers.push(Sleeper { until, bell }));
         drop(guard);
@@ -67,16 +65,7 @@ impl<T: Send + 'static> Monitor<T> for Explored<T> {
         self.lock()
     }
 
-    fn wake_one(&self) {
-        let choice = below(64);
-        ring(|clock| {
-            Vec::from_iter(
-                (!clock.sleepers.is_empty()).then(|| clock.sleepers.swap_remove(choice % clock.sleepers.len())),
-            )
-        });
-    }
-
-    fn wake_all(&self) {
+    fn wake_sleepers(&self) {
         ring(|clock| std::mem::take(&mut clock.sleepers));
     }
 
@@ -84,17 +73,16 @@ impl<T: Send + 'static> Monitor<T> for Explored<T> {
         with_clock(|clock| clock.now)
     }
 
-    fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<Join> {
-        let thread = thread::spawn(work);
-        Ok(Box::new(|| thread.join().unwrap()))
+    fn spawn(&self, task: Task) {
+        thread::spawn(task);
     }
 
-    fn is_worker() -> bool {
-        false
+    fn set_alarm(&self, alarm: Option<(Instant, Task)>) {
+        with_clock(|clock| clock.alarm = alarm);
     }
 }
 
-type Explorer = Scheduler<Versions, Explored<State<Versions>>>;
+type Explorer = Arc<Scheduler<Versions, Explored<State<Versions>>>>;
 
 #[derive(Default)]
 struct Disk {
@@ -195,22 +183,26 @@ fn run_clock(disk: &Disk) {
         let step = Duration::from_millis([1, 30, 400, 1500][below(if disk.is_healthy.load(SeqCst) { 3 } else { 4 })]);
         ring(|clock| {
             clock.now += step;
-            clock.sleepers.extract_if(.., |sleeper| sleeper.until.is_some_and(|until| until <= clock.now)).collect()
+            clock.sleepers.extract_if(.., |sleeper| sleeper.until <= clock.now).collect()
         });
+        if let Some((_, alarm)) = with_clock(|clock| clock.alarm.take_if(|(time, _)| *time <= clock.now)) {
+            alarm();
+        }
         thread::yield_now();
     }
 }
 
 fn scenario() {
-    with_clock(|clock| *clock = Clock { now: Instant::now(), sleepers: Vec::new() });
+    with_clock(|clock| *clock = Clock { now: Instant::now(), sleepers: Vec::new(), alarm: None });
     let policy = Policy {
         watching: below(2) == 0,
         has_provider: below(2) == 0,
         patrol: (below(4) == 0).then_some(5 * WATCHDOG),
         ..policy()
     };
-    let (scheduler, disk) = (Arc::new(Explorer::new(policy)), Arc::new(Disk::default()));
-    scheduler.start(disk.clone()).unwrap();
+    let (scheduler, disk) =
+        (Arc::new(Scheduler::new(policy, |state| Explored(Mutex::new(state)))), Arc::new(Disk::default()));
+    scheduler.start(disk.clone());
     let spawn = |work: fn(&Explorer, &Disk)| {
         let (scheduler, disk) = (scheduler.clone(), disk.clone());
         thread::spawn(move || work(&scheduler, &disk))
@@ -222,7 +214,7 @@ fn scenario() {
     }
     if closes_early {
         (0..below(60)).for_each(|_| thread::yield_now());
-        scheduler.close();
+        drop(scheduler.close());
     }
     users.into_iter().for_each(|user| user.join().unwrap());
 
@@ -240,8 +232,8 @@ fn scenario() {
     while !closes_early && latest().is_none_or(|board| [board.structure.version, board.rows.version] != wanted) {
         thread::yield_now();
     }
-    scheduler.close();
-    scheduler.join();
+    drop(scheduler.close());
+    scheduler.join(with_clock(|clock| clock.now) + 2 * BACKOFF);
     assert_eq!(read(&scheduler, &plain, false).err().map(|error| error.kind()), Some(ErrorKind::Closed));
     while disk.busy.0.iter().any(|busy| busy.load(SeqCst)) {
         thread::yield_now();

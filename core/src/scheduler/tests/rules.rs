@@ -80,7 +80,7 @@ impl Rig {
                     let board = Board { structure: publication.structure, rows: publication.rows };
                     let broadcast = |board: &Board| {
                         self.frames.extend((self.frames.last() != Some(board)).then_some(*board));
-                        Vec::new()
+                        Ok(Vec::new())
                     };
                     self.machine.finish_publication(publication, Ok(board), broadcast, self.now);
                     continue;

@@ -1,4 +1,4 @@
-//! The flat list of past versions of one `eval.md`, by which a reading with no hash is judged.
+//! The past versions of one file as a flat list, much as `git log --follow` gives them. Merges are left out.
 
 use std::sync::Arc;
 
@@ -11,11 +11,16 @@ use crate::git::RepoPath;
 use crate::memo::Cx;
 
 /// Each version's commit and its path there, in the order of `git rev-list`.
-pub fn of(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result<Arc<[(CommitId, PathId)]>> {
-    cx.memo((timeline.clone(), Box::<RepoPath>::from(path)), |cx, (timeline, path)| {
-        let lineage = touches::lineage(cx, timeline, path, Among::EvalFiles, |_, _, _| true)?;
-        let view = timeline.view(cx, Topic::Order);
-        let (Some(&(target, _)), Some(order)) = (lineage.first(), &view.order) else { return Ok(Arc::default()) };
+pub fn of(
+    cx: &mut Cx,
+    timeline: &Shared<Timeline>,
+    path: &RepoPath,
+    among: Among,
+) -> Result<Arc<[(CommitId, PathId)]>> {
+    cx.memo((timeline.clone(), Box::<RepoPath>::from(path), among), |cx, (timeline, path, among)| {
+        let lineage = touches::lineage(cx, timeline, path, *among, |_, _, _| true)?;
+        let position = timeline.position(cx, Topic::Order);
+        let (Some(&(target, _)), Some(order)) = (lineage.first(), &position.order) else { return Ok(Arc::default()) };
 
         // A commit, a path that it left a version at, and where that version was moved from.
         let mut steps = Vec::new();
@@ -33,6 +38,8 @@ pub fn of(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result<A
         steps.sort_by_cached_key(|&(commit, path, _)| (order.rank(&graph, commit), graph.path(path).clone()));
         steps.dedup();
 
+        // Going back in time, `owned` holds the paths at which our file stands. A move hands that to the old path, and
+        // takes it from the new one, except that today's path always counts.
         let mut owned = Set::from_iter([target]);
         let mut versions = Vec::new();
         for (commit, path, moved_from) in steps {
@@ -41,12 +48,15 @@ pub fn of(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result<A
                 versions.push((commit, path));
             }
             if let Some(old) = moved_from {
-                for (path, ours) in [(old, is_ours), (path, path == target)] {
-                    if ours {
-                        owned.insert(path)
-                    } else {
-                        owned.remove(&path)
-                    };
+                if is_ours {
+                    owned.insert(old);
+                } else {
+                    owned.remove(&old);
+                }
+                if path == target {
+                    owned.insert(path);
+                } else {
+                    owned.remove(&path);
                 }
             }
         }

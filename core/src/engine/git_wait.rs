@@ -1,0 +1,115 @@
+//! Keeps a build from reading a work tree that git is in the middle of changing.
+
+use std::time::{Duration, SystemTime};
+
+use crate::base::{Map, Result, Run};
+use crate::git::activity::Activity;
+use crate::git::repository::Repository;
+use crate::inputs::Entry;
+
+const POLL: Duration = Duration::from_millis(1);
+
+/// The work trees that the last build read, each under its top folder and under its own git folder.
+#[derive(Default)]
+pub struct WorkTrees {
+    served: Option<Repository>,
+    by_folder: Map<Entry, Repository>,
+}
+
+impl WorkTrees {
+    pub fn new(served: &Repository, of_sessions: &[Repository]) -> Self {
+        let folders = |tree: &Repository| [(tree.root.clone(), tree.clone()), (tree.git.clone(), tree.clone())];
+        Self { served: Some(served.clone()), by_folder: of_sessions.iter().chain([served]).flat_map(folders).collect() }
+    }
+
+    /// The work tree that the entry belongs to, and whether it is one of its files rather than one of git's.
+    fn owner(&self, entry: &Entry) -> Option<(&Repository, bool)> {
+        let (folder, tree) = entry.ancestors().find_map(|folder| self.by_folder.get_key_value(folder))?;
+        Some((tree, *folder == tree.root && !entry.is_within(&tree.common)))
+    }
+}
+
+/// The work trees that one job has to mind: the served one, and those in which something has moved.
+pub struct GitWait<'a> {
+    known: &'a WorkTrees,
+    minded: Vec<Minded>,
+}
+
+struct Minded {
+    tree: Repository,
+    activity: Activity,
+    files_changed: Option<SystemTime>,
+}
+
+/// What a check found.
+#[derive(Default)]
+pub struct Moved {
+    pub work_files: bool,
+    /// In a work tree that was not minded when the check began, so that the check may have missed the end of a command.
+    pub in_new_tree: bool,
+}
+
+impl<'a> GitWait<'a> {
+    pub fn new(known: &'a WorkTrees) -> Self {
+        let mut wait = Self { known, minded: Vec::new() };
+        if let Some(served) = &known.served {
+            wait.mind(served);
+        }
+        wait
+    }
+
+    /// Returns whether it is new.
+    pub fn mind(&mut self, tree: &Repository) -> bool {
+        let is_new = self.minded.iter().all(|minded| minded.tree != *tree);
+        if is_new {
+            self.minded.push(Minded { tree: tree.clone(), activity: Activity::of(tree), files_changed: None });
+        }
+        is_new
+    }
+
+    pub fn note(&mut self, entries: &[Entry]) -> Moved {
+        let mut moved = Moved::default();
+        for entry in entries {
+            let Some((tree, is_work_file)) = self.known.owner(entry) else { continue };
+            moved.in_new_tree |= self.mind(tree);
+            moved.work_files |= is_work_file;
+            if let Some(minded) = self.minded.iter_mut().find(|minded| is_work_file && minded.tree == *tree) {
+                minded.files_changed = minded.files_changed.max(Some(entry.changed_at()));
+            }
+        }
+        moved
+    }
+
+    /// Looks again. Returns whether git has done anything since the last look.
+    pub fn look(&mut self) -> bool {
+        let mut has_acted = false;
+        for minded in &mut self.minded {
+            let now = Activity::of(&minded.tree);
+            has_acted |= std::mem::replace(&mut minded.activity, now) != now;
+        }
+        has_acted
+    }
+
+    /// Going by the last look.
+    pub fn is_busy(&self) -> bool {
+        let now = SystemTime::now();
+        self.minded.iter().any(|minded| {
+            let until = match self.known.served {
+                Some(_) => minded.activity.busy_until(minded.files_changed),
+                None => minded.activity.busy_at_start_until(),
+            };
+            // A time far ahead comes from another machine's clock, and says nothing.
+            until.is_some_and(|until| now < until && until < now + Duration::from_secs(1))
+        })
+    }
+
+    /// Waits until git seems to have finished, or `may_go_on` says no more.
+    pub fn wait(&mut self, run: &Run, may_go_on: impl Fn() -> bool) -> Result<()> {
+        while self.is_busy() && may_go_on() {
+            run.proceed()?;
+            std::thread::sleep(POLL);
+            self.look();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! Loads the index into a new history, and writes new facts to it off the read path.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use super::Context;
+use super::reader::Reader;
+use super::repositories::KeptHistory;
+use crate::base::log::LogKind;
+use crate::base::sync::Mutex;
+use crate::base::{Error, ErrorKind, Result, Run, Shared};
+use crate::git::repository::{self, Repository};
+use crate::git::{Oid, refs};
+use crate::history::{self, SharedHistory};
+use crate::index::{Condition, Contents, Feature, IndexFile, IndexStatus, Outcome};
+use crate::spec::messages::acknowledged;
+
+/// The least time between two writes. It also keeps the first from competing with the reader of the first board.
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const PAUSE: Duration = Duration::from_secs(2);
+
+pub struct IndexKeeping {
+    pub file: IndexFile,
+    head: Mutex<Option<Oid>>,
+    is_loaded: AtomicBool,
+    is_due: AtomicBool,
+    has_been_due: AtomicBool,
+    needs_rewrite: AtomicBool,
+    /// Held while loading or writing.
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    owed: Owed,
+    has_swept: bool,
+    last_failure: Option<Error>,
+}
+
+/// What the index is not known to hold yet, apart from the history's unsaved facts.
+#[derive(Default)]
+struct Owed {
+    indexed_head: Option<String>,
+    rewrite: [bool; 3],
+    repair: Option<String>,
+    rebuild: bool,
+}
+
+/// `None` if the index is turned off, or has no place.
+pub fn locate(context: &Context, repository: &Repository) -> Option<IndexFile> {
+    let options = &context.options;
+    if !options.index {
+        return None;
+    }
+    let main = if repository.common.name() == ".git" { repository.main_checkout() } else { &repository.root };
+    let inside = [repository.common.path(), repository.root.path(), main.path()];
+    IndexFile::locate(options.index_path.as_deref(), options.read_only, &context.environment, inside)
+}
+
+pub fn no_index() -> Error {
+    Error::new(ErrorKind::Index, "there is no index: it is turned off, or neither XDG_CACHE_HOME nor HOME is set")
+}
+
+/// It builds nothing and writes nothing.
+pub fn index_status(context: &Arc<Context>, thorough: bool) -> Result<IndexStatus> {
+    let reader = Reader::new(context.clone(), None);
+    let status = reader.graph.evaluate(&context.run, |cx| {
+        let (_, repository) = reader.locate(cx)?;
+        let history =
+            SharedHistory::new(repository::objects(cx, &repository)?, history::grafts(cx, &repository)?, acknowledged);
+        let head =
+            refs::head(cx, &repository).or_else(|error| if error.is_transient() { Ok(None) } else { Err(error) })?;
+        let file = locate(context, &repository).ok_or_else(no_index)?;
+        Ok(file.status(&history.scope(), head.map(|id| id.to_string()), thorough))
+    })?;
+    Ok(status.value)
+}
+
+impl IndexKeeping {
+    pub fn new(file: IndexFile) -> Self {
+        let (head, is_loaded, is_due, has_been_due, needs_rewrite, state) = Default::default();
+        Self { file, head, is_loaded, is_due, has_been_due, needs_rewrite, state }
+    }
+
+    /// Loads the index, unless that has been done. For a `rebuild` nothing is loaded, and the next write replaces the file.
+    pub fn load(&self, run: &Run, history: &SharedHistory, rebuild: bool) {
+        // Without the lock, which a write may hold for a while.
+        if self.is_loaded.load(SeqCst) {
+            return;
+        }
+        let owed = &mut self.state.lock().owed;
+        if self.is_loaded.load(SeqCst) {
+            return;
+        }
+        *owed = Owed { rewrite: [rebuild; 3], rebuild, ..Owed::default() };
+        if !rebuild {
+            let scope = history.scope();
+            let survey =
+                run.stats.index_us.time(|| self.file.load(&scope, &mut |feature, row| history.restore(feature, row)));
+            owed.indexed_head = survey.indexed_head().map(String::from);
+            owed.rewrite = Feature::ALL.map(|feature| !survey.serves(feature, &scope));
+            owed.repair = match survey.condition {
+                Condition::Damaged(cause) => Some(cause),
+                _ => survey.bad_rows.iter().any(|count| *count > 0).then(|| "rows failed their checksum".into()),
+            };
+        }
+        if self.file.write_ban.is_none() {
+            history.keep_unsaved();
+        }
+        self.is_loaded.store(true, SeqCst);
+    }
+
+    pub fn note_head(&self, head: Option<Oid>) {
+        *self.head.lock() = head;
+    }
+
+    pub fn rewrite_next_time(&self) {
+        self.needs_rewrite.store(true, SeqCst);
+    }
+
+    /// Writes what the index lacks, now.
+    pub fn save(&self, run: &Run, kept: &KeptHistory) -> Result<Outcome> {
+        let state = &mut *self.state.lock();
+        // In this order, so that a compaction in between leaves the rewrite for the next write.
+        if self.needs_rewrite.swap(false, SeqCst) {
+            state.owed.rewrite = [true; 3];
+        }
+        let (history, owed, head) = (kept.current(), &mut state.owed, self.head.lock().map(|id| id.to_string()));
+        let is_current =
+            owed.indexed_head == head && owed.rewrite == [false; 3] && owed.repair.is_none() && !history.has_unsaved();
+        if is_current && self.file.write_ban.is_none() && self.file.path.exists() {
+            return Ok(Outcome::Written);
+        }
+        let has_taken = std::cell::Cell::new(false);
+        let rows = |feature, is_whole| {
+            has_taken.set(true);
+            if is_whole { history.take_all(feature) } else { history.take_unsaved(feature) }
+        };
+        let contents = Contents {
+            scope: &history.scope(),
+            head: head.clone(),
+            rewrite: if history.is_mostly_unsaved() { [true; 3] } else { owed.rewrite },
+            rebuild: owed.rebuild,
+            repair: owed.repair.clone(),
+            rows: &rows,
+        };
+        let outcome = run.stats.index_us.time(|| self.file.save(contents));
+        if outcome == Ok(Outcome::Written) {
+            *owed = Owed { indexed_head: head, ..Owed::default() };
+            if !std::mem::replace(&mut state.has_swept, true) {
+                self.file.sweep_neighbours();
+            }
+        } else if outcome.is_err() || has_taken.get() {
+            // The next write will be whole, so there is no need to remember what is new.
+            owed.rewrite = [true; 3];
+            history.forget_unsaved();
+        }
+        outcome
+    }
+}
+
+impl KeptHistory {
+    fn writable_index(&self) -> Option<&IndexKeeping> {
+        self.index.as_ref().filter(|index| index.file.write_ban.is_none())
+    }
+
+    /// Has the index written after a pause. The time and any failure go to this cache's stats and log.
+    pub fn save_soon(this: &Shared<Self>, context: &Arc<Context>) {
+        let Some(index) = this.writable_index().filter(|index| !index.is_due.swap(true, SeqCst)) else { return };
+        let pause = if index.has_been_due.swap(true, SeqCst) { PAUSE } else { FIRST_PAUSE };
+        let (kept, context, pool) = (Arc::downgrade(&this.0), context.clone(), &context.process.pool);
+        // An alarm must not block.
+        let ring = move || context.process.pool.clone().spawn(Box::new(move || Self::save_when_due(&kept, &context)));
+        pool.set_alarm(Arc::as_ptr(&this.0).addr(), Instant::now() + pause, Box::new(ring));
+    }
+
+    fn save_when_due(kept: &Weak<Self>, context: &Arc<Context>) {
+        let Some(kept) = kept.upgrade().map(Shared) else { return };
+        if let Some(index) = &kept.index {
+            index.is_due.store(false, SeqCst);
+        }
+        if kept.save_or_log(context) == Some(Outcome::Busy) {
+            Self::save_soon(&kept, context);
+        }
+    }
+
+    /// A failure is logged once, not each time that it repeats.
+    pub fn save_or_log(&self, context: &Context) -> Option<Outcome> {
+        let index = self.writable_index()?;
+        let result = Error::catch(|| index.save(&context.run, self));
+        let failure = result.as_ref().err().cloned();
+        let earlier = std::mem::replace(&mut index.state.lock().last_failure, failure.clone());
+        if let Some(error) = failure.filter(|error| Some(error) != earlier.as_ref()) {
+            context.log.write(LogKind::Index, error.message());
+        }
+        result.ok()
+    }
+}

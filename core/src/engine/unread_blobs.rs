@@ -1,0 +1,36 @@
+//! The blobs that a view needed and could not read, as in a clone without blobs.
+
+use crate::base::{Diagnostic, DiagnosticCode, Result};
+use crate::git::os_path;
+use crate::memo::Cx;
+use crate::spec::project::Project;
+
+const MOST_NAMED: usize = 20;
+
+/// Reports the first `count`, and has the store watched for them. Returns whether one of them has come since.
+pub fn report_and_watch(cx: &mut Cx, project: &Project, count: usize) -> Result<bool> {
+    cx.memo((project.clone(), count), |cx, (project, _)| {
+        let (root, blobs) = (project.store.repository.root.path(), project.history.unread_blobs());
+        for (id, blob) in blobs.iter().take(MOST_NAMED) {
+            let (fault, remedy) = if blob.too_large {
+                ("is past the size limit", "list the file without selectors")
+            } else {
+                ("is missing or damaged", "fetch it (`git backfill` or `git fetch --refetch --no-filter`)")
+            };
+            let cause = format!(
+                "its past version {id} {fault}, so a rename or a merge of the file may be missed, and its selectors count as changed"
+            );
+            let file = root.join(os_path(blob.path.strip_prefix(b"/").unwrap_or(&blob.path)));
+            cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, &file, cause, remedy)]);
+        }
+        if blobs.len() > MOST_NAMED {
+            let cause = format!("{} more blobs cannot be read, as in a blobless clone", blobs.len() - MOST_NAMED);
+            cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, root, cause, "fetch them")]);
+        }
+        let mut has_come = false;
+        for (id, _) in blobs.iter().filter(|(_, blob)| !blob.too_large) {
+            has_come |= project.store.kind_of(cx, id)?.is_some();
+        }
+        Ok(has_come)
+    })
+}

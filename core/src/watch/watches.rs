@@ -1,0 +1,229 @@
+//! Who watches what. The kernel has one watch for a folder, however many caches, records and paths lead to it.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use inotify::{WatchDescriptor, WatchMask, Watches};
+
+use super::inotify::Inotify;
+use super::mounts::Mounts;
+use super::{Account, OnEvents};
+use crate::base::stats::Counters;
+use crate::base::sync::Mutex;
+use crate::base::{Map, Set, Shared};
+use crate::inputs::{Entry, EntryWatcher, Node};
+
+const EVENTS: WatchMask = WatchMask::CREATE
+    .union(WatchMask::DELETE)
+    .union(WatchMask::MOVE)
+    .union(WatchMask::MODIFY)
+    .union(WatchMask::CLOSE_WRITE)
+    .union(WatchMask::ATTRIB)
+    .union(WatchMask::DELETE_SELF)
+    .union(WatchMask::MOVE_SELF)
+    .union(WatchMask::DONT_FOLLOW)
+    .union(WatchMask::EXCL_UNLINK);
+
+/// Dropping an entry locks the table, so nothing in it holds one, and none is upgraded under its lock.
+#[derive(Default)]
+pub struct Table {
+    /// `None` unless inotify is running.
+    kernel: Option<Watches>,
+    mounts: Mounts,
+    watches: Map<i32, (WatchDescriptor, Vec<User>)>,
+    /// The accounts that are open, by their ids.
+    accounts: Map<u64, Usage>,
+    last_serial: u64,
+}
+
+struct Usage {
+    watches: usize,
+    stats: Arc<Counters>,
+}
+
+#[derive(Clone)]
+pub struct User {
+    serial: u64,
+    account: u64,
+    listener: Weak<Listener>,
+    entry: Weak<Node>,
+    path: Arc<Path>,
+}
+
+impl User {
+    pub fn upgrade(&self) -> Option<(Arc<Listener>, Entry)> {
+        Some((self.listener.upgrade()?, Shared(self.entry.upgrade()?)))
+    }
+}
+
+impl Table {
+    pub fn start(&mut self, kernel: Watches, mounts: Mounts) {
+        (self.kernel, self.mounts) = (Some(kernel), mounts);
+    }
+
+    pub fn users_of(&self, descriptor: i32) -> Vec<User> {
+        self.watches.get(&descriptor).map(|(_, users)| users.clone()).unwrap_or_default()
+    }
+
+    pub fn all_users(&self) -> Vec<User> {
+        self.watches.values().flat_map(|(_, users)| users).cloned().collect()
+    }
+
+    /// For a watch that the kernel has ended. Gives its users.
+    pub fn forget(&mut self, descriptor: i32) -> Vec<User> {
+        let users = self.users_of(descriptor);
+        self.remove_users(descriptor, |_| true);
+        users
+    }
+
+    /// Gives the users that are at, below or directly above a place that has changed.
+    pub fn replace_mounts(&mut self, mounts: Mounts) -> Vec<User> {
+        let old = std::mem::replace(&mut self.mounts, mounts);
+        let places = old.differences(&self.mounts);
+        let is_near = |path: &Path| places.iter().any(|place| path.starts_with(place) || place.parent() == Some(path));
+        self.watches.values().flat_map(|(_, users)| users).filter(|user| is_near(&user.path)).cloned().collect()
+    }
+
+    fn remove_users(&mut self, descriptor: i32, is_leaving: impl Fn(&User) -> bool) {
+        let Some((_, users)) = self.watches.get_mut(&descriptor) else { return };
+        let left: Set<u64> = users.extract_if(.., |user| is_leaving(user)).map(|user| user.account).collect();
+        for account in left.iter().filter(|&&account| users.iter().all(|user| user.account != account)) {
+            if let Some(usage) = self.accounts.get_mut(account) {
+                usage.watches -= 1;
+                usage.stats.watches.lower();
+            }
+        }
+        if users.is_empty()
+            && let Some((watch, _)) = self.watches.remove(&descriptor)
+            && let Some(kernel) = &mut self.kernel
+        {
+            let _ = kernel.remove(watch);
+        }
+    }
+
+    /// Gives the descriptor and the user's serial. `None` if there is nothing to watch.
+    fn add(&mut self, listener: &Arc<Listener>, entry: &Entry) -> Result<Option<(i32, u64)>, String> {
+        let account = &listener.account;
+        let (Some(kernel), Some(usage)) = (&mut self.kernel, self.accounts.get_mut(&account.id)) else {
+            return Ok(None);
+        };
+        if let Some(cause) = self.mounts.distrust(entry.path()) {
+            return Err(cause);
+        }
+        let watch = match kernel.add(entry.path(), EVENTS) {
+            Ok(watch) => watch,
+            // It has just gone, and its parent's watch says so.
+            Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENOTDIR)) => return Ok(None),
+            Err(error) if error.raw_os_error() == Some(libc::ENOSPC) => {
+                return Err("fs.inotify.max_user_watches is used up".into());
+            }
+            Err(error) => return Err(error.to_string()),
+        };
+        let descriptor = watch.get_watch_descriptor_id();
+        let (_, users) = self.watches.entry(descriptor).or_insert((watch, Vec::new()));
+        if users.iter().all(|user| user.account != account.id) {
+            if usage.watches >= account.most_watches {
+                self.remove_users(descriptor, |_| false);
+                return Err(format!("the limit of {} watches is used up", account.most_watches));
+            }
+            usage.watches += 1;
+            usage.stats.watches.bump();
+        }
+        self.last_serial += 1;
+        users.push(User {
+            serial: self.last_serial,
+            account: account.id,
+            listener: Arc::downgrade(listener),
+            entry: Arc::downgrade(&entry.0),
+            path: entry.path().into(),
+        });
+        Ok(Some((descriptor, self.last_serial)))
+    }
+}
+
+pub struct CacheWatches {
+    id: u64,
+    watcher: Arc<Inotify>,
+    most_watches: usize,
+}
+
+impl CacheWatches {
+    pub fn new(watcher: Arc<Inotify>, most_watches: usize, stats: Arc<Counters>) -> Self {
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let id = LAST_ID.fetch_add(1, Relaxed);
+        watcher.table.lock().accounts.insert(id, Usage { watches: 0, stats });
+        Self { id, watcher, most_watches }
+    }
+}
+
+impl Account for CacheWatches {
+    fn for_inputs(self: Arc<Self>, on_events: OnEvents) -> Arc<dyn EntryWatcher> {
+        Arc::new(Arc::new(Listener { account: self, on_events, unfinished: Mutex::default() }))
+    }
+
+    fn close(&self) {
+        let mut table = self.watcher.table.lock();
+        let has_own = |users: &[User]| users.iter().any(|user| user.account == self.id);
+        let descriptors =
+            Vec::from_iter(table.watches.iter().filter(|(_, (_, users))| has_own(users)).map(|(id, _)| *id));
+        for descriptor in descriptors {
+            table.remove_users(descriptor, |user| user.account == self.id);
+        }
+        table.accounts.remove(&self.id);
+    }
+}
+
+/// Receives the events for one record.
+pub struct Listener {
+    account: Arc<CacheWatches>,
+    on_events: OnEvents,
+    /// The names that are in the middle of a change, each with its folder's watch, and until when that is believed.
+    unfinished: Mutex<Map<(i32, u64), Instant>>,
+}
+
+impl Listener {
+    /// Says that a change of this name goes on for a while, or with `None` that it is over. Returns whether one was
+    /// going on.
+    pub fn note_progress(&self, name: (i32, u64), patience: Option<Duration>) -> bool {
+        match patience {
+            Some(patience) => self.unfinished.lock().insert(name, Instant::now() + patience).is_some(),
+            None => self.unfinished.lock().remove(&name).is_some(),
+        }
+    }
+
+    pub fn report(&self) {
+        let (mut unfinished, now) = (self.unfinished.lock(), Instant::now());
+        unfinished.retain(|_, until| *until > now);
+        (self.on_events)(unfinished.values().max().copied());
+    }
+}
+
+impl EntryWatcher for Arc<Listener> {
+    fn watch(&self, entry: &Entry) -> Result<Box<dyn Send + Sync>, String> {
+        let watcher = &self.account.watcher;
+        let is_running = watcher.table.lock().kernel.is_some();
+        if !is_running {
+            watcher.ensure_running()?;
+        }
+        let added = watcher.table.lock().add(self, entry)?;
+        Ok(Box::new(added.map(|(descriptor, serial)| Guard { watcher: watcher.clone(), descriptor, serial })))
+    }
+
+    fn is_mount_point(&self, file: &Path) -> bool {
+        self.account.watcher.table.lock().mounts.is_mount_point(file)
+    }
+}
+
+struct Guard {
+    watcher: Arc<Inotify>,
+    descriptor: i32,
+    serial: u64,
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        self.watcher.table.lock().remove_users(self.descriptor, |user| user.serial == self.serial);
+    }
+}
