@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use crate::base::{Map, Result, Run};
-use crate::git::activity::Activity;
+use crate::git::activity::{Activity, is_git_running};
 use crate::git::repository::Repository;
 use crate::inputs::Entry;
 
@@ -90,16 +90,19 @@ impl<'a> GitWait<'a> {
         has_acted
     }
 
-    /// Going by the last look.
+    /// Going by the last look, unless it has to look again to be sure.
     pub fn is_busy(&self) -> bool {
-        let now = SystemTime::now();
-        self.minded.iter().any(|minded| {
-            let until = match self.known.served {
-                Some(_) => minded.activity.busy_until(minded.files_changed),
-                None => minded.activity.busy_at_start_until(),
-            };
+        let (now, has_board) = (SystemTime::now(), self.known.served.is_some());
+        self.minded.iter().any(|Minded { tree, activity, files_changed }| {
+            let until = if has_board { activity.busy_until(*files_changed) } else { activity.busy_at_start_until() };
             // A time far ahead comes from another machine's clock, and says nothing.
-            until.is_some_and(|until| now < until && until < now + Duration::from_secs(1))
+            if until.is_some_and(|until| now < until && until < now + Duration::from_secs(1)) {
+                return true;
+            }
+            // In this order: a command that ends before the search has left new signs.
+            has_board
+                && activity.may_be_half_done(*files_changed)
+                && (is_git_running(tree.root.path()) || Activity::of(tree) != *activity)
         })
     }
 

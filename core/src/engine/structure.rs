@@ -71,7 +71,7 @@ struct Derived {
     addresses: Addresses,
     kept: Shared<KeptHistory>,
     unread_blobs: usize,
-    work_trees: Shared<WorkTrees>,
+    work_trees: WorkTrees,
 }
 
 impl StructureLane {
@@ -89,7 +89,7 @@ impl StructureLane {
         let mut pass = self.reader.begin(job, &known_trees);
         let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
         let Derived { structure, addresses, kept, unread_blobs, work_trees } = outcome.value;
-        state.work_trees = work_trees.0;
+        state.work_trees = Arc::new(work_trees);
         // Review rows that were derived meanwhile may have missed further blobs.
         let has_more_unread = structure.history.unread_blob_count() != unread_blobs;
         structure.history.note_built();
@@ -229,14 +229,13 @@ fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: 
     Ok(addresses)
 }
 
-fn work_trees(cx: &mut Cx, served: &Repository, roots: &Shared<[Arc<str>]>) -> Result<Shared<WorkTrees>> {
-    cx.memo((served.clone(), roots.clone()), |cx, (served, roots)| {
-        let mut of_sessions = Vec::new();
-        for root in roots.iter() {
+fn work_trees(cx: &mut Cx, served: &Repository, roots: &[Arc<str>]) -> Result<WorkTrees> {
+    let mut of_sessions = Vec::new();
+    for root in roots {
+        of_sessions.extend(cx.memo((served.clone(), root.clone()), |cx, (served, root)| {
             let root = served.root.resolve(cx, &**root)?;
-            of_sessions
-                .extend(repository::open(cx, &root, &served.environment).or_else(|error| error.unless_damage(None))?);
-        }
-        Ok(Shared::new(WorkTrees::new(served, &of_sessions)))
-    })
+            repository::open(cx, &root, &served.environment).or_else(|error| error.unless_damage(None))
+        })?);
+    }
+    Ok(WorkTrees::new(served, &of_sessions))
 }

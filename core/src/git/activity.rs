@@ -61,6 +61,18 @@ impl Activity {
         Self { locked, index_locked, index, head_moved, last_step }
     }
 
+    /// Whether these are the signs of a command that has rewritten files and has not moved HEAD. It has either not got
+    /// that far or, like `git restore`, has ended without doing so.
+    pub fn may_be_half_done(&self, files_changed: Option<SystemTime>) -> bool {
+        let is_young = |time: SystemTime| time.elapsed().is_ok_and(|age| age < STALE_LOCK);
+        let has_written = |changed| {
+            let under_lock = self.locked.is_some_and(|locked| is_young(locked) && self.has_rewritten(changed, locked));
+            let unfollowed = self.index.filter(|index| is_young(index.ended) && self.head_moved < Some(index.ended));
+            under_lock || unfollowed.is_some_and(|index| index.begun <= changed && changed <= index.ended + MOVING_HEAD)
+        };
+        self.last_step.is_some_and(is_young) || files_changed.is_some_and(has_written)
+    }
+
     /// Until when git has to be taken for busy, if these signs stay as they are. `files_changed` is when a file of the
     /// work tree that the board reads last changed, if one has since the last board.
     pub fn busy_until(&self, files_changed: Option<SystemTime>) -> Option<SystemTime> {
@@ -83,6 +95,19 @@ impl Activity {
         let just_before = self.index.filter(|index| index.ended + MOVING_HEAD >= locked);
         changed >= just_before.map_or(locked, |index| index.begun.min(locked))
     }
+}
+
+/// Whether a git process in this work tree is running, or waiting for the processor or the disk. On a busy machine that
+/// can outlast any fixed pause. One that waits for a hook, an editor or its input does not count. Only Linux tells.
+pub fn is_git_running(root: &Path) -> bool {
+    let is_git_there = |process: &Path| {
+        fs::read_link(process.join("cwd")).is_ok_and(|folder| folder == root)
+            && fs::read_to_string(process.join("stat"))
+                .is_ok_and(|stat| stat.contains(" (git) R ") || stat.contains(" (git) D "))
+    };
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let is_process = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes().iter().all(u8::is_ascii_digit);
+    processes.filter(is_process).any(|process| is_git_there(&process.path()))
 }
 
 fn change_time(metadata: &fs::Metadata) -> Option<SystemTime> {

@@ -86,11 +86,6 @@ impl SharedHistory {
         }
     }
 
-    /// How many commits it holds.
-    pub fn len(&self) -> usize {
-        self.graph.read().len()
-    }
-
     pub fn find(&self, id: &Oid) -> Option<CommitId> {
         self.graph.read().find(id)
     }

@@ -4,13 +4,13 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use inotify::{Event, EventMask};
-use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec};
+use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, epoll};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::mounts::Mounts;
@@ -102,8 +102,11 @@ impl Inotify {
     fn start(self: &Arc<Self>) -> io::Result<Running> {
         let (inotify, mount_table) = (inotify::Inotify::init()?, File::open(MOUNT_TABLE)?);
         let stop = Arc::new(rustix::event::eventfd(0, EventfdFlags::CLOEXEC)?);
+        // The thread waits through this, and so needs no share in `inotify`.
+        let has_events = epoll::create(epoll::CreateFlags::CLOEXEC)?;
+        epoll::add(&has_events, &inotify, epoll::EventData::new_u64(0), epoll::EventFlags::IN)?;
         // A poll uses up the news of a mount. The thread has its own copy, so that it takes none from a reader.
-        let waited_on = (inotify.as_fd().try_clone_to_owned()?, File::open(MOUNT_TABLE)?, stop.clone());
+        let waited_on = (has_events, File::open(MOUNT_TABLE)?, stop.clone());
         let (mounts, watcher) = (read_mounts(&mount_table)?, self.clone());
         let thread = run::spawn("boardcache-watch", move || watcher.listen(&waited_on.0, &waited_on.1, &waited_on.2))?;
         self.table.lock().start(inotify.watches(), mounts);

@@ -27,7 +27,7 @@ fn cost_of(cache: &Cache, change: impl FnOnce()) -> Stats {
 }
 
 #[test]
-fn c2_c45_a_quiet_read_does_no_work_and_the_text_is_joined_once() {
+fn a_quiet_read_does_no_work_and_the_text_is_joined_once() {
     let project = shop();
     for cache in [warm(&project, options(&project)), watched(&project)] {
         let first = cache.get_board().unwrap();
@@ -99,7 +99,7 @@ fn one_commit_reads_only_its_own_objects_however_long_the_history() {
 }
 
 #[test]
-fn c42_c43_repeating_each_reading_tenfold_reads_no_more_objects() {
+fn repeating_each_reading_tenfold_reads_no_more_objects() {
     let project = sized(20);
     let spend = || {
         let cache = open(&project, options(&project).threads(1));
@@ -130,7 +130,7 @@ fn a_wide_folder_is_read_no_more_often_than_a_narrow_one() {
 }
 
 #[test]
-fn c44_a_text_is_parsed_once_however_many_selectors_and_builds_ask() {
+fn a_text_is_parsed_once_however_many_selectors_and_builds_ask() {
     let project = shop();
     let names = ["adds", "second", "third"];
     project.scenarios("app/cart", &names.map(|name| (name, "src/cart.ts#a")));
@@ -172,7 +172,7 @@ fn renames_are_scored_only_for_paths_that_somebody_asks_about() {
 }
 
 #[test]
-fn c4_c9_a_claim_over_nothing_that_was_read_is_discharged() {
+fn a_claim_over_nothing_that_was_read_is_discharged() {
     let project = shop();
     let cache = warm(&project, options(&project));
     let before = cache.get_board().unwrap();
@@ -188,7 +188,7 @@ fn c4_c9_a_claim_over_nothing_that_was_read_is_discharged() {
 }
 
 #[test]
-fn c8_the_inputs_pick_the_work_whatever_the_scope() {
+fn the_inputs_pick_the_work_whatever_the_scope() {
     let project = shop();
     project.session("s1");
     let cache = warm(&project, options(&project));
@@ -201,7 +201,7 @@ fn c8_the_inputs_pick_the_work_whatever_the_scope() {
 }
 
 #[test]
-fn c18_c19_c22_a_splice_reads_no_git_and_equals_a_build_even_when_it_subtracts() {
+fn a_splice_reads_no_git_and_equals_a_build_even_when_it_subtracts() {
     let project = shop();
     project.session("s1").node("app/new", "");
     let second = project.session("s2");
@@ -218,11 +218,12 @@ fn c18_c19_c22_a_splice_reads_no_git_and_equals_a_build_even_when_it_subtracts()
     });
     assert_eq!((spent.splices, spent.builds + spent.discharges, spent.objects_read), (1, 0, 0));
     assert_as_new(&project, &cache);
-    assert_eq!(cost(&cache, || drop(cache.read(Read::new(Consistency::Verified)))).builds, 0);
+    let spent = cost(&cache, || drop(cache.read(Read::new(Consistency::Verified)).unwrap()));
+    assert_eq!((spent.builds, spent.discharges), (0, 1), "the session that left is no reason to build");
 }
 
 #[test]
-fn c39_c40_the_board_is_the_same_on_any_number_of_threads_and_from_packs() {
+fn the_board_is_the_same_on_any_number_of_threads_and_from_packs() {
     let project = sized(60);
     let [one, many] =
         [1, 8].map(|threads| bytes(&open(&project, options(&project).threads(threads)).get_board().unwrap()));

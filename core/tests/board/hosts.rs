@@ -37,7 +37,7 @@ fn forge(revision: u64) -> String {
 }
 
 #[test]
-fn c10_a_sessions_claim_asks_the_provider_once_and_a_watched_spec_edit_never() {
+fn a_sessions_claim_asks_the_provider_once_and_a_watched_spec_edit_never() {
     let project = shop();
     project.session("s1");
     let (cache, requests) = provided(&project, options(&project).watch(true));
@@ -51,7 +51,7 @@ fn c10_a_sessions_claim_asks_the_provider_once_and_a_watched_spec_edit_never() {
 }
 
 #[test]
-fn c15_f1_a_retitled_forge_issue_passes_the_fence_though_the_stamp_stands() {
+fn a_retitled_forge_issue_passes_the_fence_though_the_stamp_stands() {
     let project = shop();
     let (cache, requests) = provided(&project, options(&project));
     let (_, answer) = begin(&cache, Read::default().forge_revision(2));
@@ -82,7 +82,7 @@ fn a_provider_that_fails_in_any_way_fails_the_read_and_keeps_the_board() {
 }
 
 #[test]
-fn c31_c46_f9_a_hung_provider_blocks_no_caller_and_the_watchdog_cancels_it() {
+fn a_hung_provider_blocks_no_caller_and_the_watchdog_cancels_it() {
     let (project, log) = (shop(), Logbook::default());
     let options = options(&project).watch(true).build_timeout(Duration::from_secs(2)).retry_backoff(Duration::ZERO);
     let (cache, requests) = provided(&project, log.attach(options));
@@ -104,7 +104,7 @@ fn c31_c46_f9_a_hung_provider_blocks_no_caller_and_the_watchdog_cancels_it() {
 }
 
 #[test]
-fn c12_a_record_edited_under_a_long_unwatched_refresh_is_found_by_the_next_read() {
+fn a_record_edited_under_a_long_unwatched_refresh_is_found_by_the_next_read() {
     let project = shop();
     project.session("s1");
     let (cache, requests) = provided(&project, options(&project));

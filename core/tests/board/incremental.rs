@@ -6,35 +6,42 @@ use crate::support::*;
 
 #[test]
 fn every_kind_of_cache_keeps_up_with_random_changes() {
-    for seed in seeds(6) {
-        let project = Project::new();
-        let mut churn = Churn::new(&project, seed);
-        let (told, watching) = (warm(&project, options(&project)), watched(&project));
-        let polling = warm(&project, options(&project).watch(true).max_watches(0));
-        // This one builds while git is at work, and so meets every half-finished state.
-        let eager = open(&project, options(&project).watch(true).retry_backoff(Duration::ZERO));
-        let (subscription, mut mirror) = (eager.subscribe_deltas().unwrap(), Mirror::default());
-        for step in 0..120 {
-            let what = format!("seed {seed}, step {step}: {}", churn.step());
-            let expected = first_board(&project, &project).unwrap();
-            told.invalidate(Scope::Full).unwrap();
-            let restarted = open(&project, options(&project).index(true).index_path(project.sandbox.path("index")));
-            for (name, cache) in [
-                ("told", &told),
-                ("watching", &watching),
-                ("polling", &polling),
-                ("eager", &eager),
-                ("restarted", &restarted),
-            ] {
-                let board = cache.get_board().unwrap_or_else(|error| panic!("{name}, {what}: {error}"));
-                assert_eq!(bytes(&board), bytes(&expected), "{name}, {what}");
-                assert_eq!(board.diagnostics(), expected.diagnostics(), "{name}, {what}");
-            }
-            let board = eager.get_board().unwrap();
-            while let Some(frame) = subscription.next_within(Duration::ZERO).unwrap() {
-                mirror.apply(frame.data());
-            }
-            assert_eq!((mirror.tag.as_deref(), mirror.board()), (Some(board.tag()), Seen::of(&board).board), "{what}");
+    in_own_process(|| seeds(6).for_each(keep_up));
+}
+
+fn keep_up(seed: u64) {
+    let project = Project::new();
+    let mut churn = Churn::new(&project, seed);
+    let _pauses = Pauses::start(seed, Duration::from_millis(4));
+    // These four share one history.
+    let shared = || options(&project).share(true);
+    let (told, watching) = (warm(&project, shared()), warm(&project, shared().watch(true)));
+    let polling = warm(&project, shared().watch(true).max_watches(0));
+    // This one builds while git is at work, and so meets every half-finished state.
+    let eager = open(&project, shared().watch(true).retry_backoff(Duration::ZERO));
+    let (subscription, mut mirror) = (eager.subscribe_deltas().unwrap(), Mirror::default());
+    for step in 0..120 {
+        let what = format!("seed {seed}, step {step}: {}", churn.step());
+        let expected = first_board(&project, &project).unwrap();
+        told.invalidate(Scope::Full).unwrap();
+        let restarted = open(&project, options(&project).index(true).index_path(project.sandbox.path("index")));
+        let caches = [
+            ("told", &told),
+            ("watching", &watching),
+            ("polling", &polling),
+            ("eager", &eager),
+            ("restarted", &restarted),
+        ];
+        for (name, cache) in caches {
+            let board = cache.get_board().unwrap_or_else(|error| panic!("{name}, {what}: {error}"));
+            assert_eq!(bytes(&board), bytes(&expected), "{name}, {what}");
+            assert_eq!(board.diagnostics(), expected.diagnostics(), "{name}, {what}");
         }
+        let board = eager.get_board().unwrap();
+        while let Some(frame) = subscription.next_within(Duration::ZERO).unwrap() {
+            mirror.apply(frame.data());
+        }
+        assert_eq!((mirror.tag.as_deref(), mirror.board()), (Some(board.tag()), Seen::of(&board).board), "{what}");
+        assert_eq!(eager.stats().failures, 0, "{what}");
     }
 }

@@ -233,6 +233,21 @@ fn nobody_waits_for_a_lock_that_another_holds() {
 }
 
 #[test]
+fn an_update_waits_for_a_program_that_is_reading_the_index() {
+    let mut indexed = Indexed::new();
+    indexed.commit();
+    let reader = Connection::open(&indexed.file).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM sqlite_schema").unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            drop(reader);
+        });
+        assert!(indexed.act(IndexAction::Update).unwrap().index_matches_workspace);
+    });
+}
+
+#[test]
 fn facts_are_not_taken_over_from_other_grafts_or_attributes() {
     let mut indexed = Indexed::new();
     let project = &indexed.project;

@@ -16,7 +16,7 @@ pub fn census(folder: &Path) -> BTreeMap<PathBuf, (SystemTime, Option<Vec<u8>>)>
 }
 
 #[test]
-fn c1_ten_readers_at_once_share_one_build() {
+fn ten_readers_at_once_share_one_build() {
     let project = shop();
     let cache = open(&project, options(&project).watch(true));
     let boards = std::thread::scope(|scope| {
@@ -27,7 +27,7 @@ fn c1_ten_readers_at_once_share_one_build() {
 }
 
 #[test]
-fn c16_outside_a_repository_reads_fail_until_there_is_one() {
+fn outside_a_repository_reads_fail_until_there_is_one() {
     let project = Project::new();
     project.remove(".git");
     let cache = open(&project, options(&project).watch(true));
@@ -46,7 +46,7 @@ fn c16_outside_a_repository_reads_fail_until_there_is_one() {
 }
 
 #[test]
-fn c29_w8_a_bad_config_keeps_the_last_board_as_stale_and_mending_it_is_enough() {
+fn a_bad_config_keeps_the_last_board_as_stale_and_mending_it_is_enough() {
     let project = shop();
     let cache = watched(&project);
     let subscription = cache.subscribe_deltas().unwrap();
@@ -60,7 +60,7 @@ fn c29_w8_a_bad_config_keeps_the_last_board_as_stale_and_mending_it_is_enough() 
 }
 
 #[test]
-fn c34_c35_each_publication_logs_one_row_and_each_slow_producer_one_warning() {
+fn each_publication_logs_one_row_and_each_slow_producer_one_warning() {
     let (project, log) = (shop(), Logbook::default());
     project.session("s1");
     let cache = warm(&project, log.attach(options(&project).watch(true).debug(true).budget(Duration::ZERO)));

@@ -62,6 +62,7 @@ fn nesting_past_a_limit_is_refused_in_folders_json_and_source() {
 #[test]
 fn review_rows_that_would_repeat_a_long_text_past_the_limit_are_refused_before_they_are_derived() {
     let project = shop();
+    project.scenarios("app/login", &[("enters", "")]);
     let header = format!("---\nscenarios:\n  - name: adds\n    expected: {}\n---\n", "x".repeat(1 << 20));
     project.write(".spec/app/cart/eval.md", header);
     project.write(".spec/app/cart/evals.ndjson", project.read(".spec/app/cart/evals.ndjson").repeat(600));
@@ -70,7 +71,7 @@ fn review_rows_that_would_repeat_a_long_text_past_the_limit_are_refused_before_t
     let refusal = board.review_json().unwrap_err();
     assert!(refusal.message().contains("512 MiB") && refusal.message().contains("cart"), "{refusal}");
     assert_eq!(cache.stats().review_nodes, 0);
-    assert!(board.node_review("login").is_ok());
+    assert!(board.node_review("cart").is_err() && board.node_review("login").unwrap().is_some());
 }
 
 #[test]
@@ -99,7 +100,6 @@ fn no_link_or_path_brings_in_a_file_from_outside() {
     project.record("s1", json!({"session_id": "../../../../outside"}));
     project.record("s2", json!({}));
     project.link(project.record_path("s2").with_file_name("prompt").to_str().unwrap(), outside.join("prompt"));
-    project.node("app", "code: [../outside/spec.md#x, /etc/passwd#x]");
     let assert_tight = || {
         let seen = see(&project);
         assert!(!format!("{} {} {:?}", seen.board, seen.review, seen.diagnostics).contains("hunter2"));
@@ -109,6 +109,20 @@ fn no_link_or_path_brings_in_a_file_from_outside() {
     project.remove(".spec/.issues");
     project.link(".spec/.issues", &outside);
     assert_tight();
+}
+
+#[test]
+fn a_selector_reads_no_source_from_outside() {
+    let project = shop();
+    let (outside, head) = (project.sandbox.path("outside.ts"), project.git("rev-parse HEAD"));
+    project.write(&outside, functions(0, 0));
+    let absolute = format!("{}#a", outside.display());
+    let scenarios = [("up", "../outside.ts#a"), ("absolute", &absolute), ("own", "src/cart.ts#a")];
+    project.scenarios("app/cart", &scenarios);
+    scenarios.iter().for_each(|(name, _)| project.reading("app/cart", name, &head, json!({})));
+    let cache = warm(&project, options(&project));
+    now(&cache).assert_reports(&["outside.ts", "is outside the project"]);
+    assert_eq!(cache.stats().source_parses, 1);
 }
 
 #[test]

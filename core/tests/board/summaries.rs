@@ -17,7 +17,7 @@ fn answer(total: u64) -> String {
 }
 
 #[test]
-fn c37_c38_summaries_are_computed_only_for_a_subscriber_and_two_at_a_time() {
+fn summaries_are_computed_only_for_a_subscriber_and_two_at_a_time() {
     let project = shop();
     ["s1", "s2", "s3", "s4"].iter().for_each(|id| drop(project.session(id)));
     let (summariser, requests) = requests();

@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use boardcache::{Board, Cache, Consistency, ErrorKind, LogKind, Options, Read, Scope, Stats, Subscription};
-pub use boardcache_testkit::{Churn, Mirror, Project, Tree, eventually, seeds};
+pub use boardcache_testkit::{Churn, Mirror, Pauses, Project, Tree, Usage, eventually, in_own_process, seeds};
 pub use serde_json::{Value, json};
 
 /// Only keeps a failing test from hanging.

@@ -43,7 +43,7 @@ fn a_finished_write_is_in_the_next_read_ten_thousand_times() {
 }
 
 #[test]
-fn so_it_is_with_no_watcher_at_all_or_too_few_watches() {
+fn a_finished_write_is_in_the_next_read_with_no_watcher_at_all_or_too_few_watches() {
     write_then_read(|options| options.max_watches(0), 200);
     write_then_read(|options| options.max_watches(5), 200);
 }
@@ -61,7 +61,7 @@ fn where_events_are_missing_subscribers_are_polled_for_and_stale_reads_say_so() 
 }
 
 #[test]
-fn c5_c11_every_input_is_noticed_by_events_and_by_a_verified_read() {
+fn every_input_is_noticed_by_events_and_by_a_verified_read() {
     let project = shop();
     let tree = project.session("s1");
     let beside = project.record_path("s1").with_file_name("prompt");
@@ -92,7 +92,7 @@ fn c5_c11_every_input_is_noticed_by_events_and_by_a_verified_read() {
 }
 
 #[test]
-fn c6_f4_an_edit_that_keeps_size_and_mtime_is_found() {
+fn an_edit_that_keeps_size_and_mtime_is_found() {
     let project = shop();
     let tree = project.session("s1");
     // Only then do stamps vouch for anything.
@@ -111,7 +111,7 @@ fn c6_f4_an_edit_that_keeps_size_and_mtime_is_found() {
 }
 
 #[test]
-fn f2_an_uncommitted_rename_of_a_selected_unit_moves_the_counts() {
+fn an_uncommitted_rename_of_a_selected_unit_moves_the_counts() {
     let project = shop();
     let cache = watched(&project);
     project.replace("src/cart.ts", "function a", "function z");
@@ -119,7 +119,7 @@ fn f2_an_uncommitted_rename_of_a_selected_unit_moves_the_counts() {
 }
 
 #[test]
-fn f3_folders_that_are_made_anew_stay_watched() {
+fn folders_that_are_made_anew_stay_watched() {
     let project = shop();
     let cache = watched(&project);
     for (round, gone) in [".spec/app/login", ".spec/app", ".spec"].repeat(20).into_iter().enumerate() {
@@ -147,7 +147,7 @@ fn a_retargeted_link_above_the_project_is_followed() {
 }
 
 #[test]
-fn f5_c24_c41_worktrees_are_watched_from_their_record_on_and_let_go_after() {
+fn worktrees_are_watched_from_their_record_on_and_let_go_after() {
     let project = shop();
     let cache = watched(&project);
     let mut watches = Vec::new();
@@ -168,7 +168,7 @@ fn f5_c24_c41_worktrees_are_watched_from_their_record_on_and_let_go_after() {
 }
 
 #[test]
-fn f6_deepening_a_shallow_clone_moves_the_board_under_a_fixed_head() {
+fn deepening_a_shallow_clone_moves_the_board_under_a_fixed_head() {
     let project = shop();
     let clone = project.clone_as("clone", "--depth 1");
     let cache = Cache::open(&clone.root, options(&project).watch(true)).unwrap();
@@ -180,7 +180,7 @@ fn f6_deepening_a_shallow_clone_moves_the_board_under_a_fixed_head() {
 }
 
 #[test]
-fn f10_writes_that_the_board_does_not_read_cause_no_work_no_frame_and_no_stale_answer() {
+fn writes_that_the_board_does_not_read_cause_no_work_no_frame_and_no_stale_answer() {
     let project = shop();
     let cache = watched(&project);
     let subscription = cache.subscribe_deltas().unwrap();

@@ -74,7 +74,7 @@ fn a_session_that_leaves_takes_the_diagnostics_of_its_worktree_along() {
 }
 
 #[test]
-fn f7_a_damaged_worktree_or_a_loop_of_links_costs_only_itself() {
+fn a_damaged_worktree_or_a_loop_of_links_costs_only_itself() {
     let project = shop();
     ["good", "forgotten", "torn", "unrelated"].iter().for_each(|id| project.session(id).node("app/new", ""));
     project.remove(".git/worktrees/forgotten");

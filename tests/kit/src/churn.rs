@@ -47,7 +47,7 @@ impl<'a> Churn<'a> {
 
     /// Makes one change, and says which.
     pub fn step(&mut self) -> &'static str {
-        let steps: [Step; 21] = [
+        let steps: [Step; 24] = [
             (8, "edit a spec", Self::edit_spec),
             (3, "move a node", Self::move_node),
             (1, "remove a node", |churn, tree| tree.remove(format!(".spec/{}", churn.pick(&churn.folders[1..])))),
@@ -76,7 +76,12 @@ impl<'a> Churn<'a> {
             (10, "work in a session", Self::work_in_session),
             (1, "end a session", Self::end_session),
             (1, "change the config", Self::change_config),
-            (1, "tidy the repository", Self::tidy),
+            (3, "tidy the repository", Self::tidy),
+            (2, "rewrite and prune", Self::rewrite_and_prune),
+            (2, "rename the branch", Self::rename_branch),
+            (2, "swap a folder", |churn, tree| {
+                churn.swap_folder(tree, &[".spec", "src", ".git", ".git/refs", ".git/objects", ""])
+            }),
             (1, "store evidence", |churn, tree| {
                 tree.write(format!(".git/spexcode/evidence/e{}", churn.rng.u8(..3)), "")
             }),
@@ -86,6 +91,21 @@ impl<'a> Churn<'a> {
         let (_, name, change) = step.expect("the ticket is below the total");
         change(self, self.project);
         name
+    }
+
+    /// Makes one change after which no version of the node `clock` is lower than before, and none of its files is gone.
+    pub fn step_forward(&mut self) {
+        let tree = self.project;
+        match self.rng.u8(..10) {
+            0 => drop(tree.git("pack-refs --all")),
+            1 => self.rewrite_and_prune(tree),
+            2 => self.rename_branch(tree),
+            3 => self.swap_folder(tree, &[".git", ".git/refs", ".git/objects", ""]),
+            _ => {
+                tree.node("clock", &format!("title: {}", self.commits.len()));
+                self.commit(tree);
+            }
+        }
     }
 
     /// Takes every branch back to `commit`, and ends the sessions' worktrees.
@@ -299,6 +319,36 @@ impl<'a> Churn<'a> {
                     json!({"mainBranch": self.pick(&BRANCHES), "dashboard": {"title": self.node_id()}}).to_string(),
                 );
             }
+        }
+    }
+
+    /// Leaves no trace of the old HEAD, nor of its tree.
+    fn rewrite_and_prune(&mut self, tree: &Tree) {
+        self.edit_source(tree);
+        tree.git("add -A");
+        tree.try_git("commit -q --amend --allow-empty -m rewritten");
+        tree.try_git("reflog expire --expire=now --all");
+        tree.try_git("gc -q --prune=now");
+    }
+
+    fn rename_branch(&mut self, tree: &Tree) {
+        let Some(branch) = tree.try_git("symbolic-ref -q --short HEAD") else { return };
+        let unused = BRANCHES.into_iter().find(|name| tree.try_git(&format!("rev-parse -q --verify {name}")).is_none());
+        if tree.try_git("branch -m renamed").is_some() {
+            tree.git(&format!("branch -m {}", unused.unwrap_or(&branch)));
+        }
+    }
+
+    /// Puts a copy in the place of a folder, as a restore from a backup does.
+    fn swap_folder(&mut self, tree: &Tree, among: &[&str]) {
+        let folder = tree.path(self.pick(among));
+        let folder = folder.components().as_path();
+        let [copy, old] = ["copy", "old"].map(|name| self.project.sandbox.path(name));
+        if folder.exists() {
+            let copied = std::process::Command::new("cp").arg("-a").args([folder, &copy]).status();
+            assert!(copied.is_ok_and(|status| status.success()), "cp fails");
+            std::fs::rename(folder, &old).and_then(|()| std::fs::rename(&copy, folder)).expect("the folder is moved");
+            self.project.remove(old);
         }
     }
 

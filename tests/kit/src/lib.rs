@@ -2,10 +2,14 @@
 
 mod churn;
 mod mirror;
+mod pauses;
+mod process;
 mod project;
 
 pub use churn::Churn;
 pub use mirror::Mirror;
+pub use pauses::Pauses;
+pub use process::{Usage, in_own_process, in_own_process_under};
 pub use project::{Project, Tree};
 
 /// The seeds of a property test: `default` of them, or as many as `BOARDCACHE_SEEDS` says, from `BOARDCACHE_FIRST_SEED`.

@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
@@ -70,6 +70,32 @@ impl Tree {
         let output = self.run(&["commit", "-q", "--allow-empty", "--cleanup=verbatim", "-m", message]);
         assert!(output.status.success(), "git commit: {}", String::from_utf8_lossy(&output.stderr));
         self.git("rev-parse HEAD")
+    }
+
+    /// Runs git with `input` on its standard input, and gives the trimmed output.
+    #[track_caller]
+    pub fn feed(&self, line: &str, input: &str) -> String {
+        let mut command = self.command(&line.split(' ').collect::<Vec<_>>());
+        let mut git = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("git runs");
+        git.stdin.take().expect("a pipe").write_all(input.as_bytes()).expect("git reads it");
+        let output = git.wait_with_output().expect("git ends");
+        assert!(output.status.success(), "git {line}");
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    /// Points `branch` to a new line of `count` commits on top of `base`, quickly, and gives the last one's id. With a
+    /// `file`, each commit changes it. The work tree stays as it is.
+    pub fn import_commits(&self, branch: &str, base: &str, count: usize, file: Option<&str>) -> String {
+        let (time, mut stream) =
+            (self.clock.fetch_add(60, Relaxed), format!("reset refs/heads/{branch}\nfrom {base}\n"));
+        for number in 0..count {
+            stream += &format!("commit refs/heads/{branch}\ncommitter test <test@example.test> {time} +0000\ndata 0\n");
+            if let Some(file) = file {
+                stream += &format!("M 644 inline {file}\ndata <<END\n{time} {number}\nEND\n");
+            }
+        }
+        self.feed("fast-import --quiet --force", &stream);
+        self.git(&format!("rev-parse {branch}"))
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {

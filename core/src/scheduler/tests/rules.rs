@@ -132,7 +132,7 @@ impl Rig {
 }
 
 #[test]
-fn c1_c27_cold_reads_of_any_kind_wait_for_one_build() {
+fn cold_reads_of_any_kind_wait_for_one_build() {
     let mut rig = Rig::cold(policy());
     let reads: Vec<_> = [Fresh, StaleOk].repeat(5).into_iter().map(|consistency| rig.read(consistency)).collect();
     rig.finish(Sessions, 1);
@@ -143,7 +143,7 @@ fn c1_c27_cold_reads_of_any_kind_wait_for_one_build() {
 }
 
 #[test]
-fn c2_c3_a_claim_starts_nothing_until_somebody_reads() {
+fn a_claim_starts_nothing_until_somebody_reads() {
     let mut rig = Rig::warm(policy());
     rig.pass(Duration::from_secs(3600));
     assert_eq!(versions(&rig.read(Fresh)), Some((1, 1)));
@@ -154,7 +154,7 @@ fn c2_c3_a_claim_starts_nothing_until_somebody_reads() {
 }
 
 #[test]
-fn c12_an_input_that_moved_under_a_build_is_built_once_more() {
+fn an_input_that_moved_under_a_build_is_built_once_more() {
     let mut rig = Rig::warm(policy());
     rig.claim(Structure);
     let first = rig.read(Fresh);
@@ -169,7 +169,7 @@ fn c12_an_input_that_moved_under_a_build_is_built_once_more() {
 }
 
 #[test]
-fn c13_a_claim_during_a_build_survives_it_and_its_reader_waits_for_the_next() {
+fn a_claim_during_a_build_survives_it_and_its_reader_waits_for_the_next() {
     let mut rig = Rig::warm(policy());
     rig.claim(Structure);
     let early = rig.read(Fresh);
@@ -182,7 +182,7 @@ fn c13_a_claim_during_a_build_survives_it_and_its_reader_waits_for_the_next() {
 }
 
 #[test]
-fn c14_while_a_verified_read_checks_fresh_reads_wait_and_stale_ones_say_so() {
+fn while_a_verified_read_checks_fresh_reads_wait_and_stale_ones_say_so() {
     let mut rig = Rig::warm(policy());
     let (verified, fresh) = (rig.read(Verified), rig.read(Fresh));
     assert_eq!(rig.open[Structure].as_ref().unwrap().depth, Depth::Announced);
@@ -193,7 +193,7 @@ fn c14_while_a_verified_read_checks_fresh_reads_wait_and_stale_ones_say_so() {
 }
 
 #[test]
-fn c15_a_fence_outlasts_an_older_publication_and_asks_again_at_a_pace() {
+fn a_fence_outlasts_an_older_publication_and_asks_again_at_a_pace() {
     let mut rig = Rig::warm(Policy { has_provider: true, ..policy() });
     let fenced = rig.request(Request { consistency: Fresh, forge_revision: 3, timeout: None });
     rig.finish(Structure, 1);
@@ -209,7 +209,7 @@ fn c15_a_fence_outlasts_an_older_publication_and_asks_again_at_a_pace() {
 }
 
 #[test]
-fn c17_c20_c25_a_splice_overtakes_a_build_and_is_not_undone_by_it() {
+fn a_splice_overtakes_a_build_and_is_not_undone_by_it() {
     let mut rig = Rig::subscribed();
     rig.claim(Structure);
     rig.pass(GRACE);
@@ -221,7 +221,7 @@ fn c17_c20_c25_a_splice_overtakes_a_build_and_is_not_undone_by_it() {
 }
 
 #[test]
-fn c17_c21_c26_a_held_splice_vouches_for_no_structure_and_lands_on_the_newer_one() {
+fn a_held_splice_vouches_for_no_structure_and_lands_on_the_newer_one() {
     let mut rig = Rig::subscribed();
     rig.claim(Sessions);
     rig.pass(GRACE);
@@ -243,7 +243,7 @@ fn two_lanes_that_end_close_together_make_one_frame() {
 }
 
 #[test]
-fn c24_a_new_root_is_built_before_a_fresh_read_returns() {
+fn a_new_root_is_built_before_a_fresh_read_returns() {
     let mut rig = Rig::warm(policy());
     rig.claim(Sessions);
     let read = rig.read(Fresh);
@@ -255,7 +255,7 @@ fn c24_a_new_root_is_built_before_a_fresh_read_returns() {
 }
 
 #[test]
-fn c28_c36_stale_reads_are_answered_at_once_and_start_one_refresh() {
+fn stale_reads_are_answered_at_once_and_start_one_refresh() {
     let mut rig = Rig::warm(policy());
     rig.claim(Sessions);
     assert!(
@@ -267,7 +267,7 @@ fn c28_c36_stale_reads_are_answered_at_once_and_start_one_refresh() {
 }
 
 #[test]
-fn c29_c30_a_failure_keeps_the_board_backs_off_and_needs_no_second_claim() {
+fn a_failure_keeps_the_board_backs_off_and_needs_no_second_claim() {
     let mut rig = Rig::warm(policy());
     rig.machine.claim(Structure, Depth::Whole);
     let read = rig.read(Fresh);
@@ -293,7 +293,7 @@ fn a_claim_after_a_failure_gives_a_waiting_reader_a_new_attempt() {
 }
 
 #[test]
-fn w8_a_failure_sends_no_frame_and_is_retried_ever_more_slowly_up_to_a_bound() {
+fn a_failure_sends_no_frame_and_is_retried_ever_more_slowly_up_to_a_bound() {
     let mut rig = Rig::subscribed();
     rig.claim(Structure);
     let pauses = [(); 8].map(|()| {
@@ -304,7 +304,7 @@ fn w8_a_failure_sends_no_frame_and_is_retried_ever_more_slowly_up_to_a_bound() {
 }
 
 #[test]
-fn c31_c32_the_watchdog_cancels_and_fails_at_once_but_holds_the_slot() {
+fn the_watchdog_cancels_and_fails_at_once_but_holds_the_slot() {
     let mut rig = Rig::warm(policy());
     rig.claim(Structure);
     let read = rig.read(Fresh);
@@ -323,7 +323,7 @@ fn c31_c32_the_watchdog_cancels_and_fails_at_once_but_holds_the_slot() {
 }
 
 #[test]
-fn c33_a_timeout_ends_the_wait_and_not_the_build() {
+fn a_timeout_ends_the_wait_and_not_the_build() {
     let mut rig = Rig::cold(policy());
     let read = rig.request(Request { consistency: StaleOk, forge_revision: 0, timeout: Some(BACKOFF) });
     rig.pass(BACKOFF);
