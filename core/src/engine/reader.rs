@@ -55,8 +55,9 @@ impl Reader {
     /// git has completed.
     ///
     /// Each round looks at git, then checks, evaluates, and looks again. If git was idle at the first look and has done
-    /// nothing by the second, no command overlapped the reading. If it has, the result still stands unless files of a
-    /// work tree have moved too: a commit alone leaves no half-done state behind.
+    /// nothing by the second, no command overlapped the reading. If it has, the result still stands provided that
+    /// nothing has moved since, or that no file of a work tree moved before or after: a commit alone leaves no half-done
+    /// state behind.
     pub fn evaluate<T>(
         &self,
         job: &Job,
@@ -69,6 +70,8 @@ impl Reader {
         let has_time = || started.elapsed() < LONGEST_WAIT_FOR_GIT;
         // What the last evaluation gave, if it is in doubt.
         let mut last: Option<Result<Outcome<T>>> = None;
+        // Whether work files have moved since the evaluation before the last.
+        let mut files_moved = false;
         let result = loop {
             self.context.drain_events();
             let entries = self.inputs.check(&pass.run, extent)?;
@@ -76,7 +79,9 @@ impl Reader {
             (pass.moved, pass.checked) = (pass.moved || !entries.is_empty(), Instant::now());
             extent = Extent::Unwatched;
             match last.take() {
-                Some(Ok(outcome)) if !moved.work_files && !pass.git.is_busy() => {
+                Some(Ok(outcome))
+                    if (entries.is_empty() || !(files_moved || moved.work_files)) && !pass.git.is_busy() =>
+                {
                     pass.is_behind = !entries.is_empty();
                     break Ok(outcome);
                 }
@@ -89,7 +94,8 @@ impl Reader {
                     last = Some(Err(error));
                     continue;
                 }
-                _ => {}
+                Some(_) => files_moved = moved.work_files,
+                None => files_moved |= moved.work_files,
             }
             if has_time() && (pass.git.is_busy() || (moved.in_new_tree && self.context.watches.is_some())) {
                 pass.git.wait(&pass.run, has_time)?;
