@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Context;
 use crate::base::log::LogKind;
-use crate::base::{Error, ErrorKind, Result, Run, Shared};
+use crate::base::{Result, Run, Shared};
 use crate::git::repository::{self, Repository};
 use crate::inputs::{Entry, Extent, FolderWatcher, Inputs};
 use crate::memo::{Cx, Graph};
@@ -58,13 +58,7 @@ impl Reader {
     pub fn locate(&self, cx: &mut Cx) -> Result<(Entry, Repository)> {
         cx.memo((self.inputs.root().clone(), Shared(self.context.clone())), |cx, (root, context)| {
             let start = root.resolve(cx, &context.start)?;
-            let repository = repository::discover(cx, &start, &context.environment)?.ok_or_else(|| {
-                let message = format!(
-                    "workspace is not a Git repository: {}. Run `git init` in that directory, then retry.",
-                    context.start.display()
-                );
-                Error::new(ErrorKind::NotARepository, message)
-            })?;
+            let repository = repository::require(cx, &start, &context.start, &context.environment)?;
             Ok((start, repository))
         })
     }

@@ -45,7 +45,7 @@ pub(super) fn patterns_above(
 ) -> Result<Vec<(PathBuf, Arc<[u8]>)>> {
     let (mut folder, mut relative, mut found) = (root.clone(), PathBuf::new(), Vec::new());
     let mut names =
-        os_path(path).parent().into_iter().flat_map(Path::iter).take_while(|name| *name != ".." && *name != "/");
+        os_path(path).parent().unwrap_or(Path::new("")).iter().take_while(|name| *name != ".." && *name != "/");
     loop {
         found.extend(patterns(cx, folder.child(name)?)?.map(|bytes| (relative.join(name), bytes)));
         let Some(next) = names.next() else { return Ok(found) };
@@ -61,9 +61,13 @@ pub(super) fn outer_patterns(
     users: Option<&PathBuf>,
     own: &str,
 ) -> Result<[Option<Arc<[u8]>>; 2]> {
-    let users = users.map(|path| repository.root.resolve(cx, path)).transpose()?;
+    let mut users_patterns = None;
+    if let Some(path) = users {
+        let file = repository.root.resolve(cx, path)?;
+        users_patterns = patterns(cx, file)?;
+    }
     let own = repository.common.resolve(cx, own)?;
-    Ok([users.map(|file| patterns(cx, file)).transpose()?.flatten(), patterns(cx, own)?])
+    Ok([users_patterns, patterns(cx, own)?])
 }
 
 pub fn of(cx: &mut Cx, repository: &Repository, path: &RepoPath) -> Result<Attributes> {
@@ -105,11 +109,15 @@ fn interpret(outcome: &Outcome) -> Attributes {
     };
     let has_value = |name: &str| matches!(state(name), StateRef::Value(_));
     Attributes {
-        diff: [(StateRef::Set, true), (StateRef::Unset, false)]
-            .into_iter()
-            .find(|(it, _)| *it == state("diff"))
-            .map(|it| it.1),
-        line_ends: line_ends("text").or(line_ends("crlf")).or(has_value("eol").then_some(LineEnds::Converted)),
+        diff: match state("diff") {
+            StateRef::Set => Some(true),
+            StateRef::Unset => Some(false),
+            _ => None,
+        },
+        line_ends: match line_ends("text").or(line_ends("crlf")) {
+            None if has_value("eol") => Some(LineEnds::Converted),
+            stated => stated,
+        },
         is_filtered: has_value("filter") || has_value("working-tree-encoding") || state("ident") == StateRef::Set,
     }
 }

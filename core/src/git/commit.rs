@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
+use super::encoding::Encoding;
 use super::{Oid, parse_oid};
 use crate::base::{Error, Result};
 
@@ -24,7 +25,7 @@ impl<'a> Commit<'a> {
             let end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
             let line = &rest[..end];
             rest = rest.get(end + 1..).unwrap_or_default();
-            (!line.is_empty()).then_some(line)
+            if line.is_empty() { None } else { Some(line) }
         });
         let tree =
             header.next().and_then(|line| parse_oid(line.strip_prefix(b"tree ")?, id.kind())).ok_or_else(damaged)?;
@@ -65,9 +66,16 @@ impl<'a> Commit<'a> {
         date_of(self.author).and_then(format).unwrap_or_default()
     }
 
+    /// Git converts the whole commit or none of it, so bytes that the encoding forbids in a name leave the message as it is.
     pub fn message(&self) -> Cow<'a, str> {
-        let encoding = encoding_rs::Encoding::for_label_no_replacement(self.encoding).unwrap_or(encoding_rs::UTF_8);
-        encoding.decode_without_bom_handling(self.raw_message).0
+        if let Some(encoding) = Encoding::named(self.encoding)
+            && encoding.decode(self.author).is_some()
+            && encoding.decode(self.committer).is_some()
+            && let Some(message) = encoding.decode(self.raw_message)
+        {
+            return message;
+        }
+        String::from_utf8_lossy(self.raw_message)
     }
 }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use gix_index::entry::{Flags, Stat};
 
-use super::RepoPath;
 use super::presence::Store;
 use super::repository::read_file;
 use super::tree::{self, Item, Mode};
+use super::{RepoPath, config, os_path};
 use crate::base::{Error, Result, limits};
-use crate::inputs::Stamp;
+use crate::inputs::{Entry, Kind, Stamp};
 use crate::memo::Cx;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub enum Staging {
     Normal,
     IntentToAdd,
     Conflicted,
-    /// Git does not look at the file: it is outside a sparse checkout, or assumed unchanged.
+    /// Git does not look at the file: a sparse checkout leaves it out, or it is assumed unchanged.
     Unexamined,
 }
 
@@ -68,6 +68,11 @@ pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[
             state = gix_index::File::at(file.path(), format, true, options).map_err(damaged)?.into();
         }
 
+        let mut skipped = SkippedFiles {
+            root: &store.repository.root,
+            are_examined: config::of(cx, &store.repository)?.examines_skipped_files,
+            absent_folder: None,
+        };
         let mut tracked: Vec<Tracked> = Vec::new();
         for entry in state.entries() {
             let path: &[u8] = entry.path(&state);
@@ -76,19 +81,18 @@ pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[
             }
             let item = Item { mode: Mode::from_bits(entry.mode.bits()), id: entry.id };
             if let Some(folder) = item.as_folder() {
-                let files = tree::compare(&store.objects, cx.run, path, None, Some(folder))?.into_iter();
-                let staging = Staging::Unexamined;
-                tracked.extend(
-                    files.filter_map(|file| {
-                        Some(Tracked { item: file.after?, path: file.path, staging, vouched: None })
-                    }),
-                );
+                for file in tree::compare(&store.objects, cx.run, path, None, Some(folder))? {
+                    let Some(item) = file.after else { continue };
+                    let staging = skipped.staging(cx, &file.path)?;
+                    tracked.push(Tracked { path: file.path, item, staging, vouched: None });
+                }
                 continue;
             }
             let staging = match entry.flags {
                 _ if entry.stage_raw() != 0 => Staging::Conflicted,
                 flags if flags.contains(Flags::INTENT_TO_ADD) => Staging::IntentToAdd,
-                flags if flags.intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID) => Staging::Unexamined,
+                flags if flags.contains(Flags::ASSUME_VALID) => Staging::Unexamined,
+                flags if flags.contains(Flags::SKIP_WORKTREE) => skipped.staging(cx, path)?,
                 _ => Staging::Normal,
             };
             let Stat { mtime, ctime, ino, size, .. } = entry.stat;
@@ -105,4 +109,33 @@ pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[
         }
         Ok(tracked.into())
     })
+}
+
+/// Tells which of the files that a sparse checkout leaves out are on disk all the same.
+struct SkippedFiles<'a> {
+    root: &'a Entry,
+    are_examined: bool,
+    /// The last folder found absent, with its slash. Paths come in order, so each such folder costs one look.
+    absent_folder: Option<Vec<u8>>,
+}
+
+impl SkippedFiles<'_> {
+    fn staging(&mut self, cx: &mut Cx, path: &RepoPath) -> Result<Staging> {
+        if !self.are_examined || self.absent_folder.as_ref().is_some_and(|folder| path.starts_with(folder)) {
+            return Ok(Staging::Unexamined);
+        }
+        let (mut entry, mut reached) = (self.root.clone(), 0);
+        for name in path.split(|&byte| byte == b'/') {
+            if matches!(name, b"" | b"." | b"..") {
+                return Ok(Staging::Unexamined);
+            }
+            if entry.kind(cx) != Kind::Folder {
+                self.absent_folder = Some(path[..reached].to_vec());
+                return Ok(Staging::Unexamined);
+            }
+            entry = entry.child(os_path(name))?;
+            reached += name.len() + 1;
+        }
+        Ok(if entry.exists(cx) { Staging::Normal } else { Staging::Unexamined })
+    }
 }

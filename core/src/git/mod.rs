@@ -5,6 +5,7 @@ pub mod attributes;
 pub mod commit;
 pub mod config;
 pub mod diff;
+mod encoding;
 pub mod ignore;
 pub mod index;
 pub mod message;
@@ -12,6 +13,7 @@ pub mod objects;
 pub mod presence;
 pub mod refs;
 pub mod repository;
+mod revision;
 pub mod tree;
 
 pub use gix_hash::ObjectId as Oid;
@@ -28,5 +30,5 @@ pub fn os_path(path: &RepoPath) -> &std::path::Path {
 }
 
 pub fn parse_oid(hex: &[u8], format: gix_hash::Kind) -> Option<Oid> {
-    (hex.len() == format.len_in_hex()).then(|| Oid::from_hex(hex).ok())?
+    if hex.len() == format.len_in_hex() { Oid::from_hex(hex).ok() } else { None }
 }

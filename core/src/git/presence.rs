@@ -6,7 +6,7 @@ use gix_hash::Prefix;
 
 use super::objects::{ObjectKind, Objects, Unread};
 use super::repository::{Repository, object_folders};
-use super::{Oid, parse_oid, refs};
+use super::{Oid, parse_oid, revision};
 use crate::base::{Result, Shared, text};
 use crate::inputs::Listed;
 use crate::memo::Cx;
@@ -38,22 +38,41 @@ impl Store {
     pub fn kind_of(&self, cx: &mut Cx, id: &Oid) -> Result<Option<ObjectKind>> {
         cx.memo((self.clone(), *id), |cx, (store, id)| {
             store.follow_packs(cx)?;
-            let mut present = !store.objects.packed_with_prefix(Prefix::from(*id))?.is_empty();
-            let hex = id.to_string();
+            let stored = store.stored_id(id);
+            let mut present = !store.objects.packed_with_prefix(Prefix::from(stored))?.is_empty();
+            let hex = stored.to_string();
             for folder in object_folders(cx, &store.repository)?.iter() {
                 // The stamp, since a damaged file may be replaced by a good one.
                 present = present || folder.child(&hex[..2])?.child(&hex[2..])?.stamp(cx).size > 0;
             }
-            match present.then(|| store.objects.read(cx.run, id)) {
-                Some(Ok(object)) => Ok(Some(object.kind)),
-                Some(Err(Unread::Fault(error))) => Err(error),
-                _ => Ok(None),
+            if !present {
+                return Ok(None);
+            }
+            match store.objects.read(cx.run, id) {
+                Ok(object) => Ok(Some(object.kind)),
+                Err(Unread::Fault(error)) => Err(error),
+                Err(_) => Ok(None),
             }
         })
     }
 
+    /// The object that is read for `id`. One that has been replaced need not be there itself.
+    fn stored_id(&self, id: &Oid) -> Oid {
+        let mut stored = id;
+        // Git follows at most five replacements.
+        for _ in 0..5 {
+            stored = self.objects.replacements.get(stored).unwrap_or(stored);
+        }
+        *stored
+    }
+
     /// The one commit whose id starts with these hex digits.
     pub fn commit_with_prefix(&self, cx: &mut Cx, digits: &str) -> Result<Option<Oid>> {
+        self.object_with_prefix(cx, digits, &[ObjectKind::Commit])
+    }
+
+    /// The one object of these kinds whose id starts with these hex digits.
+    pub(super) fn object_with_prefix(&self, cx: &mut Cx, digits: &str, kinds: &[ObjectKind]) -> Result<Option<Oid>> {
         let format = self.objects.format;
         let digits = digits.to_ascii_lowercase();
         let Some(prefix) = Prefix::from_hex(&digits).ok().filter(|_| digits.len() <= format.len_in_hex()) else {
@@ -71,45 +90,17 @@ impl Store {
                 );
             }
         }
-        let mut commits = Vec::new();
+        let mut found = Vec::new();
         for id in text::distinct(candidates) {
-            if self.kind_of(cx, &id)? == Some(ObjectKind::Commit) {
-                commits.push(id);
+            if self.kind_of(cx, &id)?.is_some_and(|kind| kinds.contains(&kind)) {
+                found.push(id);
             }
         }
-        Ok(commits.first().copied().filter(|_| commits.len() == 1))
+        Ok(if found.len() == 1 { found.pop() } else { None })
     }
 
     /// The commit that a git revision names.
     pub fn commit_named(&self, cx: &mut Cx, revision: &str) -> Result<Option<Oid>> {
-        let named = match parse_oid(revision.as_bytes(), self.objects.format) {
-            Some(id) => self.kind_of(cx, &id)?.map(|_| id),
-            None if refs::is_expression(revision) => refs::evaluate(cx, &self.repository, revision)?,
-            None => refs::find_short(cx, &self.repository, revision)?,
-        };
-        match named {
-            Some(id) => self.peel(cx, id),
-            // The output of `git describe` ends in an abbreviation too.
-            None => self.commit_with_prefix(cx, revision.rsplit_once("-g").map_or(revision, |(_, digits)| digits)),
-        }
-    }
-
-    /// An object that a ref names is never pruned, so only its absence is worth watching.
-    fn peel(&self, cx: &mut Cx, mut id: Oid) -> Result<Option<Oid>> {
-        // Replacements can make tags name each other.
-        for _ in 0..32 {
-            let object = match self.objects.read(cx.run, &id) {
-                Ok(object) => object,
-                Err(Unread::Fault(error)) => return Err(error),
-                Err(_) => return self.kind_of(cx, &id).map(|_| None),
-            };
-            let tagged = object.data.strip_prefix(b"object ").and_then(|rest| rest.get(..id.kind().len_in_hex()));
-            match (object.kind, tagged.and_then(|hex| parse_oid(hex, id.kind()))) {
-                (ObjectKind::Commit, _) => return Ok(Some(id)),
-                (ObjectKind::Tag, Some(target)) => id = target,
-                _ => break,
-            }
-        }
-        Ok(None)
+        revision::commit(cx, self, revision)
     }
 }

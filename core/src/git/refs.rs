@@ -1,21 +1,49 @@
-//! Refs and revisions. Plain ref files are read through `inputs`, so exactly those are watched. libgit2 answers for
-//! reftables and for expressions such as `main~2`, after the files that it will read have been recorded.
+//! Refs and their logs, in either of git's two ways to store them. Names are bytes, as they need not be UTF-8.
+
+mod files;
+mod reftable;
+mod stack;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::repository::{Repository, read_file};
-use super::{Oid, activity, parse_oid};
+use super::repository::{Checkout, Repository};
+use super::{Oid, activity};
 use crate::base::diagnostic::quoted;
 use crate::base::{Error, Result};
-use crate::inputs::{Entry, Listed};
+use crate::inputs::Entry;
 use crate::memo::Cx;
 
+/// Git's own limit.
+const MOST_SYMBOLIC_REFS: usize = 5;
+
+/// What one ref holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Target {
     Object(Oid),
-    Symbolic(String),
+    Symbolic(Vec<u8>),
+    Damaged(Error),
+}
+
+/// One move of a ref.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LogEntry {
+    pub old: Oid,
+    pub new: Oid,
+    /// Seconds since the epoch.
+    pub time: i64,
+    pub message: Vec<u8>,
+}
+
+/// Where a chain of symbolic refs ends.
+#[derive(Clone, PartialEq, Eq)]
+struct Resolved {
+    /// The last name of the chain.
+    name: Arc<[u8]>,
+    /// An error if that ref is damaged, and `None` if it does not exist.
+    id: Result<Option<Oid>>,
 }
 
 /// `None` on an unborn branch.
@@ -29,154 +57,141 @@ pub fn head(cx: &mut Cx, repository: &Repository) -> Result<Option<Oid>> {
 
 /// What the ref with this full name leads to.
 pub fn find(cx: &mut Cx, repository: &Repository, name: &str) -> Result<Option<Oid>> {
+    // A memo of its own, so that a switch between branches at one commit stops here.
     cx.memo((repository.clone(), name.to_string()), |cx, (repository, name)| {
-        let mut name = name.clone();
-        for _ in 0..5 {
-            match read(cx, repository, &name)? {
-                None => return Ok(None),
-                Some(Target::Object(id)) => return Ok(Some(id)),
-                Some(Target::Symbolic(next)) => name = next,
-            }
-        }
-        Err(Error::repository(format!(
-            "the symbolic ref {} is part of a loop; mend it with `git symbolic-ref`",
-            quoted(&name)
-        )))
+        follow(cx, repository, name.as_bytes())?.id
     })
 }
 
-/// What a name means, in the order of `gitrevisions`.
-pub fn find_short(cx: &mut Cx, repository: &Repository, name: &str) -> Result<Option<Oid>> {
-    let prefixed = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"].map(|prefix| format!("{prefix}{name}"));
-    for full_name in prefixed.into_iter().chain([format!("refs/remotes/{name}/HEAD")]) {
-        if let Some(id) = find(cx, repository, &full_name)? {
-            return Ok(Some(id));
+fn resolve(cx: &mut Cx, repository: &Repository, name: &[u8]) -> Result<Resolved> {
+    cx.memo((repository.clone(), name.to_vec()), |cx, (repository, name)| follow(cx, repository, name))
+}
+
+fn follow(cx: &mut Cx, checkout: &Checkout, name: &[u8]) -> Result<Resolved> {
+    let mut name = name.to_vec();
+    for _ in 0..MOST_SYMBOLIC_REFS {
+        let id = match read(cx, checkout, &name)? {
+            None => Ok(None),
+            Some(Target::Object(id)) => Ok(Some(id)),
+            Some(Target::Damaged(error)) => Err(error),
+            Some(Target::Symbolic(next)) => {
+                name = next;
+                continue;
+            }
+        };
+        return Ok(Resolved { name: name.into(), id });
+    }
+    let shown = quoted(&name.to_str_lossy());
+    let error =
+        Error::repository(format!("the symbolic ref {shown} is part of a loop; mend it with `git symbolic-ref`"));
+    Ok(Resolved { name: name.into(), id: Err(error) })
+}
+
+/// The branch that HEAD names, without `refs/heads/`. It may be unborn.
+pub fn current_branch(cx: &mut Cx, checkout: &Checkout) -> Result<Option<Vec<u8>>> {
+    let key = (checkout.folders.clone(), checkout.format, checkout.reftable);
+    // A memo, so that a commit on the branch stops here.
+    cx.memo(key, |cx, (folders, format, reftable)| {
+        let head = follow(cx, &Checkout { folders: folders.clone(), format: *format, reftable: *reftable }, b"HEAD")?;
+        Ok(head.name.strip_prefix(b"refs/heads/").map(<[u8]>::to_vec))
+    })
+}
+
+/// The full names that a name may stand for, in the order of `gitrevisions`.
+fn full_names(name: &[u8]) -> [Vec<u8>; 6] {
+    [
+        ("", ""),
+        ("refs/", ""),
+        ("refs/tags/", ""),
+        ("refs/heads/", ""),
+        ("refs/remotes/", ""),
+        ("refs/remotes/", "/HEAD"),
+    ]
+    .map(|(before, after)| [before.as_bytes(), name, after.as_bytes()].concat())
+}
+
+/// What a name means. Git passes over a damaged ref, so that is an error only if the name means nothing else.
+pub fn find_short(cx: &mut Cx, repository: &Repository, name: &[u8]) -> Result<Option<Oid>> {
+    let mut damage = None;
+    for full_name in full_names(name) {
+        match resolve(cx, repository, &full_name)?.id {
+            Ok(Some(id)) => return Ok(Some(id)),
+            Ok(None) => {}
+            Err(error) => damage = damage.or(Some(error)),
+        }
+    }
+    damage.map_or(Ok(None), Err)
+}
+
+/// The value and the log, newest first, of the first ref that `name` may stand for and that has a log.
+pub fn log(cx: &mut Cx, repository: &Repository, name: &[u8]) -> Result<Option<(Oid, Arc<[LogEntry]>)>> {
+    for full_name in full_names(name) {
+        let Resolved { name: last_name, id: Ok(Some(id)) } = resolve(cx, repository, &full_name)? else { continue };
+        for name in [full_name, last_name.to_vec()] {
+            let entries = cx.memo((repository.clone(), name), |cx, (repository, name)| {
+                let folder = folder_of(repository, name);
+                let read = if repository.reftable { stack::log } else { files::log };
+                Ok(read(cx, folder, repository.format, name)?.map(Arc::<[LogEntry]>::from))
+            })?;
+            if let Some(entries) = entries {
+                return Ok(Some((id, entries)));
+            }
         }
     }
     Ok(None)
 }
 
-fn is_valid_name(name: &str) -> bool {
-    let is_pseudo_ref = name.ends_with("HEAD") && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    is_pseudo_ref || (name.starts_with("refs/") && gix_validate::reference::name(name.into()).is_ok())
+fn is_valid_name(name: &[u8]) -> bool {
+    let is_pseudo_ref = name.ends_with(b"HEAD") && name.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_');
+    is_pseudo_ref || (name.starts_with(b"refs/") && gix_validate::reference::name(name.into()).is_ok())
 }
 
-fn read(cx: &mut Cx, repository: &Repository, name: &str) -> Result<Option<Target>> {
+/// Whether all work trees share the ref.
+fn is_shared(name: &[u8]) -> bool {
+    let own = ["refs/bisect/", "refs/worktree/", "refs/rewritten/"];
+    name.starts_with(b"refs/") && !own.iter().any(|prefix| name.starts_with_str(prefix))
+}
+
+fn folder_of<'a>(checkout: &'a Checkout, name: &[u8]) -> &'a Entry {
+    if is_shared(name) { &checkout.common } else { &checkout.git }
+}
+
+fn read(cx: &mut Cx, checkout: &Checkout, name: &[u8]) -> Result<Option<Target>> {
     if !is_valid_name(name) {
         return Ok(None);
     }
-    if repository.reftable {
-        return match open_library(cx, repository)?.find_reference(name) {
-            Ok(found) => Ok(match found.target() {
-                Some(id) => Some(Target::Object(Oid::from_bytes_or_panic(id.as_bytes()))),
-                None => found.symbolic_target_bytes().map(|name| Target::Symbolic(name.to_str_lossy().into())),
-            }),
-            Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
-            Err(error) => Err(library_error(repository, &error)),
-        };
+    let folder = folder_of(checkout, name);
+    // These two are files in any repository.
+    if checkout.reftable && name != b"FETCH_HEAD" && name != b"MERGE_HEAD" {
+        return Ok(stack::of(cx, folder, checkout.format)?.find(name).cloned());
     }
-    let is_shared = name.starts_with("refs/")
-        && !["refs/bisect/", "refs/worktree/", "refs/rewritten/"].iter().any(|own| name.starts_with(own));
-    let folder = if is_shared { &repository.common } else { &repository.git };
-    let Some(content) = read_file(cx, folder, name)? else {
-        if !is_shared {
-            return Ok(None);
-        }
-        // Git writes `packed-refs` before it deletes a loose ref. So the packed value is current only if that file is
-        // known to be no older than the loose ref's absence.
-        let id = packed(cx, repository)?.get(name).copied();
-        repository.common.resolve(cx, "packed-refs")?.confirm()?;
-        return Ok(id.map(Target::Object));
-    };
-    if let Some(next) = content.strip_prefix(b"ref:") {
-        return Ok(Some(Target::Symbolic(next.trim_ascii().to_str_lossy().into())));
+    let loose = files::loose(cx, folder, checkout.format, name)?;
+    if loose.is_some() || !is_shared(name) {
+        return Ok(loose);
     }
-    let id = content.split(u8::is_ascii_whitespace).next().and_then(|hex| parse_oid(hex, repository.format));
-    let damaged =
-        || Error::repository(format!("the ref {} is damaged; run `git fsck`", folder.path().join(name).display()));
-    Ok(Some(Target::Object(id.ok_or_else(damaged)?)))
+    Ok(files::current_packed(cx, folder, checkout.format)?.get(name).copied().map(Target::Object))
 }
 
-fn packed(cx: &mut Cx, repository: &Repository) -> Result<Arc<BTreeMap<Box<str>, Oid>>> {
-    cx.memo((repository.common.clone(), repository.format), |cx, (common, format)| {
-        common.resolve(cx, "packed-refs")?.check_last();
-        let content = read_file(cx, common, "packed-refs")?.unwrap_or_default();
-        let parse = |line: &[u8]| {
-            let (hex, name) = line.split_once_str(" ")?;
-            Some((name.to_str().ok()?.into(), parse_oid(hex, *format)?))
-        };
-        Ok(Arc::new(content.lines().filter_map(parse).collect()))
-    })
-}
-
-/// The refs directly in the folder `prefix`, by their last name.
-pub fn under(cx: &mut Cx, repository: &Repository, prefix: &'static str) -> Result<Arc<BTreeMap<String, Oid>>> {
+/// The shared refs in the folder `prefix`, by the rest of their names.
+pub fn under(cx: &mut Cx, repository: &Repository, prefix: &'static str) -> Result<Arc<BTreeMap<Vec<u8>, Oid>>> {
     cx.memo((repository.clone(), prefix), |cx, (repository, prefix)| {
-        let start = format!("{prefix}/");
-        let mut names: Vec<String> = Vec::new();
-        if repository.reftable {
-            let library = open_library(cx, repository)?;
-            let all =
-                library.references_glob(&format!("{start}*")).map_err(|error| library_error(repository, &error))?;
-            names.extend(all.flatten().map(|found| found.name_bytes().to_str_lossy().into()));
+        let start = format!("{prefix}/").into_bytes();
+        let targets = if repository.reftable {
+            stack::of(cx, &repository.common, repository.format)?.starting_with(&start)
         } else {
-            let loose = repository.common.resolve(cx, prefix)?.listing(cx)?;
-            names.extend(loose.of(Listed::File).map(|name| format!("{start}{}", name.display())));
-            let packed = packed(cx, repository)?;
-            let from_start = packed.range(Box::from(start.as_str())..).map(|(name, _)| name.to_string());
-            names.extend(from_start.take_while(|name| name.starts_with(&start)));
-        }
+            files::in_folder(cx, &repository.common, repository.format, &start)?
+        };
         let mut found = BTreeMap::new();
-        for name in names {
-            found.extend(find(cx, repository, &name)?.map(|id| (name[start.len()..].to_string(), id)));
+        for (name, target) in targets {
+            let id = match target {
+                Target::Object(id) => Some(id),
+                Target::Symbolic(next) => resolve(cx, repository, &next)?.id?,
+                Target::Damaged(error) => return Err(error),
+            };
+            if let Some(id) = id {
+                found.insert(name[start.len()..].to_vec(), id);
+            }
         }
         Ok(Arc::new(found))
     })
-}
-
-/// Whether a revision is more than a name or an object id.
-pub fn is_expression(revision: &str) -> bool {
-    revision.contains(['~', '^']) || revision.contains("@{") || revision == "@"
-}
-
-pub fn evaluate(cx: &mut Cx, repository: &Repository, expression: &str) -> Result<Option<Oid>> {
-    // A search of messages, `^{/text}`, would run a project's own regular expression over the whole history.
-    if expression.contains([':', '\0']) || expression.contains("^{/") {
-        return Ok(None);
-    }
-    head(cx, repository)?;
-    read_file(cx, &repository.common, "config")?;
-    if !repository.reftable {
-        packed(cx, repository)?;
-        let refs = repository.common.resolve(cx, "refs")?;
-        record_folder(cx, &refs)?;
-    }
-    let found = open_library(cx, repository)?.revparse_single(expression).map(|object| object.id());
-    Ok(found.ok().map(|id| Oid::from_bytes_or_panic(id.as_bytes())))
-}
-
-fn record_folder(cx: &mut Cx, folder: &Entry) -> Result<()> {
-    for (name, listed) in &folder.listing(cx)?.names {
-        match listed {
-            Listed::Folder => record_folder(cx, &folder.child(name)?)?,
-            _ => drop(read_file(cx, folder, &**name)?),
-        }
-    }
-    Ok(())
-}
-
-fn open_library(cx: &mut Cx, repository: &Repository) -> Result<git2::Repository> {
-    if repository.reftable {
-        // Tables never change; every update rewrites this list.
-        read_file(cx, &repository.common, "reftable/tables.list")?;
-        read_file(cx, &repository.git, "reftable/tables.list")?;
-    }
-    let flags = git2::RepositoryOpenFlags::NO_SEARCH;
-    git2::Repository::open_ext(repository.root.path(), flags, [""; 0])
-        .map_err(|error| library_error(repository, &error))
-}
-
-fn library_error(repository: &Repository, error: &git2::Error) -> Error {
-    let what = if repository.reftable { "reftable" } else { "refs" };
-    Error::repository(format!("cannot read the {what} of {}: {}", repository.root.path().display(), error.message()))
 }

@@ -1,11 +1,15 @@
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use crate::base::Map;
 
 /// The environment variables as they were when the cache was opened, so that its threads never race the host's `setenv`.
 #[derive(Clone, Debug, Default)]
-pub struct Environment(Map<OsString, OsString>);
+pub struct Environment {
+    variables: Map<OsString, OsString>,
+    git_program: Option<PathBuf>,
+}
 
 impl Environment {
     pub fn of_process() -> Self {
@@ -14,12 +18,25 @@ impl Environment {
             ["SPEXCODE_", "GIT_", "XDG_"].iter().any(|prefix| name.starts_with(prefix))
                 || matches!(&*name, "HOME" | "SUDO_UID")
         };
-        Self(std::env::vars_os().filter(|(name, _)| used(name)).collect())
+        Self {
+            variables: std::env::vars_os().filter(|(name, _)| used(name)).collect(),
+            git_program: std::env::var_os("PATH").and_then(|folders| find_program("git", &folders)),
+        }
     }
 
     /// An empty variable counts as absent.
     pub fn get(&self, name: &str) -> Option<&OsStr> {
-        self.0.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
+        self.get_even_empty(name).filter(|value| !value.is_empty())
+    }
+
+    pub fn get_even_empty(&self, name: &str) -> Option<&OsStr> {
+        self.variables.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
+    /// The real path of the `git` that `PATH` led to. It is sought once, since watching every folder of `PATH` would cost
+    /// more than the rest of the config.
+    pub fn git_program(&self) -> Option<&Path> {
+        self.git_program.as_deref()
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -34,4 +51,12 @@ impl Environment {
     pub fn base_folder(&self, variable: &str, in_home: &str) -> Option<PathBuf> {
         self.path(variable).filter(|path| path.is_absolute()).or_else(|| Some(self.path("HOME")?.join(in_home)))
     }
+}
+
+fn find_program(name: &str, folders: &OsStr) -> Option<PathBuf> {
+    let is_program =
+        |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    // A relative folder could lead into a project, which must not choose the system's config.
+    let folders = std::env::split_paths(folders).filter(|folder| folder.is_absolute());
+    folders.map(|folder| folder.join(name)).find(is_program)?.canonicalize().ok()
 }

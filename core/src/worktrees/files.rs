@@ -71,7 +71,7 @@ pub fn content(
     if !bytes.contains_str("\r\n") {
         return Ok(Some(bytes));
     }
-    let by_config = config::of(cx, &store.repository)?.auto_crlf.then_some(LineEnds::Auto);
+    let by_config = if config::of(cx, &store.repository)?.auto_crlf { Some(LineEnds::Auto) } else { None };
     let converts = match attributes::of(cx, &store.repository, path)?.line_ends.or(by_config) {
         None | Some(LineEnds::Kept) => false,
         Some(LineEnds::Converted) => true,
