@@ -14,6 +14,8 @@ pub mod presence;
 pub mod refs;
 pub mod repository;
 mod revision;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 
 pub use gix_hash::ObjectId as Oid;

@@ -105,7 +105,8 @@ fn converted_line_ends_are_no_edit() {
         &|project| drop(project.git("config core.autocrlf true")),
         &|project| project.write(".git/info/attributes", "*.md text eol=crlf\n"),
         &|project| {
-            (project.write(".git/more", "[core]\nautocrlf = input\n"), drop(project.git("config include.path more"))).1
+            project.write(".git/more", "[core]\nautocrlf = input\n");
+            project.git("config include.path more");
         },
     ];
     for setting in settings {
@@ -188,25 +189,37 @@ fn repacking_changes_nothing_and_pruning_loses_a_reading_under_a_live_cache() {
 fn a_damaged_pack_is_a_refusal_or_a_diagnostic_and_never_another_board() {
     let project = shop();
     project.git("gc -q");
-    let clean = bytes(&first_board(&project, &project).unwrap());
+    let clean = first_board(&project, &project).unwrap();
+    assert_eq!(clean.diagnostics().len(), 0);
+    let clean = bytes(&clean);
     let packs = std::fs::read_dir(project.path(".git/objects/pack")).unwrap().map(|entry| entry.unwrap().path());
     let pack = packs.into_iter().find(|path| path.extension().unwrap() == "pack").unwrap();
-    let (whole, mut refusals) = (std::fs::read(&pack).unwrap(), 0);
+    let (whole, mut refusals, mut reports, mut unharmed) = (std::fs::read(&pack).unwrap(), 0, 0, 0);
     for at in (12..whole.len()).step_by(7) {
         let mut damaged = whole.clone();
         damaged[at] ^= 0x55;
         project.remove(&pack);
         project.write(&pack, damaged);
         match first_board(&project, &project) {
-            Ok(board) => assert!(!board.diagnostics().is_empty() || bytes(&board) == clean, "byte {at}"),
-            Err(error) => refusals += usize::from(error.kind() == ErrorKind::Repository),
+            Ok(board) if board.diagnostics().is_empty() => {
+                assert_eq!(bytes(&board), clean, "byte {at}");
+                unharmed += 1;
+            }
+            Ok(board) => {
+                Seen::of(&board).assert_reports(&["src/cart.ts", "is missing"]);
+                reports += 1;
+            }
+            Err(error) => {
+                assert_eq!(error.kind(), ErrorKind::Repository, "byte {at}: {error}");
+                refusals += 1;
+            }
         }
     }
-    assert!(refusals > 0);
+    assert!(refusals > 0 && reports > 0 && unharmed > 0, "{refusals} {reports} {unharmed}");
 }
 
 #[test]
-fn c42_a_failure_to_read_history_is_not_remembered() {
+fn a_failure_to_read_history_is_not_remembered() {
     let project = shop();
     let id = project.git("rev-parse HEAD~1^{tree}");
     let (object, aside) =
