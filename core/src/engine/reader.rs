@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Context;
 use super::git_wait::{GitWait, WorkTrees};
 use crate::base::log::LogKind;
-use crate::base::{Result, Run, Shared};
+use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::git::repository::{self, Repository};
 use crate::inputs::{Entry, EntryWatcher, Extent, Inputs};
 use crate::memo::{Cx, Graph, Outcome};

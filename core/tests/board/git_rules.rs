@@ -279,3 +279,15 @@ fn a_main_branch_named_through_a_reflog_follows_that_log() {
         assert_eq!(now(&cache).ops("s1"), ["added new c"], "{flags}");
     }
 }
+
+#[test]
+fn a_shared_bare_setting_reaches_linked_work_trees_only_with_worktree_config() {
+    let project = shop();
+    let bare = project.clone_as("bare.git", "--bare");
+    bare.git("worktree add -q ../work main");
+    let tree = project.beside(project.sandbox.path("work"));
+    first_board(&project, &tree).unwrap();
+    bare.git("config extensions.worktreeConfig true");
+    assert!(tree.try_git("status").is_none());
+    assert!(refusal(&project, &tree).contains("bare.git/config.worktree"));
+}

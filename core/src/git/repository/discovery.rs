@@ -125,8 +125,15 @@ fn open_from(cx: &mut Cx, start: &Entry, top: &Entry, environment: &Shared<Envir
         ownership::check(cx, environment, start, top, owned)?;
 
         let layout = layout::of(cx, &git, &common)?;
-        if layout.bare {
+        if layout.bare && git == common {
             return Err(no_work_tree(&git));
+        }
+        if layout.bare {
+            return Err(refusal(format!(
+                "core.bare makes {} a bare repository too; move that setting to {}",
+                top.path().display(),
+                common.path().join("config.worktree").display()
+            )));
         }
         let root = match &layout.work_tree {
             Some(path) => git.resolve(cx, path)?,
