@@ -12,7 +12,7 @@ use crate::memo::{Cx, Graph};
 
 fn with_repository<T>(tree: &Tree, ask: impl FnOnce(&mut Cx, Repository) -> Result<T>) -> Result<T> {
     let run = Run::new(1);
-    let inputs = Inputs::new(run.stats.clone(), None);
+    let inputs = Inputs::new(Default::default(), run.stats.clone(), None);
     let outcome = Graph::default().evaluate(&run, |cx| {
         let root = inputs.root().resolve(cx, &tree.root)?;
         let repository = repository::open(cx, &root, &Shared::default())?.expect("a repository");
