@@ -13,7 +13,8 @@ use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::git::repository::{self, Repository};
 use crate::git::{Oid, refs};
 use crate::history::{self, SharedHistory};
-use crate::index::{Condition, Contents, Feature, IndexFile, IndexStatus, Outcome};
+use crate::index::{Condition, Contents, Feature, IndexFile, Outcome};
+use crate::types::IndexStatus;
 use crate::spec::messages::acknowledged;
 
 /// The least time between two writes. It also keeps the first from competing with the reader of the first board.

@@ -20,6 +20,7 @@ mod streams;
 mod summaries;
 mod support;
 mod tree;
+mod typed;
 mod unwatchable;
 mod versions;
 mod watching;
