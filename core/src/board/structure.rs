@@ -16,8 +16,8 @@ use crate::issues::thread::Thread;
 use crate::memo::{Cx, Diagnostics};
 use crate::spec::fields::{self, Fields};
 use crate::spec::layout::{self, Layout, Place};
-use crate::spec::project::{Project, repository};
 use crate::spec::settings::{self, Identity, Settings};
+use crate::spec::view::{View, repository};
 use crate::worktrees::ops::{self, Op};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -64,29 +64,24 @@ pub struct Structure {
 
 impl Structure {
     /// `roots` are the sessions' paths, and `issues` is the folder of local threads.
-    pub fn derive(cx: &mut Cx, project: &Project, issues: &Option<Entry>, roots: &[Arc<str>]) -> Result<Self> {
-        let (folders, stats) = (repository(project), &cx.run.stats);
+    pub fn derive(cx: &mut Cx, view: &View, issues: &Option<Entry>, roots: &[Arc<str>]) -> Result<Self> {
+        let (folders, stats) = (repository(view), &cx.run.stats);
         let settings = settings::settings(cx, folders.main_checkout())?;
         let mut structure = stats.nodes_us.time(|| {
             let layout = layout::of(cx, &folders.root)?;
             let stray = |(id, folder): &(Arc<str>, layout::Folder)| {
                 Ok((
                     id.clone(),
-                    capture::of(
-                        cx,
-                        project,
-                        issues,
-                        Owner { id: id.clone(), folder: folder.clone(), code: [].into() },
-                    )?,
+                    capture::of(cx, view, issues, Owner { id: id.clone(), folder: folder.clone(), code: [].into() })?,
                 ))
             };
             Ok(Self {
                 strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
-                history: project.history.clone(),
+                history: view.history.clone(),
                 settings,
                 identity: Shared(settings::identity(cx, &folders.root)?),
                 threads: Shared(local::threads(cx, issues)?),
-                groups: cx.map(&layout.groups, |cx, places| group(cx, project, issues, places))?,
+                groups: cx.map(&layout.groups, |cx, places| group(cx, view, issues, places))?,
                 evidence: evidence::stored(cx, &folders.common)?,
                 ops: BTreeMap::new(),
                 worktree_diagnostics: Vec::new(),
@@ -97,8 +92,8 @@ impl Structure {
         let by_root = stats.worktrees_us.time(|| {
             let main_branch = &structure.settings.main_branch;
             // For its diagnostic alone, which belongs to no one session.
-            crate::worktrees::main_tip(cx, project, main_branch).or_else(|error| error.unless_damage(None))?;
-            cx.map(roots, |cx, root| cx.apart(|cx| ops::of(cx, project, root, main_branch)))
+            crate::worktrees::main_tip(cx, view, main_branch).or_else(|error| error.unless_damage(None))?;
+            cx.map(roots, |cx, root| cx.apart(|cx| ops::of(cx, view, root, main_branch)))
         })?;
         for (root, (ops, diagnostics)) in roots.iter().zip(by_root) {
             structure.ops.insert(root.clone(), ops);
@@ -144,32 +139,27 @@ pub fn counts_of(evals: Option<&Shared<Evals>>) -> Option<Counts> {
     Some(evals?.counted.get()?.counts)
 }
 
-fn group(
-    cx: &mut Cx,
-    project: &Project,
-    issues: &Option<Entry>,
-    places: &Shared<[Arc<Place>]>,
-) -> Result<Shared<Group>> {
-    let group = cx.memo((project.clone(), issues.clone(), places.clone()), |cx, (project, issues, places)| {
-        let nodes = cx.map(places, |cx, place| node(cx, project, issues, place))?;
+fn group(cx: &mut Cx, view: &View, issues: &Option<Entry>, places: &Shared<[Arc<Place>]>) -> Result<Shared<Group>> {
+    let group = cx.memo((view.clone(), issues.clone(), places.clone()), |cx, (view, issues, places)| {
+        let nodes = cx.map(places, |cx, place| node(cx, view, issues, place))?;
         Ok(Arc::new(Group { nodes, is_counted: AtomicBool::new(false) }))
     })?;
     Ok(Shared(group))
 }
 
-fn node(cx: &mut Cx, project: &Project, issues: &Option<Entry>, place: &Arc<Place>) -> Result<Node> {
-    cx.memo((project.clone(), issues.clone(), place.clone()), |cx, (project, issues, place)| {
-        let fields = Shared(fields::of(cx, project, place)?);
+fn node(cx: &mut Cx, view: &View, issues: &Option<Entry>, place: &Arc<Place>) -> Result<Node> {
+    cx.memo((view.clone(), issues.clone(), place.clone()), |cx, (view, issues, place)| {
+        let fields = Shared(fields::of(cx, view, place)?);
         let code = &fields.declared.code;
         let owner = |folder| Owner {
             id: place.id.clone(),
             folder,
             code: if place.has_own_evals() { code.clone() } else { [].into() },
         };
-        let evals = place.evals.clone().map(|folder| capture::of(cx, project, issues, owner(folder))).transpose()?;
+        let evals = place.evals.clone().map(|folder| capture::of(cx, view, issues, owner(folder))).transpose()?;
         let with_selectors = code.iter().enumerate().filter(|(_, entry)| !entry.selectors.is_empty());
-        let sources = with_selectors
-            .map(|(place, entry)| Ok((place, anchors::source(cx, &repository(project).root, &entry.path)?)));
+        let sources =
+            with_selectors.map(|(place, entry)| Ok((place, anchors::source(cx, &repository(view).root, &entry.path)?)));
         Ok(Node { sources: sources.collect::<Result<_>>()?, evals, fields })
     })
 }

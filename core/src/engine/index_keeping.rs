@@ -14,8 +14,8 @@ use crate::git::repository::{self, Repository};
 use crate::git::{Oid, refs};
 use crate::history::{self, SharedHistory};
 use crate::index::{Condition, Contents, Feature, IndexFile, Outcome};
-use crate::types::IndexStatus;
 use crate::spec::messages::acknowledged;
+use crate::types::IndexStatus;
 
 /// The least time between two writes. It also keeps the first from competing with the reader of the first board.
 const FIRST_PAUSE: Duration = Duration::from_millis(50);

@@ -21,7 +21,7 @@ use crate::inputs::Entry;
 use crate::issues::local;
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Job, Produced};
-use crate::spec::project::Project;
+use crate::spec::view::View;
 use crate::worktrees::{self, fingerprint};
 
 /// A build that reads this many objects leaves the caches full of what no later change will ask for.
@@ -136,16 +136,13 @@ impl StructureLane {
         self.apply_watch_bans(cx, &repository, roots)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
         let kept = self.kept_history(cx, &repository)?;
-        let project = self.project_at_head(cx, &repository, &kept, &issues)?;
-        let mut structure = Structure::derive(cx, &project, &issues, roots)?;
-        let addresses = if options.track_summaries {
-            addresses(cx, &project, &issues, &mut structure)?
-        } else {
-            Addresses::default()
-        };
+        let view = self.view_at_head(cx, &repository, &kept, &issues)?;
+        let mut structure = Structure::derive(cx, &view, &issues, roots)?;
+        let addresses =
+            if options.track_summaries { addresses(cx, &view, &issues, &mut structure)? } else { Addresses::default() };
 
-        let unread_blobs = project.history.unread_blob_count();
-        if unread_blobs > 0 && unread_blobs::report_and_watch(cx, &project, unread_blobs)? {
+        let unread_blobs = view.history.unread_blob_count();
+        if unread_blobs > 0 && unread_blobs::report_and_watch(cx, &view, unread_blobs)? {
             self.generation.fetch_add(1, Relaxed);
             return Err(Error::transient("missing blobs keep arriving"));
         }
@@ -160,37 +157,37 @@ impl StructureLane {
     }
 
     /// The view's timeline, moved to its HEAD.
-    fn project_at_head(
+    fn view_at_head(
         &self,
         cx: &mut Cx,
         repository: &Repository,
         kept: &KeptHistory,
         issues: &Option<Entry>,
-    ) -> Result<Project> {
+    ) -> Result<View> {
         let key = (repository.clone(), kept.current(), self.generation.load(Relaxed));
-        let project = cx.memo(key, |_, (repository, shared, _)| {
+        let view = cx.memo(key, |_, (repository, shared, _)| {
             let store = Store { repository: repository.clone(), objects: shared.objects.clone() };
             Ok(Shared::new(Timeline::new(Shared::new(History::new(shared.clone())), store)))
         })?;
         // Without this, a pack that `git gc` has deleted would stay open.
-        project.store.follow_packs(cx)?;
+        view.store.follow_packs(cx)?;
         let (head, run) = (refs::head(cx, repository)?, cx.run);
         let advance = || {
             if let Some(index) = &kept.index {
-                index.load(run, &project.history, self.rebuilds_index);
+                index.load(run, &view.history, self.rebuilds_index);
                 index.note_head(head);
             }
-            run.stats.history_us.time(|| project.advance(run, head))
+            run.stats.history_us.time(|| view.advance(run, head))
         };
-        if !project.has_head() {
+        if !view.has_head() {
             // The first walk of history has work for only one thread.
             cx.prefetch_during(|| advance().map(drop), |cx| Structure::parse_files(cx, &repository.root, issues))?;
-        } else if advance()? && project.history.unread_blob_count() > 0 {
+        } else if advance()? && view.history.unread_blob_count() > 0 {
             // Those blobs may have belonged to the commits that went.
             self.generation.fetch_add(1, Relaxed);
-            return self.project_at_head(cx, repository, kept, issues);
+            return self.view_at_head(cx, repository, kept, issues);
         }
-        Ok(project)
+        Ok(view)
     }
 
     fn apply_watch_bans(&self, cx: &mut Cx, repository: &Repository, roots: &[Arc<str>]) -> Result<()> {
@@ -210,15 +207,15 @@ impl StructureLane {
     }
 }
 
-fn addresses(cx: &mut Cx, project: &Project, issues: &Option<Entry>, structure: &mut Structure) -> Result<Addresses> {
+fn addresses(cx: &mut Cx, view: &View, issues: &Option<Entry>, structure: &mut Structure) -> Result<Addresses> {
     let remarks = cx.memo(issues.clone(), |cx, issues| {
         let by_node = local::all_remarked(cx, issues)?;
         Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&BTreeMap::from_iter(by_node.iter())).as_bytes()))
     })?;
     let tip =
-        worktrees::main_tip(cx, project, &structure.settings.main_branch).or_else(|error| error.unless_damage(None))?;
+        worktrees::main_tip(cx, view, &structure.settings.main_branch).or_else(|error| error.unless_damage(None))?;
     let roots: Vec<_> = structure.ops.keys().collect();
-    let fingerprints = cx.map(&roots, |cx, root| cx.apart(|cx| fingerprint::of(cx, project, root)))?;
+    let fingerprints = cx.map(&roots, |cx, root| cx.apart(|cx| fingerprint::of(cx, view, root)))?;
     let mut addresses = Addresses::default();
     for (root, (fingerprint, diagnostics)) in roots.into_iter().zip(fingerprints) {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();

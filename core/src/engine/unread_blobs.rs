@@ -3,14 +3,14 @@
 use crate::base::{Diagnostic, DiagnosticCode, Result};
 use crate::git::os_path;
 use crate::memo::Cx;
-use crate::spec::project::Project;
+use crate::spec::view::View;
 
 const MOST_NAMED: usize = 20;
 
 /// Reports the first `count`, and has the store watched for them. Returns whether one of them has come since.
-pub fn report_and_watch(cx: &mut Cx, project: &Project, count: usize) -> Result<bool> {
-    cx.memo((project.clone(), count), |cx, (project, _)| {
-        let (root, blobs) = (project.store.repository.root.path(), project.history.unread_blobs());
+pub fn report_and_watch(cx: &mut Cx, view: &View, count: usize) -> Result<bool> {
+    cx.memo((view.clone(), count), |cx, (view, _)| {
+        let (root, blobs) = (view.store.repository.root.path(), view.history.unread_blobs());
         for (id, blob) in blobs.iter().take(MOST_NAMED) {
             let (fault, remedy) = if blob.too_large {
                 ("is past the size limit", "list the file without selectors")
@@ -29,7 +29,7 @@ pub fn report_and_watch(cx: &mut Cx, project: &Project, count: usize) -> Result<
         }
         let mut has_come = false;
         for (id, _) in blobs.iter().filter(|(_, blob)| !blob.too_large) {
-            has_come |= project.store.kind_of(cx, id)?.is_some();
+            has_come |= view.store.kind_of(cx, id)?.is_some();
         }
         Ok(has_come)
     })

@@ -19,8 +19,8 @@ use crate::inputs::Entry;
 use crate::issues::local::{self, Remarked};
 use crate::memo::Cx;
 use crate::spec::layout::{Folder, file_in};
-use crate::spec::project::{Project, repository};
 use crate::spec::relations::Relation;
+use crate::spec::view::{View, repository};
 
 /// The past of an `eval.md` follows only moves among such files. `yatsu.md` is their former name.
 const EVAL_FILES: Among = Among { key: 1, endings: &[b"eval.md", b"yatsu.md"] };
@@ -94,18 +94,18 @@ impl Evals {
     }
 }
 
-pub fn of(cx: &mut Cx, project: &Project, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
-    cx.memo((project.clone(), issues.clone(), owner), |cx, (project, issues, owner)| {
-        let root = &repository(project).root;
+pub fn of(cx: &mut Cx, view: &View, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
+    cx.memo((view.clone(), issues.clone(), owner), |cx, (view, issues, owner)| {
+        let root = &repository(view).root;
         let (scenarios, sidecar) = parsed_files(cx, root, &owner.folder)?;
         let mut evals = Evals {
-            history: project.history.clone(),
+            history: view.history.clone(),
             owner: owner.clone(),
             threads: local::remarked(cx, issues, &owner.id)?,
             pasts: Map::default(),
             sources: Map::default(),
-            unusual: unusual_standings(cx, project, &sidecar.code_shas)?,
-            own_past: sidecar.lacks_hashes.then(|| own_past(cx, project, &owner.folder)).transpose()?,
+            unusual: unusual_standings(cx, view, &sidecar.code_shas)?,
+            own_past: sidecar.lacks_hashes.then(|| own_past(cx, view, &owner.folder)).transpose()?,
             scenarios,
             sidecar,
             counted: OnceLock::new(),
@@ -114,7 +114,7 @@ pub fn of(cx: &mut Cx, project: &Project, issues: &Option<Entry>, owner: Owner) 
         let (mut pasts, mut sources) = (Map::default(), Map::default());
         for entry in evals.sidecar.newest.iter().flat_map(|measure| evals.entries(&measure.scenario)) {
             if !pasts.contains_key(&entry.path) {
-                pasts.insert(entry.path.clone(), Shared(touches::past(cx, project, entry.path.as_bytes())?));
+                pasts.insert(entry.path.clone(), Shared(touches::past(cx, view, entry.path.as_bytes())?));
             }
         }
         for entry in evals.scenarios.list.iter().flat_map(|scenario| scenario.entries.iter()).chain(owner.code.iter()) {
@@ -142,35 +142,35 @@ pub fn parsed_files(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<(Arc<S
     Ok((scenarios, sidecar))
 }
 
-fn own_past(cx: &mut Cx, project: &Project, folder: &Folder) -> Result<OwnPast> {
+fn own_past(cx: &mut Cx, view: &View, folder: &Folder) -> Result<OwnPast> {
     let path = folder.path_of("eval.md");
     Ok(OwnPast {
-        in_head: project.file_in_head(cx, &path)?,
-        versions: file_versions::of(cx, project, &path, EVAL_FILES)?,
+        in_head: view.file_in_head(cx, &path)?,
+        versions: file_versions::of(cx, view, &path, EVAL_FILES)?,
         path: path.into(),
     })
 }
 
-fn unusual_standings(cx: &mut Cx, project: &Project, code_shas: &[Box<str>]) -> Result<Map<Box<str>, Tidied>> {
-    let format = project.history.objects.format;
+fn unusual_standings(cx: &mut Cx, view: &View, code_shas: &[Box<str>]) -> Result<Map<Box<str>, Tidied>> {
+    let format = view.history.objects.format;
     let as_id =
         |sha: &str| parse_oid(sha.as_bytes(), format).filter(|_| !sha.bytes().any(|byte| byte.is_ascii_uppercase()));
-    let elsewhere = project.not_reached(cx, code_shas.iter().filter_map(|sha| as_id(sha)));
+    let elsewhere = view.not_reached(cx, code_shas.iter().filter_map(|sha| as_id(sha)));
     let unusual = code_shas.iter().filter(|sha| as_id(sha).is_none_or(|id| elsewhere.contains(&id)));
-    unusual.map(|sha| Ok((sha.clone(), standing(cx, project, sha)?))).collect()
+    unusual.map(|sha| Ok((sha.clone(), standing(cx, view, sha)?))).collect()
 }
 
-fn standing(cx: &mut Cx, project: &Project, code_sha: &str) -> Result<Tidied> {
-    cx.memo((project.clone(), Box::<str>::from(code_sha)), |cx, (project, code_sha)| {
-        let tidied = project.store.commit_with_prefix(cx, code_sha)?;
+fn standing(cx: &mut Cx, view: &View, code_sha: &str) -> Result<Tidied> {
+    cx.memo((view.clone(), Box::<str>::from(code_sha)), |cx, (view, code_sha)| {
+        let tidied = view.store.commit_with_prefix(cx, code_sha)?;
         let named = match tidied {
-            Some(id) if project.not_reached(cx, [id].into_iter()).is_empty() => {
-                return Ok((project.history.find(&id).map_or(Standing::Lost, Standing::On), tidied));
+            Some(id) if view.not_reached(cx, [id].into_iter()).is_empty() => {
+                return Ok((view.history.find(&id).map_or(Standing::Lost, Standing::On), tidied));
             }
             Some(id) => Some(id),
             // A damaged ref names nothing.
-            None => project.store.commit_named(cx, code_sha).or_else(|error| error.unless_damage(None))?,
+            None => view.store.commit_named(cx, code_sha).or_else(|error| error.unless_damage(None))?,
         };
-        Ok((named.filter(|_| !project.is_unborn(cx)).map_or(Standing::Lost, Standing::Off), tidied))
+        Ok((named.filter(|_| !view.is_unborn(cx)).map_or(Standing::Lost, Standing::Off), tidied))
     })
 }

@@ -10,7 +10,7 @@ use crate::base::{Error, Map, Result, limits, text};
 use crate::git::repository::Folders;
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
-use crate::spec::project::follow_within;
+use crate::spec::view::follow_within;
 
 /// One node's eval threads, by scenario.
 pub type Remarked = BTreeMap<String, Arc<Thread>>;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::drift::{self, Excused, Versions};
 use super::front_matter;
 use super::layout::Place;
-use super::project::Project;
 use super::relations::{self, Relation};
+use super::view::View;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::json::Number;
 use crate::base::{DiagnosticCode, Result, limits, text};
@@ -99,19 +99,19 @@ impl Fields {
 }
 
 /// A spec that cannot be read still holds its place in the tree, and declares nothing.
-pub fn of(cx: &mut Cx, project: &Project, place: &Arc<Place>) -> Result<Arc<Fields>> {
-    cx.memo((project.clone(), place.clone()), |cx, (project, place)| {
+pub fn of(cx: &mut Cx, view: &View, place: &Arc<Place>) -> Result<Arc<Fields>> {
+    cx.memo((view.clone(), place.clone()), |cx, (view, place)| {
         let declared =
             declared(cx, &place.spec)?.unwrap_or_else(|| Arc::new(Declared::parse("", &mut Flaws::default())));
-        let versions = drift::versions(cx, project, &place.folder.path_of("spec.md"))?;
+        let versions = drift::versions(cx, view, &place.folder.path_of("spec.md"))?;
         let (mut drift_files, mut related_drift_files) = (Vec::new(), Vec::new());
         if let Some(versions) = &versions {
-            let excused = Excused::for_node(cx, project, &place.id, versions.latest);
+            let excused = Excused::for_node(cx, view, &place.id, versions.latest);
             let code = declared.code.iter().map(|entry| (entry, true));
             let related =
                 declared.related.iter().filter(|entry| entry.selectors.is_empty()).map(|entry| (entry, false));
             for (entry, is_code) in code.chain(related) {
-                let behind = excused.behind(cx, project, entry.path.as_bytes())?;
+                let behind = excused.behind(cx, view, entry.path.as_bytes())?;
                 let list = if is_code { &mut drift_files } else { &mut related_drift_files };
                 list.extend((behind > 0).then(|| DriftFile { file: entry.path.clone(), behind }));
             }

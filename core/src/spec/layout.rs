@@ -4,7 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
 use super::ids;
-use super::project::follow_within;
+use super::view::follow_within;
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits};
 use crate::git::RepoPath;

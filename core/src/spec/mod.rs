@@ -6,6 +6,6 @@ pub mod front_matter;
 mod ids;
 pub mod layout;
 pub mod messages;
-pub mod project;
 pub mod relations;
 pub mod settings;
+pub mod view;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::project::follow_within;
+use super::view::follow_within;
 use crate::base::json::{Document, Object, Opaque};
 use crate::base::{Error, Result, limits, text};
 use crate::inputs::{Content, Entry};

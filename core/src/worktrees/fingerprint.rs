@@ -13,12 +13,12 @@ use crate::git::presence::Store;
 use crate::git::{RepoPath, config, ignore, index, refs};
 use crate::inputs::{Entry, Listed};
 use crate::memo::Cx;
-use crate::spec::project::Project;
+use crate::spec::view::View;
 
 /// Covers the worktree's HEAD, its index, and the content of every file that is tracked, not ignored, or under `.spec`.
-pub fn of(cx: &mut Cx, project: &Project, path: &Arc<str>) -> Result<u128> {
-    cx.memo((project.clone(), path.clone()), |cx, (project, path)| {
-        examine(cx, project, path, |cx, store| {
+pub fn of(cx: &mut Cx, view: &View, path: &Arc<str>) -> Result<u128> {
+    cx.memo((view.clone(), path.clone()), |cx, (view, path)| {
+        examine(cx, view, path, |cx, store| {
             let mut hasher = Xxh3::new();
             refs::head(cx, &store.repository)?.hash(&mut hasher);
             folder(cx, store, &store.repository.root, b"", 0)?.hash(&mut hasher);

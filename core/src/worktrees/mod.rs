@@ -11,11 +11,11 @@ use crate::base::{Diagnostic, DiagnosticCode, Result};
 use crate::git::presence::Store;
 use crate::git::{Oid, refs, repository};
 use crate::memo::Cx;
-use crate::spec::project::{self, Project};
+use crate::spec::view::{self, View};
 
 /// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
-pub fn main_tip(cx: &mut Cx, project: &Project, configured: &Option<String>) -> Result<Option<Oid>> {
-    cx.memo((project.store.clone(), configured.clone()), |cx, (store, configured)| {
+pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<Option<Oid>> {
+    cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
         let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
         if tip.is_none() && configured.is_none() {
             tip = refs::find(cx, &store.repository, "refs/heads/master")?;
@@ -38,11 +38,11 @@ pub fn main_tip(cx: &mut Cx, project: &Project, configured: &Option<String>) -> 
 /// Derives something from the worktree at `path`. A worktree that is damaged costs only that, and gives a diagnostic.
 fn examine<T: Default>(
     cx: &mut Cx,
-    project: &Project,
+    view: &View,
     path: &str,
     derive: impl FnOnce(&mut Cx, &Store) -> Result<T>,
 ) -> Result<T> {
-    let served = project::repository(project);
+    let served = view::repository(view);
     let root = served.root.resolve(cx, Path::new(path))?;
     let attempt = || {
         let Some(repository) = repository::open(cx, &root, &served.environment)? else {
@@ -57,7 +57,7 @@ fn examine<T: Default>(
             return Ok(T::default());
         };
         let objects = if repository.common == served.common {
-            project.store.objects.clone()
+            view.store.objects.clone()
         } else {
             repository::objects(cx, &repository)?
         };

@@ -14,7 +14,7 @@ use crate::history::moves::{Committed, renames_in};
 use crate::history::{Blobs, History, SharedHistory, Timeline, grafts};
 use crate::memo::Cx;
 use crate::spec::messages::acknowledged;
-use crate::spec::project::Project;
+use crate::spec::view::View;
 use crate::types::OpKind;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,13 +26,12 @@ pub struct Op {
     pub dirty: bool,
 }
 
-pub fn of(cx: &mut Cx, project: &Project, path: &Arc<str>, main_branch: &Option<String>) -> Result<Shared<[Op]>> {
-    let ops = cx.memo((project.clone(), path.clone(), main_branch.clone()), |cx, (project, path, main_branch)| {
-        examine(cx, project, path, |cx, store| {
+pub fn of(cx: &mut Cx, view: &View, path: &Arc<str>, main_branch: &Option<String>) -> Result<Shared<[Op]>> {
+    let ops = cx.memo((view.clone(), path.clone(), main_branch.clone()), |cx, (view, path, main_branch)| {
+        examine(cx, view, path, |cx, store| {
             let Some(head) = refs::head(cx, &store.repository)? else { return Ok(Arc::default()) };
             // A session may work in a clone of its own, which has its own main branch and history.
-            let own =
-                if store.objects == project.store.objects { project.clone() } else { timeline_of_clone(cx, store)? };
+            let own = if store.objects == view.store.objects { view.clone() } else { timeline_of_clone(cx, store)? };
             let tip = super::main_tip(cx, &own, main_branch)?;
             let Some(trees) = spec_trees(cx, &own.history, head, tip)? else {
                 let cause = "this session's worktree shares no commit with the main branch, so its work is not shown";
@@ -52,7 +51,7 @@ pub fn of(cx: &mut Cx, project: &Project, path: &Arc<str>, main_branch: &Option<
     Ok(Shared(ops))
 }
 
-fn timeline_of_clone(cx: &mut Cx, store: &Store) -> Result<Project> {
+fn timeline_of_clone(cx: &mut Cx, store: &Store) -> Result<View> {
     let grafts = grafts(cx, &store.repository)?;
     cx.memo((store.clone(), grafts), |_, (store, grafts)| {
         let history =

@@ -1,4 +1,4 @@
-//! The served project, and the fence around its files.
+//! A view of a project, and the limit on where its links may lead.
 
 use crate::base::{Diagnostic, DiagnosticCode, Result, Shared};
 use crate::git::repository::Repository;
@@ -6,10 +6,11 @@ use crate::history::Timeline;
 use crate::inputs::{Entry, Kind};
 use crate::memo::Cx;
 
-pub type Project = Shared<Timeline>;
+/// A HEAD over the shared history, and the work tree whose files go with it.
+pub type View = Shared<Timeline>;
 
-pub fn repository(project: &Project) -> &Repository {
-    &project.store.repository
+pub fn repository(view: &View) -> &Repository {
+    &view.store.repository
 }
 
 /// Follows `entry` if it is a link. A link can come with a clone, so one that leads out of the project gives `None` and
