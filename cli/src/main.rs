@@ -128,7 +128,7 @@ impl Project {
     }
 
     fn watch(&self) -> Outcome {
-        let (sender, failures) = std::sync::mpsc::sync_channel(16);
+        let (sender, failures) = std::sync::mpsc::sync_channel::<String>(16);
         let log = move |record: &boardcache::LogRecord| {
             if record.kind != LogKind::Budget {
                 drop(sender.try_send(record.message.clone()));
@@ -136,7 +136,11 @@ impl Project {
         };
         let cache = self.open(Options::new().log(log))?;
         progress::during(&cache, || cache.get_board())?;
-        std::thread::spawn(|| failures.into_iter().for_each(|message: String| terminal::warn(&message)));
+        std::thread::spawn(move || {
+            for message in failures {
+                terminal::warn(&message);
+            }
+        });
         for frame in cache.subscribe_deltas()? {
             terminal::print_json(&[frame.data()])?;
         }

@@ -148,6 +148,22 @@ fn board_and_dump_print_json_from_any_folder_of_the_project() {
 }
 
 #[test]
+fn the_schema_documents_every_member_and_requires_just_those_that_a_node_always_has() {
+    let project = small();
+    let definitions = &json_of(&mut command(&project, "schema"))["$defs"];
+    let app = &json_of(&mut command(&project, "board"))["nodes"][0];
+    let required = definitions["SpecNode"]["required"].as_array().unwrap();
+    let mut required: Vec<_> = required.iter().map(|key| key.as_str().unwrap()).collect();
+    required.sort_unstable();
+    assert_eq!(required, Vec::from_iter(app.as_object().unwrap().keys()));
+    for (name, definition) in definitions.as_object().unwrap() {
+        for (key, member) in definition["properties"].as_object().into_iter().flatten() {
+            assert!(member["description"].is_string(), "{name}.{key} has no description");
+        }
+    }
+}
+
+#[test]
 fn tree_draws_the_nodes_then_the_diagnostics_and_lets_no_control_character_through() {
     let project = small();
     project.node("app/odd\u{1b}[31m", "title: a\u{1b}]0;b\u{7}\u{9b}\u{202e}\nstatus: \u{1b}c");
@@ -161,6 +177,7 @@ fn tree_draws_the_nodes_then_the_diagnostics_and_lets_no_control_character_throu
             "├─ cart  drift  v1  1 commit behind  evals 0/1  1 stale"
         ]
     );
+    assert!(lines[6].ends_with("[value-unknown]"), "{drawn}");
     assert!(
         lines[3].starts_with("└─ odd\\u{1b}[31m") && lines[5] == "1 diagnostic" && lines[6].contains("spec.md:3"),
         "{drawn}"

@@ -51,7 +51,7 @@ export interface Answer {
   error?: Failure
 }
 
-export interface Waiting {
+export interface WaitingRead {
   cancel(): void
 }
 
@@ -68,7 +68,7 @@ export interface Request {
 }
 
 export interface Cache {
-  read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | Waiting | undefined
+  read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | WaitingRead | undefined
   invalidate(scope: string): void
   setHostInputs(json: string): void
   subscribe(id: number): Subscription

@@ -35,12 +35,12 @@ impl From<boardcache::Answer> for Answer {
 }
 
 #[napi]
-pub struct Waiting {
+pub struct WaitingRead {
     read: PendingRead,
 }
 
 #[napi]
-impl Waiting {
+impl WaitingRead {
     #[napi(catch_unwind)]
     pub fn cancel(&self) {
         self.read.cancel();
@@ -82,7 +82,7 @@ impl Cache {
         consistency: Option<String>,
         forge_revision: Option<f64>,
         timeout_ms: Option<f64>,
-    ) -> Result<Either3<(), Answer, Waiting>> {
+    ) -> Result<Either3<(), Answer, WaitingRead>> {
         let consistency = consistency.map(|name| name.parse()).transpose().map_err(thrown)?.unwrap_or_default();
         let mut read = Read::new(consistency).forge_revision(forge_revision.unwrap_or_default().ceil() as u64);
         if let Some(limit) = timeout_ms {
@@ -91,7 +91,7 @@ impl Cache {
         let port = self.port.clone();
         let answer = match self.core()?.begin_read(read, move |result| port.send(id, result.map(Answer::from))) {
             Ok(result) => result.map_err(thrown)?,
-            Err(read) => return Ok(Either3::C(Waiting { read })),
+            Err(read) => return Ok(Either3::C(WaitingRead { read })),
         };
         let is_held = answer.fresh && held.is_some_and(|held| held.snapshot.is_same_snapshot(&answer));
         Ok(if is_held { Either3::A(()) } else { Either3::B(answer.into()) })

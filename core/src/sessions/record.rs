@@ -153,7 +153,7 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
     let children = fields.unless_null("zcode_child_session_ids").map_or(Some(Vec::new()), |children| {
         let tidy = |child: Value| child.text().filter(|id| !id.is_empty() && text::trim(id) == id).map(String::from);
         let children = children.list()?.into_iter().map(tidy).collect::<Option<Vec<_>>>()?;
-        (text::distinct(&children).len() == children.len()).then_some(children)
+        if text::distinct(&children).len() == children.len() { Some(children) } else { None }
     });
     let number = |key: &str| {
         let spelled =

@@ -98,13 +98,15 @@ impl JsonSchema for ChangedUnits {
             let description = format!("The ids of all the {what}, if that list has changed.");
             json!({"description": description, "type": "array", "items": {"type": "string"}})
         };
+        let mut meta = generator.subschema_for::<BoardMeta>();
+        meta.insert("description".into(), "The board's other members, if any of them has changed.".into());
         json_schema!({
             "description": "The parts of a board that a patch replaces. A node or session is under a prefix and its id.",
             "type": "object",
             "properties": {
                 (Self::NODE_ORDER): order("nodes"),
                 (Self::SESSION_ORDER): order("sessions"),
-                (Self::META): generator.subschema_for::<BoardMeta>(),
+                (Self::META): meta,
             },
             "patternProperties": {
                 (format!("^{}", Self::NODE_PREFIX)): generator.subschema_for::<BoardNode>(),

@@ -4,7 +4,7 @@ import type { BoardData, Scope } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { type Middleware, type RouteContext, Routes } from './routes.js'
-import { Source } from './source.js'
+import { BackendCache } from './backend-cache.js'
 
 export type { Host, Middleware, RouteContext }
 export { SUPPORTED_VERSIONS, hostOf } from './replaced-modules.js'
@@ -69,15 +69,15 @@ function boardRead(board: Board): BoardRead {
 }
 
 export function createAdapter(host: Host): Adapter {
-  const source = new Source(host)
-  const routes = new Routes(host, source)
-  const data = async (options?: ReadOptions): Promise<BoardData> => (await source.readWithReview(options)).data
+  const backend = new BackendCache(host)
+  const routes = new Routes(host, backend)
+  const data = async (options?: ReadOptions): Promise<BoardData> => (await backend.readWithReview(options)).data
   const verified = (): Promise<BoardData> => data({ consistency: 'verified' })
 
   async function readBoard(consistency: Consistency = 'fresh'): Promise<BoardRead> {
-    if (consistency === 'fresh') return boardRead(await source.readWithReview())
-    const board = await source.read({ consistency })
-    source.followUp()
+    if (consistency === 'fresh') return boardRead(await backend.readWithReview())
+    const board = await backend.read({ consistency })
+    backend.followUp()
     return boardRead(board)
   }
 
@@ -89,15 +89,15 @@ export function createAdapter(host: Host): Adapter {
       getBoardForForgeRevision: (forgeRevision) => data({ forgeRevision }),
       getBoardForSessionRefresh: () => data(),
       patrolBoard: verified,
-      invalidateBoard: (scope = 'full') => source.invalidate(scope),
+      invalidateBoard: (scope = 'full') => backend.invalidate(scope),
       async waitForPublishedRevision(least, fence) {
         for (; fence.revision() < least; await fence.wait()) fence.invalidate()
       },
     }),
     graphSnapshot: () => ({ buildBoard: verified, spliceSessions: verified }),
     graphStream() {
-      source.isServer = true
-      host.setSessionEvalProjectionNotify(() => source.invalidate('sessions'))
+      backend.isServer = true
+      host.setSessionEvalProjectionNotify(() => backend.invalidate('sessions'))
       return {
         boardStream: async (context) => routes.stream(context),
         // The cache watches whatever it reads, from before it reads it.
@@ -106,13 +106,13 @@ export function createAdapter(host: Host): Adapter {
         closeBoardFileWatchers: () => routes.streamClients.disconnectAll(),
         notifyBoardChanged(scope = 'full') {
           if (scope === 'full') host.invalidateSessionEvalProjections('all')
-          source.invalidate(scope)
+          backend.invalidate(scope)
         },
         // A worktree that no record names is not read, so there is never an event to hold back.
         flushDeferredWorktreeRegistryChange: () => {},
       }
     },
     aheadOfRoute: (hashing) => routes.aheadOf(hashing),
-    close: () => source.close(),
+    close: () => backend.close(),
   }
 }

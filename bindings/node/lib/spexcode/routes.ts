@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { type Handler, createHandler } from '../http/index.js'
 import { wantsDeltas } from '../http/stream.js'
 import type { Host } from './host.js'
-import type { Source } from './source.js'
+import type { BackendCache } from './backend-cache.js'
 import { StreamClients } from './stream-clients.js'
 
 /** The part of Hono's context that is used, as `@hono/node-server` fills it. */
@@ -25,17 +25,17 @@ function alreadySent(): Response {
 /** Serves the backend's requests straight from the cache. */
 export class Routes {
   readonly streamClients: StreamClients
-  readonly #source: Source
+  readonly #backend: BackendCache
   #handler?: Handler
 
-  constructor(host: Host, source: Source) {
-    this.#source = source
-    this.streamClients = new StreamClients(host, source)
+  constructor(host: Host, backend: BackendCache) {
+    this.#backend = backend
+    this.streamClients = new StreamClients(host, backend)
   }
 
   /** The backend lets any origin read its API, and the swap changes nothing about that. */
   get #http(): Handler {
-    return (this.#handler ??= createHandler(this.#source.cache, { allowOrigin: '*' }))
+    return (this.#handler ??= createHandler(this.#backend.cache, { allowOrigin: '*' }))
   }
 
   stream({ env: { incoming, outgoing } }: RouteContext): Response {
@@ -55,16 +55,16 @@ export class Routes {
   }
 
   async #graph({ env: { incoming, outgoing } }: RouteContext): Promise<Response> {
-    this.#source.checkForge()
+    this.#backend.checkForge()
     await this.#http.graph(incoming, outgoing)
-    this.#source.followUp()
+    this.#backend.followUp()
     return alreadySent()
   }
 
   /** The fresh read also ages the projections that a scoped route is about to use. */
   async #readyReview(): Promise<void> {
-    const { reviews } = this.#source
+    const { reviews } = this.#backend
     // If this fails, the route has the last rows, or with none it reads again and reports the failure.
-    await this.#source.readWithReview(reviews.hasPublished ? { timeoutMs: REVIEW_PATIENCE_MS } : {}).catch((error) => reviews.report(error))
+    await this.#backend.readWithReview(reviews.hasPublished ? { timeoutMs: REVIEW_PATIENCE_MS } : {}).catch((error) => reviews.report(error))
   }
 }

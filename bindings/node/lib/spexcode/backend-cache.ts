@@ -11,7 +11,7 @@ const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
 const PROJECTION_WATCHERS = ['refs', 'worktrees']
 
 /** The backend's one cache, fed with what only the backend knows. */
-export class Source {
+export class BackendCache {
   readonly reviews: Reviews
   /** A server watches. A command that builds one board does not. */
   isServer = false
