@@ -97,6 +97,9 @@ options! {
     home(impl Into<PathBuf>) => home: PathBuf;
     /// The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own.
     issues_dir(impl Into<PathBuf>) => issues_dir: PathBuf;
+    /// Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that the
+    /// host hands in, comes first. On by default.
+    compute_summaries(bool) => compute_summaries: bool;
     /// Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
     /// provider's next request. It is for a host that keeps summaries itself. Off by default.
     track_summaries(bool) => track_summaries: bool;
@@ -168,6 +171,7 @@ pub(crate) struct Resolved {
     pub threads: usize,
     pub home: Option<PathBuf>,
     pub issues_dir: Option<PathBuf>,
+    pub compute_summaries: bool,
     pub track_summaries: bool,
     pub share: bool,
     pub debug: bool,
@@ -211,6 +215,7 @@ impl Options {
             threads: plain.threads.filter(|count| *count > 0).unwrap_or_else(cores).min(64),
             home: home.map(absolute).transpose()?,
             issues_dir: plain.issues_dir.or(issues_dir),
+            compute_summaries: plain.compute_summaries.unwrap_or(true),
             track_summaries: plain.track_summaries.unwrap_or(false) || self.summariser.is_some(),
             share: plain.share.unwrap_or(true),
             debug: plain.debug.unwrap_or(environment.text("SPEXCODE_BOARD_DEBUG") == Some("1")),

@@ -3,17 +3,32 @@
 use std::sync::Arc;
 
 use boardcache_syntax::{Language, Parser, RELEASES};
+use serde::{Deserialize, Serialize};
 
 use super::units::{self, Unit, Units};
 use crate::base::{Map, Result, Run, Set, limits};
-use crate::git::Oid;
 use crate::git::diff::authorship;
 use crate::git::diff::lines::Algorithm;
+use crate::git::{Oid, RepoPath};
 use crate::history::touches::{Side, Touch};
 use crate::history::{Blobs, FactKey, History};
 
 /// The names in ascending order, or `None` for every name.
-type Hits = Option<Vec<u64>>;
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hits(Option<Vec<u64>>);
+
+impl Hits {
+    /// Where a side cannot be read or parsed.
+    pub const ALL: Self = Self(None);
+
+    fn has(&self, name: u64) -> bool {
+        self.0.as_ref().is_none_or(|names| names.binary_search(&name).is_ok())
+    }
+
+    pub fn includes(&self, selector: &str) -> bool {
+        self.has(units::name_key(selector))
+    }
+}
 
 type Parsed = (Vec<u8>, Arc<[Unit]>);
 
@@ -29,6 +44,10 @@ pub struct FileVersions<'a> {
 
 fn units_key(language: Language, id: Oid) -> FactKey {
     FactKey::of_syntax(&("units", RELEASES, language.name(), id))
+}
+
+fn hits_key(history: &History, touch: &Touch) -> FactKey {
+    FactKey::of_syntax(&("hits", RELEASES, touch.identity(history)))
 }
 
 impl<'a> FileVersions<'a> {
@@ -64,12 +83,11 @@ impl<'a> FileVersions<'a> {
 
     /// One hit settles it, so touches whose hits are known go first.
     pub fn any_hit<'t>(&mut self, window: impl Iterator<Item = &'t Touch>, names: &[u64]) -> Result<bool> {
-        let is_hit =
-            |hits: &Hits| hits.as_ref().is_none_or(|hit| names.iter().any(|name| hit.binary_search(name).is_ok()));
+        let is_hit = |hits: &Hits| names.iter().any(|&name| hits.has(name));
         let (history, run) = (self.history, self.run);
         let mut unknown = Vec::new();
         for touch in window {
-            let key = FactKey::of_syntax(&("hits", RELEASES, touch.identity(history)));
+            let key = hits_key(history, touch);
             if !self.hits.contains_key(&key) {
                 self.hits.extend(history.known_fact(key).map(|hits| (key, hits)));
             }
@@ -87,21 +105,46 @@ impl<'a> FileVersions<'a> {
         Ok(false)
     }
 
+    pub fn hits_of(&mut self, touch: &Touch) -> Result<Hits> {
+        let (history, run) = (self.history, self.run);
+        history.fact(run, hits_key(history, touch), |blobs| self.hits(blobs, touch))
+    }
+
+    /// The hits of a change that is not committed. `after` is the file's path and bytes, unless it is deleted.
+    pub fn hits_on_disk(&mut self, before: &Side, after: Option<(&RepoPath, Vec<u8>)>) -> Result<Hits> {
+        let after = match after {
+            None => Parsed::default(),
+            Some((path, text)) => {
+                let language = Language::of_path(path).filter(|_| text.len() as u64 <= limits::SOURCE_FILE);
+                let Some(language) = language else { return Ok(Hits::ALL) };
+                let Ok(units) = self.units_on_disk(language, &text)? else { return Ok(Hits::ALL) };
+                (text, units)
+            }
+        };
+        let Some(before) = self.read(&mut Blobs::of(self.history, self.run), before)? else { return Ok(Hits::ALL) };
+        self.compare(vec![after, before])
+    }
+
     fn hits(&mut self, blobs: &mut Blobs, touch: &Touch) -> Result<Hits> {
         let (before, after) = touch.sides(self.history, self.run)?;
-        let (mut texts, mut units) = (Vec::new(), Vec::new());
+        let mut sides = Vec::new();
         for side in [&after].into_iter().chain(&before) {
-            let Some((text, found)) = self.read(blobs, side)? else { return Ok(None) };
-            texts.push(text);
-            units.push(found);
+            let Some(parsed) = self.read(blobs, side)? else { return Ok(Hits::ALL) };
+            sides.push(parsed);
         }
+        self.compare(sides)
+    }
+
+    /// The side after the change comes first.
+    fn compare(&self, sides: Vec<Parsed>) -> Result<Hits> {
+        let (texts, units): (Vec<_>, Vec<_>) = sides.into_iter().unzip();
         let texts: Vec<&[u8]> = texts.iter().map(|text| &text[..]).collect();
         let authored = authorship::authored(self.run, Algorithm::Histogram, &texts[1..], texts[0])?;
         let removed = units[1..].iter().zip(&authored.removed).map(|(units, lines)| names_over(units, lines));
         let removed_everywhere = removed.reduce(|all, next| &all & &next).unwrap_or_default();
         let mut names = Vec::from_iter(&names_over(&units[0], &authored.added) | &removed_everywhere);
         names.sort_unstable();
-        Ok(Some(names))
+        Ok(Hits(Some(names)))
     }
 
     /// `None` for a side that cannot be read or parsed.

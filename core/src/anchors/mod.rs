@@ -11,14 +11,15 @@ use once_cell::sync::OnceCell;
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Run, Shared, limits, text};
 use crate::git::os_path;
+use crate::git::tree::Item;
 use crate::history::touches::Past;
-use crate::history::{CommitId, History};
-use crate::inputs::Entry;
+use crate::history::{Blobs, CommitId, History};
+use crate::inputs::{Content, Entry};
 use crate::memo::Cx;
-use hits::FileVersions;
+pub use hits::{FileVersions, Hits};
 use units::{Unit, Unparsed, name_key};
 
-/// A file on disk that selectors point into, as it was when it was read.
+/// A file that selectors point into, as it was when it was read.
 pub struct SourceFile {
     path: std::path::PathBuf,
     /// Its language and bytes, or why it has no units.
@@ -27,29 +28,56 @@ pub struct SourceFile {
     names: OnceCell<Result<Vec<u64>, Unparsed>>,
 }
 
+/// The file at `path` under `root`.
 pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<SourceFile>> {
     cx.memo((root.clone(), path.to_string()), |cx, (root, path)| {
         let is_inside = !path.starts_with('/') && path.split('/').all(|name| name != "..");
-        let text = match Language::of_path(path.as_bytes()) {
-            None => Err("is in no language that selectors can read".into()),
-            Some(_) if !is_inside => Err("is outside the project".into()),
-            Some(language) => match root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)? {
-                crate::inputs::Content::Bytes(bytes) => Ok((language, root.share_bytes(bytes))),
-                crate::inputs::Content::Refused(cause) => Err(cause),
-                crate::inputs::Content::Absent => Err("does not exist".into()),
-            },
-        };
-        Ok(Shared::new(SourceFile {
-            path: root.path().join(os_path(path.trim_start_matches('/').as_bytes())),
-            text,
-            names: OnceCell::new(),
-        }))
+        SourceFile::of(root, path, || {
+            if is_inside {
+                root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)
+            } else {
+                Ok(Content::Refused("is outside the project".into()))
+            }
+        })
+    })
+}
+
+/// The same for the version that a commit holds, which is `item`.
+pub fn stored_source(
+    cx: &mut Cx,
+    history: &Shared<History>,
+    root: &Entry,
+    path: &str,
+    item: Option<Item>,
+) -> Result<Shared<SourceFile>> {
+    cx.memo((history.clone(), root.clone(), path.to_string(), item), |cx, (history, root, path, item)| {
+        SourceFile::of(root, path, || {
+            Ok(match Blobs::of(history, cx.run).text(*item, path.as_bytes())? {
+                _ if item.is_none() => Content::Absent,
+                Some(bytes) if bytes.len() as u64 > limits::SOURCE_FILE => Content::too_large(limits::SOURCE_FILE),
+                Some(bytes) => Content::Bytes(bytes),
+                None => Content::Refused("cannot be read from the repository".into()),
+            })
+        })
     })
 }
 
 impl SourceFile {
-    /// What is wrong with each of these selectors in the file on disk.
-    fn faults(&self, versions: &mut FileVersions, selectors: &[String]) -> Result<Vec<Diagnostic>> {
+    fn of(root: &Entry, path: &str, read: impl FnOnce() -> Result<Content>) -> Result<Shared<Self>> {
+        let text = match Language::of_path(path.as_bytes()) {
+            None => Err("is in no language that selectors can read".into()),
+            Some(language) => match read()? {
+                Content::Bytes(bytes) => Ok((language, root.share_bytes(bytes))),
+                Content::Refused(cause) => Err(cause),
+                Content::Absent => Err("does not exist".into()),
+            },
+        };
+        let path = root.path().join(os_path(path.trim_start_matches('/').as_bytes()));
+        Ok(Shared::new(Self { path, text, names: OnceCell::new() }))
+    }
+
+    /// What is wrong with each of these selectors in the file.
+    pub fn faults(&self, versions: &mut FileVersions, selectors: &[String]) -> Result<Vec<Diagnostic>> {
         let (language, bytes) = match &self.text {
             Ok(text) => text,
             Err(cause) => {

@@ -45,6 +45,8 @@ impl Cancel {
 #[derive(Clone)]
 pub struct Run {
     pub cancel: Cancel,
+    /// Either ends the work.
+    second_cancel: Option<Cancel>,
     pub stats: Arc<Counters>,
     /// How many more threads all the work of one cache may start.
     spare_threads: Arc<AtomicIsize>,
@@ -63,7 +65,14 @@ impl Drop for ThreadPermit<'_> {
 impl Run {
     pub fn new(threads: usize) -> Self {
         let spare_threads = Arc::new(AtomicIsize::new(threads.saturating_sub(1) as isize));
-        Self { cancel: Cancel::default(), stats: Arc::default(), spare_threads, threads, process: std::process::id() }
+        Self {
+            cancel: Cancel::default(),
+            second_cancel: None,
+            stats: Arc::default(),
+            spare_threads,
+            threads,
+            process: std::process::id(),
+        }
     }
 
     /// The most threads that one piece of work keeps busy.
@@ -75,6 +84,15 @@ impl Run {
         Self { cancel, ..self.clone() }
     }
 
+    pub fn with_either_cancel(&self, first: &Cancel, second: &Cancel) -> Self {
+        Self { cancel: first.clone(), second_cancel: Some(second.clone()), ..self.clone() }
+    }
+
+    /// For work in the background, which must leave the spare threads to the work that somebody waits for.
+    pub fn on_one_thread(&self) -> Self {
+        Self { spare_threads: Arc::default(), threads: 1, ..self.clone() }
+    }
+
     /// A child of `fork` has the parent's locks and none of its threads, so it must not wait for either.
     pub fn refuse_after_fork(&self) -> Result<()> {
         let message = "this cache was opened before a fork, and cannot be used in the child; open it after forking";
@@ -82,7 +100,8 @@ impl Run {
     }
 
     pub fn proceed(&self) -> Result<()> {
-        if self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+        let is_cancelled = self.cancel.is_cancelled() || self.second_cancel.as_ref().is_some_and(Cancel::is_cancelled);
+        if is_cancelled { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     fn permit(&self) -> Option<ThreadPermit<'_>> {

@@ -92,6 +92,8 @@ counters! {
     boards_joined,
     /// Nodes whose review rows were derived.
     review_nodes,
+    /// Times that a session's evals were brought up to date.
+    session_evals,
     /// Commits whose changes are needed and were not known.
     commits_wanted,
     /// Of those, the ones that have been compared with their parents.

@@ -23,8 +23,8 @@ pub struct Parts {
     pub summaries: Vec<Opaque>,
     pub forge: Shared<ForgeIssues>,
     pub diagnostics: Vec<Diagnostics>,
-    /// Called when deferred work has derived facts that are worth storing.
-    pub on_new_facts: Arc<dyn Fn() + Send + Sync>,
+    /// Called when review rows or diagnostics have been derived.
+    pub after_deferred_work: Arc<dyn Fn() + Send + Sync>,
 }
 
 #[derive(Default)]

@@ -79,7 +79,7 @@ impl Board {
         run.refuse_after_fork()?;
         let _only_one = self.snapshot.deferred.acquire(&run)?;
         let result = run.stats.review_us.time(|| crate::Error::catch(|| work(&run)));
-        (self.snapshot.parts.on_new_facts)();
+        (self.snapshot.parts.after_deferred_work)();
         result
     }
 

@@ -70,10 +70,8 @@ impl Structure {
         let mut structure = stats.nodes_us.time(|| {
             let layout = layout::of(cx, &folders.root)?;
             let stray = |(id, folder): &(Arc<str>, layout::Folder)| {
-                Ok((
-                    id.clone(),
-                    capture::of(cx, view, issues, Owner { id: id.clone(), folder: folder.clone(), code: [].into() })?,
-                ))
+                let owner = Owner { id: id.clone(), folder: folder.clone(), code: [].into() };
+                Ok((id.clone(), evals_of(cx, view, issues, owner)?))
             };
             Ok(Self {
                 strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
@@ -151,15 +149,15 @@ fn node(cx: &mut Cx, view: &View, issues: &Option<Entry>, place: &Arc<Place>) ->
     cx.memo((view.clone(), issues.clone(), place.clone()), |cx, (view, issues, place)| {
         let fields = Shared(fields::of(cx, view, place)?);
         let code = &fields.declared.code;
-        let owner = |folder| Owner {
-            id: place.id.clone(),
-            folder,
-            code: if place.has_own_evals() { code.clone() } else { [].into() },
-        };
-        let evals = place.evals.clone().map(|folder| capture::of(cx, view, issues, owner(folder))).transpose()?;
+        let evals = Owner::of_node(place, code).map(|owner| evals_of(cx, view, issues, owner)).transpose()?;
         let with_selectors = code.iter().enumerate().filter(|(_, entry)| !entry.selectors.is_empty());
         let sources =
             with_selectors.map(|(place, entry)| Ok((place, anchors::source(cx, &repository(view).root, &entry.path)?)));
         Ok(Node { sources: sources.collect::<Result<_>>()?, evals, fields })
     })
+}
+
+fn evals_of(cx: &mut Cx, view: &View, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
+    let threads = local::remarked(cx, issues, &owner.id)?;
+    capture::of(cx, view, threads, owner)
 }

@@ -2,6 +2,7 @@
 
 mod maintenance;
 mod read;
+mod session_evals;
 mod subscription;
 
 use std::path::Path;
@@ -21,6 +22,7 @@ use crate::scheduler::{Depth, Lane, Native, Policy};
 use crate::sessions::host::Update;
 use crate::types::Scope;
 pub use read::{Answer, PendingRead, Read};
+pub use session_evals::SessionEvals;
 pub use subscription::Subscription;
 
 /// How long closing waits for work, or for a callback, that does not heed its cancellation.

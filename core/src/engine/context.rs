@@ -58,6 +58,18 @@ impl Context {
         Some(self.watches.clone()?.for_inputs(Box::new(on_events)))
     }
 
+    /// A watcher whose events call `note` and then claim the sessions lane, with no wait for a write to end.
+    pub fn watcher_for_session(&self, note: impl Fn() + Send + Sync + 'static) -> Option<Arc<dyn EntryWatcher>> {
+        let scheduler = self.scheduler.clone();
+        let on_events = move |_| {
+            note();
+            if let Some(scheduler) = scheduler.upgrade() {
+                scheduler.claim_for_event(Lane::Sessions, None);
+            }
+        };
+        Some(self.watches.clone()?.for_inputs(Box::new(on_events)))
+    }
+
     /// Claims what has been written so far.
     pub fn drain_events(&self) {
         if let Some(watcher) = self.process.watcher.as_ref().filter(|_| self.watches.is_some()) {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::base::{Map, Result, Run};
+use crate::base::{Error, Map, Result, Run};
 use crate::git::activity::{Activity, is_git_running};
 use crate::git::repository::Repository;
 use crate::inputs::Entry;
@@ -58,8 +58,16 @@ impl<'a> GitWait<'a> {
         wait
     }
 
+    /// Minds a work tree that an evaluation has come upon. If git is busy there, it fails, for the job to try again.
+    pub fn require_idle(&mut self, tree: &Repository) -> Result<()> {
+        if self.mind(tree) && self.is_busy() {
+            return Err(Error::transient(format!("git keeps changing {}", tree.root.path().display())));
+        }
+        Ok(())
+    }
+
     /// Returns whether it is new.
-    pub fn mind(&mut self, tree: &Repository) -> bool {
+    fn mind(&mut self, tree: &Repository) -> bool {
         let is_new = self.minded.iter().all(|minded| minded.tree != *tree);
         if is_new {
             self.minded.push(Minded { tree: tree.clone(), activity: Activity::of(tree), files_changed: None });

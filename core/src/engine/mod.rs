@@ -6,13 +6,16 @@ mod index_keeping;
 mod process;
 mod reader;
 mod repositories;
+mod session_view;
 mod sessions;
 mod structure;
 pub mod subscribers;
 mod summaries;
 mod unread_blobs;
+mod view_builder;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use crate::base::log::LogKind;
@@ -20,12 +23,14 @@ use crate::base::sync::Mutex;
 use crate::base::{ErrorKind, Result, Shared, json};
 use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
+use crate::inputs::Extent;
 use crate::options::Options;
-use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Wakers, Work};
+use crate::scheduler::{self, Depth, Event, Job, Lane, Produced, Products, Wakers, Work};
 pub use context::Context;
 pub use index_keeping::{index_status, no_index};
 pub use process::Process;
 use repositories::KeptHistory;
+pub use session_view::Found;
 use sessions::{Listed, SessionsLane};
 use structure::{Built, StructureLane};
 use subscribers::Subscribers;
@@ -58,6 +63,8 @@ pub struct Engine {
     pub sessions: SessionsLane,
     composer: Composer,
     pub summaries: Arc<Summaries>,
+    /// How many whole checks have found that a summary has aged.
+    aged_summaries: AtomicU64,
     subscribers: Arc<Subscribers>,
     /// The history of the last board that was composed.
     pub history: Mutex<Option<Shared<KeptHistory>>>,
@@ -71,6 +78,7 @@ impl Engine {
             sessions: SessionsLane::new(reader(Lane::Sessions), options.provider.clone()),
             composer: Composer::default(),
             summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone())),
+            aged_summaries: AtomicU64::new(0),
             subscribers,
             history: Mutex::default(),
             context,
@@ -118,15 +126,23 @@ impl Engine {
 
 impl Work<Boards> for Engine {
     fn list(&self, job: &Job) -> Result<Produced<Shared<Listed>>> {
-        self.context
-            .run
-            .stats
-            .sessions_us
-            .time(|| self.sessions.list(job, &self.structure.aged, self.summaries.version()))
+        let Context { run, options, .. } = &*self.context;
+        run.stats.sessions_us.time(|| {
+            // Worktrees are checked whole along with the structure, and not for each change to a record.
+            let extent =
+                if options.watch && job.depth >= Depth::Unwatched { Extent::Unwatched } else { Extent::Hinted };
+            self.summaries.examine(&run.with_cancel(job.cancel.clone()), extent);
+            let produced = self.sessions.list(job, &self.structure.aged, self.summaries.version())?;
+            Ok(Produced { blind: produced.blind || self.summaries.is_blind(), ..produced })
+        })
     }
 
     fn build(&self, job: &Job, listed: &Shared<Listed>) -> Result<Produced<Shared<Built>>> {
-        self.structure.build(job, &listed.session_list.roots)
+        let run = self.context.run.with_cancel(job.cancel.clone());
+        if job.depth >= Depth::Whole && self.summaries.examine(&run, Extent::Whole) {
+            self.aged_summaries.fetch_add(1, Relaxed);
+        }
+        self.structure.build(job, &listed.session_list.roots, self.aged_summaries.load(Relaxed))
     }
 
     fn compose(&self, built: &Shared<Built>, listed: &Shared<Listed>, previous: Option<&Board>) -> Result<Board> {
@@ -135,10 +151,10 @@ impl Work<Boards> for Engine {
         let parts = Parts {
             structure: built.structure.clone(),
             session_list: listed.session_list.clone(),
-            summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, &built.addresses),
+            summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, built),
             forge: listed.host.forge.clone(),
             diagnostics: vec![built.diagnostics.clone(), listed.diagnostics.clone()],
-            on_new_facts: self.after_deferred_work(built),
+            after_deferred_work: self.after_deferred_work(built),
         };
         let board = run.stats.publish_us.time(|| self.composer.compose(run, parts, previous))?;
         run.stats.publications.bump();

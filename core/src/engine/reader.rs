@@ -1,4 +1,4 @@
-//! What the two lanes have in common: a record of inputs, a graph of memos, and the loop that checks and evaluates.
+//! What the two lanes and the views of sessions have in common: a record of inputs, a graph of memos, and the loop that checks and evaluates.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -23,7 +23,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(2);
 
 pub struct Reader {
     pub context: Arc<Context>,
-    inputs: Inputs,
+    pub inputs: Inputs,
     pub graph: Graph,
     last_job_succeeded: AtomicBool,
 }

@@ -3,24 +3,21 @@
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::git_wait::WorkTrees;
-use super::index_keeping;
 use super::reader::{Pass, Reader};
 use super::repositories::KeptHistory;
-use super::unread_blobs;
+use super::view_builder::{ViewBuilder, kept_history};
 use crate::base::sync::Mutex;
-use crate::base::{Error, Map, Result, Set, Shared, json};
+use crate::base::{Map, Result, Set, Shared, json};
 use crate::board::structure::Structure;
-use crate::git::presence::Store;
-use crate::git::refs;
 use crate::git::repository::{self, Repository};
-use crate::history::{self, History, Timeline};
+use crate::git::{self, Oid, refs};
 use crate::inputs::Entry;
 use crate::issues::local;
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Job, Produced};
+use crate::session_evals::Common;
 use crate::spec::view::View;
 use crate::worktrees::{self, fingerprint};
 
@@ -34,6 +31,9 @@ pub struct Built {
     pub structure: Arc<Structure>,
     pub roots: Shared<[Arc<str>]>,
     pub addresses: Addresses,
+    pub common: Arc<Common>,
+    /// It differs from that of the last product if a whole check has found that a summary has aged.
+    aged_summaries: u64,
     /// How many ageings the provider has to have been told of.
     pub ageings: u64,
     pub diagnostics: Diagnostics,
@@ -53,11 +53,8 @@ pub struct StructureLane {
     reader: Reader,
     has_provider: bool,
     pub aged: Mutex<Aged>,
-    /// The index is not loaded, and is replaced.
-    rebuilds_index: bool,
+    views: ViewBuilder,
     state: Mutex<State>,
-    /// Goes up when the blobs that were found missing have to be forgotten, with all that was derived around them.
-    generation: AtomicU64,
 }
 
 #[derive(Default)]
@@ -69,6 +66,7 @@ struct State {
 struct Derived {
     structure: Structure,
     addresses: Addresses,
+    common: Arc<Common>,
     kept: Shared<KeptHistory>,
     unread_blobs: usize,
     work_trees: WorkTrees,
@@ -76,11 +74,11 @@ struct Derived {
 
 impl StructureLane {
     pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
-        let (aged, state, generation) = Default::default();
-        Self { reader, has_provider, aged, rebuilds_index, state, generation }
+        let (aged, state) = Default::default();
+        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), state }
     }
 
-    pub fn build(&self, job: &Job, roots: &Shared<[Arc<str>]>) -> Result<Produced<Shared<Built>>> {
+    pub fn build(&self, job: &Job, roots: &Shared<[Arc<str>]>, aged_summaries: u64) -> Result<Produced<Shared<Built>>> {
         let (mut state, stats) = (self.state.lock(), &self.reader.context.run.stats);
         let (known_trees, objects_before) = (state.work_trees.clone(), stats.objects_read.get());
         if let Some(last) = &state.last {
@@ -88,7 +86,7 @@ impl StructureLane {
         }
         let mut pass = self.reader.begin(job, &known_trees);
         let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
-        let Derived { structure, addresses, kept, unread_blobs, work_trees } = outcome.value;
+        let Derived { structure, addresses, common, kept, unread_blobs, work_trees } = outcome.value;
         state.work_trees = Arc::new(work_trees);
         // Review rows that were derived meanwhile may have missed further blobs.
         let has_more_unread = structure.history.unread_blob_count() != unread_blobs;
@@ -99,12 +97,23 @@ impl StructureLane {
 
         let is_same = |last: &Shared<Built>| {
             (&*last.structure, &last.addresses, last.unread_blobs) == (&structure, &addresses, unread_blobs)
-                && last.diagnostics == outcome.diagnostics
+                && (&last.common, last.aged_summaries, &last.diagnostics)
+                    == (&common, aged_summaries, &outcome.diagnostics)
         };
         let built = state.last.clone().filter(is_same).unwrap_or_else(|| {
             let ageings = self.note_ageing(state.last.as_ref().map(|last| &last.addresses), &addresses);
             let (structure, roots, diagnostics) = (Arc::new(structure), roots.clone(), outcome.diagnostics);
-            Shared::new(Built { structure, roots, addresses, ageings, diagnostics, kept, unread_blobs })
+            Shared::new(Built {
+                structure,
+                roots,
+                addresses,
+                common,
+                aged_summaries,
+                ageings,
+                diagnostics,
+                kept,
+                unread_blobs,
+            })
         });
         state.last = Some(built.clone());
         if outcome.derived {
@@ -130,64 +139,28 @@ impl StructureLane {
     fn derive(&self, cx: &mut Cx, pass: &mut Pass, roots: &Shared<[Arc<str>]>) -> Result<Derived> {
         let options = &self.reader.context.options;
         let (start, repository) = self.reader.locate(cx)?;
-        if pass.git.mind(&repository) && pass.git.is_busy() {
-            return Err(Error::transient(format!("git keeps changing {}", repository.root.path().display())));
-        }
+        pass.git.require_idle(&repository)?;
         self.apply_watch_bans(cx, &repository, roots)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
-        let kept = self.kept_history(cx, &repository)?;
-        let view = self.view_at_head(cx, &repository, &kept, &issues)?;
+        let (kept, head) = (kept_history(cx, &self.reader.context, &repository)?, refs::head(cx, &repository)?);
+        if let Some(index) = &kept.index {
+            index.note_head(head);
+        }
+        let view =
+            self.views.at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues))?;
         let mut structure = Structure::derive(cx, &view, &issues, roots)?;
         let addresses =
             if options.track_summaries { addresses(cx, &view, &issues, &mut structure)? } else { Addresses::default() };
 
-        let unread_blobs = view.history.unread_blob_count();
-        if unread_blobs > 0 && unread_blobs::report_and_watch(cx, &view, unread_blobs)? {
-            self.generation.fetch_add(1, Relaxed);
-            return Err(Error::transient("missing blobs keep arriving"));
-        }
-        Ok(Derived { structure, addresses, kept, unread_blobs, work_trees: work_trees(cx, &repository, roots)? })
-    }
-
-    fn kept_history(&self, cx: &mut Cx, repository: &Repository) -> Result<Shared<KeptHistory>> {
-        cx.memo((repository.clone(), Shared(self.reader.context.clone())), |cx, (repository, context)| {
-            let (objects, grafts) = (repository::objects(cx, repository)?, history::grafts(cx, repository)?);
-            Ok(context.process.repositories.history(&objects, &grafts, index_keeping::locate(context, repository)))
-        })
-    }
-
-    /// The view's timeline, moved to its HEAD.
-    fn view_at_head(
-        &self,
-        cx: &mut Cx,
-        repository: &Repository,
-        kept: &KeptHistory,
-        issues: &Option<Entry>,
-    ) -> Result<View> {
-        let key = (repository.clone(), kept.current(), self.generation.load(Relaxed));
-        let view = cx.memo(key, |_, (repository, shared, _)| {
-            let store = Store { repository: repository.clone(), objects: shared.objects.clone() };
-            Ok(Shared::new(Timeline::new(Shared::new(History::new(shared.clone())), store)))
-        })?;
-        // Without this, a pack that `git gc` has deleted would stay open.
-        view.store.follow_packs(cx)?;
-        let (head, run) = (refs::head(cx, repository)?, cx.run);
-        let advance = || {
-            if let Some(index) = &kept.index {
-                index.load(run, &view.history, self.rebuilds_index);
-                index.note_head(head);
-            }
-            run.stats.history_us.time(|| view.advance(run, head))
-        };
-        if !view.has_head() {
-            // The first walk of history has work for only one thread.
-            cx.prefetch_during(|| advance().map(drop), |cx| Structure::parse_files(cx, &repository.root, issues))?;
-        } else if advance()? && view.history.unread_blob_count() > 0 {
-            // Those blobs may have belonged to the commits that went.
-            self.generation.fetch_add(1, Relaxed);
-            return self.view_at_head(cx, repository, kept, issues);
-        }
-        Ok(view)
+        let common = Arc::new(Common {
+            work_trees: git::work_trees::list(cx, &repository)?,
+            main_tip: main_tip(cx, &view, &structure)?,
+            remarks: Shared(local::all_remarked(cx, &issues)?),
+            evidence: structure.evidence.clone(),
+        });
+        let (unread_blobs, work_trees) =
+            (self.views.settle_unread_blobs(cx, &view)?, work_trees(cx, &repository, roots)?);
+        Ok(Derived { structure, addresses, common, kept, unread_blobs, work_trees })
     }
 
     fn apply_watch_bans(&self, cx: &mut Cx, repository: &Repository, roots: &[Arc<str>]) -> Result<()> {
@@ -207,13 +180,16 @@ impl StructureLane {
     }
 }
 
+fn main_tip(cx: &mut Cx, view: &View, structure: &Structure) -> Result<Option<Oid>> {
+    worktrees::main_tip(cx, view, &structure.settings.main_branch).or_else(|error| error.unless_damage(None))
+}
+
 fn addresses(cx: &mut Cx, view: &View, issues: &Option<Entry>, structure: &mut Structure) -> Result<Addresses> {
     let remarks = cx.memo(issues.clone(), |cx, issues| {
         let by_node = local::all_remarked(cx, issues)?;
         Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&BTreeMap::from_iter(by_node.iter())).as_bytes()))
     })?;
-    let tip =
-        worktrees::main_tip(cx, view, &structure.settings.main_branch).or_else(|error| error.unless_damage(None))?;
+    let tip = main_tip(cx, view, structure)?;
     let roots: Vec<_> = structure.ops.keys().collect();
     let fingerprints = cx.map(&roots, |cx, root| cx.apart(|cx| fingerprint::of(cx, view, root)))?;
     let mut addresses = Addresses::default();

@@ -16,9 +16,9 @@ use crate::history::moves::Among;
 use crate::history::touches::{self, Past};
 use crate::history::{CommitId, History, PathId, file_versions};
 use crate::inputs::Entry;
-use crate::issues::local::{self, Remarked};
+use crate::issues::local::Remarked;
 use crate::memo::Cx;
-use crate::spec::layout::{Folder, file_in};
+use crate::spec::layout::{Folder, Place, file_in};
 use crate::spec::relations::Relation;
 use crate::spec::view::{View, repository};
 
@@ -43,6 +43,14 @@ pub struct Owner {
     pub folder: Folder,
     /// The entries of a scenario that lists none.
     pub code: Arc<[Relation]>,
+}
+
+impl Owner {
+    /// `None` if the node has no evals. A stray `eval.md` does not take the node's `code`.
+    pub fn of_node(place: &Place, code: &Arc<[Relation]>) -> Option<Self> {
+        let code = if place.has_own_evals() { code.clone() } else { [].into() };
+        Some(Self { id: place.id.clone(), folder: place.evals.clone()?, code })
+    }
 }
 
 /// The past of `eval.md` itself, for readings with no hash.
@@ -94,14 +102,14 @@ impl Evals {
     }
 }
 
-pub fn of(cx: &mut Cx, view: &View, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
-    cx.memo((view.clone(), issues.clone(), owner), |cx, (view, issues, owner)| {
+pub fn of(cx: &mut Cx, view: &View, threads: Arc<Remarked>, owner: Owner) -> Result<Shared<Evals>> {
+    cx.memo((view.clone(), threads, owner), |cx, (view, threads, owner)| {
         let root = &repository(view).root;
         let (scenarios, sidecar) = parsed_files(cx, root, &owner.folder)?;
         let mut evals = Evals {
             history: view.history.clone(),
             owner: owner.clone(),
-            threads: local::remarked(cx, issues, &owner.id)?,
+            threads: threads.clone(),
             pasts: Map::default(),
             sources: Map::default(),
             unusual: unusual_standings(cx, view, &sidecar.code_shas)?,
@@ -129,17 +137,23 @@ pub fn of(cx: &mut Cx, view: &View, issues: &Option<Entry>, owner: Owner) -> Res
 
 /// The folder's `eval.md` and `evals.ndjson`. One that is missing or cannot be read is empty.
 pub fn parsed_files(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<(Arc<Scenarios>, Arc<Sidecar>)> {
+    Ok((scenarios_in(cx, root, folder)?, sidecar_in(cx, root, folder)?))
+}
+
+pub fn scenarios_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Scenarios>> {
     let file = file_in(cx, root, folder, "eval.md")?;
-    let scenarios = cx.memo(file, |cx, file| {
+    cx.memo(file, |cx, file| {
         let Some(file) = file else { return Ok(Arc::default()) };
         Ok(file.parse_shared(cx, limits::TEXT_FILE, "", Scenarios::parse)?.unwrap_or_default())
-    })?;
+    })
+}
+
+pub fn sidecar_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Sidecar>> {
     let file = file_in(cx, root, folder, "evals.ndjson")?;
-    let sidecar = cx.memo(file, |cx, file| {
+    cx.memo(file, |cx, file| {
         let Some(file) = file else { return Ok(Arc::default()) };
         Ok(file.parse_shared(cx, limits::SIDECAR, "", Sidecar::parse)?.unwrap_or_default())
-    })?;
-    Ok((scenarios, sidecar))
+    })
 }
 
 fn own_past(cx: &mut Cx, view: &View, folder: &Folder) -> Result<OwnPast> {

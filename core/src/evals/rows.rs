@@ -59,12 +59,7 @@ pub fn of_all(run: &Run, history: &History, evidence: &Evidence, nodes: &[&Evals
         nodes.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(evals, _)| *evals).collect();
     refuse_too_large(known.iter().flatten().map(|rows| rows.bytes()).sum(), &wanted)?;
 
-    let code_axes = run.map(&wanted, |evals| {
-        run.proceed()?;
-        let judge = Judge::new(evals, run);
-        let code = |reading: &ReadingLine| judge.code(&reading.measure(), evals.standing(&reading.code_sha));
-        Ok((*evals, evals.sidecar.readings().iter().map(code).collect::<Result<Vec<_>>>()?))
-    });
+    let code_axes = run.map(&wanted, |evals| Ok((*evals, code_axes(run, evals, &evals.sidecar.readings())?)));
     let code_axes = code_axes.into_iter().collect::<Result<Vec<_>>>()?;
     let questions = code_axes.iter().flat_map(|(_, axes)| axes).flat_map(Code::questions).cloned().collect();
     let answers = anchors::answer(run, history, questions)?;
@@ -77,6 +72,43 @@ pub fn of_all(run: &Run, history: &History, evidence: &Evidence, nodes: &[&Evals
         })
         .into_iter();
     known.into_iter().filter_map(|known| known.map(Ok).or_else(|| derived.next())).collect()
+}
+
+/// The rows of some of one node's scenarios, newest first.
+pub fn of_scenarios(
+    run: &Run,
+    evals: &Evals,
+    evidence: &Evidence,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<Reading>> {
+    refuse_too_large(0, &[evals])?;
+    let mut readings = evals.sidecar.readings();
+    readings.retain(|reading| is_wanted(&reading.scenario));
+    let axes = code_axes(run, evals, &readings)?;
+    let answers = anchors::answer(run, &evals.history, axes.iter().flat_map(Code::questions).cloned().collect())?;
+    judged(run, evals, evidence, readings.iter().zip(&axes), &answers)
+}
+
+fn code_axes<'a>(run: &'a Run, evals: &'a Evals, readings: &[ReadingLine]) -> Result<Vec<Code<'a>>> {
+    run.proceed()?;
+    let judge = Judge::new(evals, run);
+    readings.iter().map(|reading| judge.code(&reading.measure(), evals.standing(&reading.code_sha))).collect()
+}
+
+fn judged<'a: 'r, 'r>(
+    run: &Run,
+    evals: &Evals,
+    evidence: &Evidence,
+    readings: impl Iterator<Item = (&'r ReadingLine<'r>, &'r Code<'a>)>,
+    answers: &Map<Question<'a>, Staleness>,
+) -> Result<Vec<Reading>> {
+    let (mut judge, mut rows) = (Judge::new(evals, run), Vec::new());
+    for (reading, code) in readings {
+        run.proceed()?;
+        rows.push(row(&mut judge, evals, evidence, reading, code.is_stale(answers))?);
+    }
+    attach_remarks(evals, &mut rows);
+    Ok(rows)
 }
 
 /// Each row repeats its scenario's expectation, entries and thread, so small files can ask for enormous rows.
@@ -110,13 +142,7 @@ fn of_node<'a>(
     axes: &[Code<'a>],
     answers: &Map<Question<'a>, Staleness>,
 ) -> Result<Rows> {
-    let (mut judge, mut rows) = (Judge::new(evals, run), Vec::new());
-    for (reading, code) in evals.sidecar.readings().iter().zip(axes) {
-        run.proceed()?;
-        rows.push(row(&mut judge, evals, evidence, reading, code.is_stale(answers))?);
-    }
-    attach_remarks(evals, &mut rows);
-
+    let rows = judged(run, evals, evidence, evals.sidecar.readings().iter().zip(axes), answers)?;
     let texts: Vec<_> = rows.iter().map(json::to_raw).collect();
     let mut named = Set::default();
     let newest: Vec<_> =

@@ -19,6 +19,7 @@ const KEYS: [&str; 7] = ["name", "description", "expected", "tags", "code", "rel
 pub struct Written {
     pub shown: types::Scenario,
     pub description: String,
+    related: Vec<String>,
     line: usize,
     has_test_mapping: bool,
 }
@@ -28,6 +29,8 @@ pub struct Scenario {
     pub shown: types::Scenario,
     pub hash: String,
     pub entries: Arc<[Relation]>,
+    /// The items of its `related` list, as written.
+    pub related: Box<[String]>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -39,7 +42,7 @@ pub struct Scenarios {
 impl Scenarios {
     pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
         let mut scenarios = Self::default();
-        for Written { shown, description, line, .. } in read(text, flaws) {
+        for Written { shown, description, related, line, .. } in read(text, flaws) {
             if scenarios.by_name.insert(shown.name.clone(), scenarios.list.len()).is_some() {
                 flaws.add(
                     DiagnosticCode::ScenarioDuplicate,
@@ -50,7 +53,8 @@ impl Scenarios {
             }
             let digest = Sha256::digest(format!("{}\n{}", text::squeeze(&description), text::squeeze(&shown.expected)));
             let hash = faster_hex::hex_string(&digest);
-            scenarios.list.push(Scenario { hash, entries: relations::group("code", &shown.code).0.into(), shown });
+            let entries = relations::group("code", &shown.code).0.into();
+            scenarios.list.push(Scenario { hash, entries, related: related.into(), shown });
         }
         scenarios
     }
@@ -162,7 +166,7 @@ impl Written {
             "expected" => self.shown.expected = lines.scalar(value, column),
             "tags" => self.shown.tags = lines.list(value, column, dash_indent),
             "code" => self.shown.code = lines.list(value, column, dash_indent),
-            "related" => drop(lines.list(value, column, dash_indent)),
+            "related" => self.related = lines.list(value, column, dash_indent),
             "test" => {
                 let mapping = lines.mapping(value, column);
                 let test = match &mapping {

@@ -61,6 +61,8 @@ pub struct Sidecar {
     pub reading_counts: Vec<usize>,
     /// Every distinct `codeSha`.
     pub code_shas: Vec<Box<str>>,
+    /// Every distinct `by`.
+    pub authors: Vec<Box<str>>,
     /// Whether some reading has no `scenarioHash`.
     pub lacks_hashes: bool,
 }
@@ -81,7 +83,9 @@ impl Sidecar {
         let code_shas =
             text::distinct(readings.iter().map(|reading| &*reading.code_sha)).into_iter().map(Box::from).collect();
         let lacks_hashes = readings.iter().any(|reading| reading.line.unless_null("scenarioHash").is_none());
-        Self { text, newest, reading_counts, code_shas, lacks_hashes }
+        let authors = text::distinct(readings.iter().filter_map(|reading| reading.line.text("by")));
+        let authors = authors.into_iter().map(Box::from).collect();
+        Self { text, newest, reading_counts, code_shas, authors, lacks_hashes }
     }
 
     /// Newest first, without those that are retracted.

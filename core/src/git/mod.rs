@@ -17,6 +17,8 @@ mod revision;
 #[cfg(test)]
 mod tests;
 pub mod tree;
+pub mod tree_files;
+pub mod work_trees;
 
 pub use gix_hash::ObjectId as Oid;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use gix_hash::Prefix;
 
+use super::commit::Commit;
 use super::objects::{ObjectKind, Objects, Unread};
 use super::repository::{Repository, object_folders};
 use super::{Oid, parse_oid, revision};
@@ -53,6 +54,12 @@ impl Store {
                 Err(Unread::Fault(error)) => Err(error),
                 Err(_) => Ok(None),
             }
+        })
+    }
+
+    pub fn tree_of(&self, cx: &mut Cx, commit: &Oid) -> Result<Oid> {
+        cx.memo((self.objects.clone(), *commit), |cx, (objects, id)| {
+            Ok(Commit::parse(id, &objects.require(cx.run, id, ObjectKind::Commit)?)?.tree)
         })
     }
 

@@ -340,6 +340,13 @@ impl Finder {
         Ok(self.find(objects, run, root, path, true)?.and_then(Item::as_folder))
     }
 
+    /// What one tree holds, in git's order.
+    pub fn entries(&self, objects: &Objects, run: &Run, id: Oid) -> Result<Vec<(Box<[u8]>, Item)>> {
+        let (tree, id_length) = (self.searchable(objects, run, id)?, objects.format.len_in_bytes());
+        let entries = tree.starts.iter().filter_map(|&start| Raw::first(&tree.data[start as usize..], id_length));
+        Ok(entries.map(|entry| (entry.name().into(), entry.item())).collect())
+    }
+
     fn find(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath, is_folder: bool) -> Result<Option<Item>> {
         let id_length = objects.format.len_in_bytes();
         let mut item = Item { mode: Mode::Folder, id: root };

@@ -88,7 +88,7 @@ impl Ancestry {
 }
 
 /// A set of commits, as ascending runs.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ancestors(Vec<RangeInclusive<CommitId>>);
 
 impl Ancestors {

@@ -6,7 +6,7 @@ use super::graph::{Change, CommitGraph};
 use super::moves::{self, Among, Moves};
 use super::timeline::Topic;
 use super::{Ancestors, CommitId, FactKey, History, PathId, Timeline};
-use crate::base::{Map, Result, Run, Set, Shared};
+use crate::base::{Map, Result, Run, Set, Shared, text};
 use crate::git::diff::{authorship, looks_binary};
 use crate::git::tree::Item;
 use crate::git::{RepoPath, attributes};
@@ -250,6 +250,46 @@ pub fn credited(cx: &mut Cx, timeline: &Shared<Timeline>, target: &RepoPath, pur
     }
     touches.sort_unstable_by_key(|touch| (touch.commit, touch.path));
     Ok(touches)
+}
+
+/// The paths at which the file that `commit` had at `path` has come to stand under HEAD. HEAD need not hold them.
+pub fn heirs(
+    cx: &mut Cx,
+    timeline: &Shared<Timeline>,
+    commit: CommitId,
+    path: &RepoPath,
+) -> Result<Vec<Arc<RepoPath>>> {
+    let history = &timeline.history;
+    timeline.position(cx, Topic::path(path));
+    let Some(start) = history.graph.read().path_id(path) else { return Ok(vec![path.into()]) };
+    let (mut reached, mut exits) = (vec![start], Map::<PathId, Vec<_>>::default());
+    let mut next = 0;
+    while let Some(&from) = reached.get(next) {
+        next += 1;
+        let position = timeline.position(cx, Topic::path(&history.path(from)));
+        let movers: Vec<_> = {
+            let graph = history.graph.read();
+            let may_end = |change| !matches!(change, Change::Edited | Change::Retyped);
+            let changes =
+                graph.changes_to(from).iter().filter(|&&(mover, change)| may_end(change) && graph[mover].may_move);
+            let is_open =
+                |&mover: &CommitId| position.reached.contains(mover) && !graph.ancestry.precedes(mover, commit);
+            changes.map(|&(mover, _)| mover).filter(is_open).collect()
+        };
+        for mover in movers {
+            for moved in moves::of(cx, timeline, mover, Among::ALL)?.from(from) {
+                exits.entry(from).or_default().push((mover, moved.to));
+                if !reached.contains(&moved.to) {
+                    reached.push(moved.to);
+                }
+            }
+        }
+    }
+    let graph = history.graph.read();
+    let routes =
+        Routes { graph: &graph, exits: exits.into_iter().map(|(from, list)| (from, text::distinct(list))).collect() };
+    let heirs = reached.into_iter().filter(|&end| routes.leads_to(commit, start, end));
+    Ok(heirs.map(|heir| graph.path(heir).clone()).collect())
 }
 
 /// The moves out of each path of a lineage. A route that leaves the lineage never comes back to it.

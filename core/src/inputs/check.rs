@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::Inputs;
-use super::disk::{self, Kind, Sample};
+use super::disk::{Kind, Sample};
 use super::entry::{BYTES, Entry, FACETS, NAMES, STAMP, SUBFOLDERS, Seen};
 use super::hints::{NAMED, RELIST, TORN};
 use crate::base::{Result, Run, Shared};
@@ -188,7 +188,7 @@ impl Check<'_> {
 
     fn relist(&mut self, entry: &Entry, seen: &mut Seen) -> Result<()> {
         let Some(old) = &seen.listing else { return Ok(()) };
-        let new = disk::list(entry.path(), &seen.sample.kind)?;
+        let new = entry.tracking.source.list(entry.path(), &seen.sample.kind)?;
         if **old != new {
             self.raise(entry, NAMES);
             if !old.has_folders_of(&new) {

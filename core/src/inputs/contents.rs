@@ -11,12 +11,13 @@ use crate::base::diagnostic::Flaws;
 use crate::base::sync::Mutex;
 
 type Key = (TypeId, u128);
+type Known = Map<Key, (Weak<dyn Any + Send + Sync>, Flaws)>;
 
 /// A result lives for as long as some memo or board holds it.
 pub struct Contents {
     /// Unknown to the authors of the files, so that no project can be made to collide with another's.
     seed: u64,
-    known: Mutex<Map<Key, (Weak<dyn Any + Send + Sync>, Flaws)>>,
+    known: Mutex<Known>,
 }
 
 impl Default for Contents {
@@ -31,22 +32,19 @@ impl Contents {
         (TypeId::of::<T>(), xxh3_128_with_seed(bytes, xxh3_64_with_seed(name.as_bytes(), self.seed)))
     }
 
-    pub(super) fn get_or_make<T: Any + Send + Sync>(
-        &self,
-        key: Key,
-        make: impl FnOnce() -> (T, Flaws),
-    ) -> (Arc<T>, Flaws) {
-        let find = |known: &Map<Key, (Weak<dyn Any + Send + Sync>, Flaws)>| {
-            let (value, flaws) = known.get(&key)?;
-            Some((value.upgrade()?.downcast().ok()?, flaws.clone()))
-        };
-        if let Some(found) = find(&self.known.lock()) {
-            return found;
-        }
-        let (value, flaws) = make();
+    /// The same for content that goes by a name, such as a git object's id.
+    pub(super) fn key_of_id<T: Any>(&self, name: &str, id: &[u8]) -> Key {
+        (TypeId::of::<T>(), xxh3_128_with_seed(id, xxh3_64_with_seed(name.as_bytes(), !self.seed)))
+    }
+
+    pub(super) fn find<T: Any + Send + Sync>(&self, key: Key) -> Option<(Arc<T>, Flaws)> {
+        find(&self.known.lock(), key)
+    }
+
+    /// Gives `made` back, unless another view has made the same meanwhile.
+    pub(super) fn keep<T: Any + Send + Sync>(&self, key: Key, made: (Arc<T>, Flaws)) -> (Arc<T>, Flaws) {
         let mut known = self.known.lock();
-        // Another view may have made it meanwhile.
-        if let Some(found) = find(&known) {
+        if let Some(found) = find(&known, key) {
             return found;
         }
         if known.len() == known.capacity() {
@@ -54,8 +52,23 @@ impl Contents {
             let room = known.len() / 2;
             known.reserve(room);
         }
-        let value = Arc::new(value);
-        known.insert(key, (Arc::downgrade(&value) as _, flaws.clone()));
-        (value, flaws)
+        known.insert(key, (Arc::downgrade(&made.0) as _, made.1.clone()));
+        made
     }
+
+    pub(super) fn get_or_make<T: Any + Send + Sync>(
+        &self,
+        key: Key,
+        make: impl FnOnce() -> (T, Flaws),
+    ) -> (Arc<T>, Flaws) {
+        self.find(key).unwrap_or_else(|| {
+            let (value, flaws) = make();
+            self.keep(key, (Arc::new(value), flaws))
+        })
+    }
+}
+
+fn find<T: Any + Send + Sync>(known: &Known, key: Key) -> Option<(Arc<T>, Flaws)> {
+    let (value, flaws) = known.get(&key)?;
+    Some((value.upgrade()?.downcast().ok()?, flaws.clone()))
 }

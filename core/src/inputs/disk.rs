@@ -52,7 +52,7 @@ pub struct Stamp {
     pub owner: u32,
 }
 
-pub(super) struct Sample {
+pub struct Sample {
     pub kind: Kind,
     pub stamp: Stamp,
     /// Whether any later write is sure to move the stamp.
@@ -74,6 +74,14 @@ pub enum Content {
 }
 
 impl Content {
+    pub fn instead_of_file(kind: &Kind) -> Self {
+        if *kind == Kind::Absent { Self::Absent } else { Self::Refused(kind.not_a_file()) }
+    }
+
+    pub fn too_large(limit: u64) -> Self {
+        Self::Refused(format!("is larger than the limit of {}", limits::describe(limit)))
+    }
+
     pub fn bytes(self) -> Option<Vec<u8>> {
         match self {
             Self::Bytes(bytes) => Some(bytes),
@@ -187,27 +195,24 @@ fn listed(kind: fs::FileType) -> Listed {
 }
 
 pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
-    let instead =
-        |kind: &Kind| if *kind == Kind::Absent { Content::Absent } else { Content::Refused(kind.not_a_file()) };
     if *kind != Kind::File {
-        return Ok(instead(kind));
+        return Ok(Content::instead_of_file(kind));
     }
-    let too_large = || Content::Refused(format!("is larger than the limit of {}", limits::describe(limit)));
     let attempt = || {
         // It may have become a pipe or a link since it was sampled.
         let file = fs::File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path)?;
         let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Ok(instead(&Kind::Special));
+            return Ok(Content::instead_of_file(&Kind::Special));
         }
         if metadata.len() > limit {
-            return Ok(too_large());
+            return Ok(Content::too_large(limit));
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
         file.take(limit + 1).read_to_end(&mut bytes)?;
-        Ok(if bytes.len() as u64 > limit { too_large() } else { Content::Bytes(bytes) })
+        Ok(if bytes.len() as u64 > limit { Content::too_large(limit) } else { Content::Bytes(bytes) })
     };
-    attempt().or_else(|error| Ok(instead(&kind_of_failure(path, &error)?)))
+    attempt().or_else(|error| Ok(Content::instead_of_file(&kind_of_failure(path, &error)?)))
 }
 
 pub(super) fn list(path: &Path, kind: &Kind) -> Result<Listing> {

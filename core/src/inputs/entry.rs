@@ -1,6 +1,5 @@
 //! One path of the record, and the questions that a memo can ask about it.
 
-use std::any::Any;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,12 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Orde
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::Tracking;
-use super::disk::{self, Content, Kind, Listing, Sample, Stamp};
+use super::disk::{Content, Kind, Listing, Sample, Stamp};
 use super::watching::Watch;
-use crate::base::diagnostic::Flaws;
 use crate::base::maps::WeakMap;
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, DiagnosticCode, Error, Result, Run, Shared, text};
+use crate::base::{Diagnostic, DiagnosticCode, Error, Result, Run, Shared};
 use crate::memo::{Cx, Dependency, Dependents, Diagnostics, Facet, Graph, Observation};
 
 pub(super) const KIND: Facet = 0;
@@ -205,53 +203,6 @@ impl Entry {
         Ok(content.bytes())
     }
 
-    /// Reads, decodes and parses the file, and reports what is wrong with it.
-    pub fn parse<T>(&self, cx: &mut Cx, limit: u64, parse: impl FnOnce(&str, &mut Flaws) -> T) -> Result<Option<T>> {
-        let Some(bytes) = self.read_or_report(cx, limit)? else { return Ok(None) };
-        cx.run.stats.parses.bump();
-        let mut flaws = Flaws::default();
-        let parsed = parse(&text::decode(&bytes), &mut flaws);
-        cx.report(flaws.in_file(self.path()));
-        Ok(Some(parsed))
-    }
-
-    /// Like [`Entry::parse`], but every view with these bytes shares the result. `T` has to have one parser, whose result
-    /// depends on nothing but the text and `name`.
-    pub fn parse_shared<T: Any + Send + Sync>(
-        &self,
-        cx: &mut Cx,
-        limit: u64,
-        name: &str,
-        parse: impl FnOnce(&str, &mut Flaws) -> T,
-    ) -> Result<Option<Arc<T>>> {
-        let Some(bytes) = self.read_or_report(cx, limit)? else { return Ok(None) };
-        let (parsed, flaws) = self.share_parsed(cx.run, &bytes, name, parse);
-        cx.report(flaws.in_file(self.path()));
-        Ok(Some(parsed))
-    }
-
-    /// The sharing of [`Entry::parse_shared`], for a caller that has read the bytes itself.
-    pub fn share_parsed<T: Any + Send + Sync>(
-        &self,
-        run: &Run,
-        bytes: &[u8],
-        name: &str,
-        parse: impl FnOnce(&str, &mut Flaws) -> T,
-    ) -> (Arc<T>, Flaws) {
-        let contents = &self.tracking.contents;
-        contents.get_or_make(contents.key::<T>(name, bytes), || {
-            run.stats.parses.bump();
-            let mut flaws = Flaws::default();
-            (parse(&text::decode(bytes), &mut flaws), flaws)
-        })
-    }
-
-    /// The one copy of these bytes that all views hold.
-    pub fn share_bytes(&self, bytes: Vec<u8>) -> Arc<Vec<u8>> {
-        let contents = &self.tracking.contents;
-        contents.get_or_make(contents.key::<Vec<u8>>("", &bytes), || (bytes, Flaws::default())).0
-    }
-
     /// When it was last written, going by the last check. One that is gone counts as written just now.
     pub fn changed_at(&self) -> SystemTime {
         match u64::try_from(self.seen.lock().sample.stamp.changed) {
@@ -285,7 +236,7 @@ impl Entry {
             return Ok(listing.clone());
         }
         self.look_inside(seen);
-        let listing = Arc::new(disk::list(&self.0.path, &seen.sample.kind)?);
+        let listing = Arc::new(self.tracking.source.list(&self.0.path, &seen.sample.kind)?);
         Ok(seen.listing.insert(listing).clone())
     }
 }
@@ -293,11 +244,11 @@ impl Entry {
 impl Tracking {
     pub(super) fn sample(&self, path: &Path) -> Result<Sample> {
         self.stats.files_checked.bump();
-        disk::sample(path)
+        self.source.sample(path)
     }
 
     pub(super) fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
         self.stats.files_read.add(u64::from(*kind == Kind::File));
-        disk::read(path, kind, limit)
+        self.source.read(path, kind, limit)
     }
 }

@@ -10,7 +10,9 @@ mod disk;
 mod entry;
 mod environment;
 mod hints;
+mod parsing;
 mod resolve;
+mod source;
 mod watching;
 
 use std::path::Path;
@@ -21,10 +23,11 @@ use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
 pub use check::Extent;
 pub use contents::Contents;
-pub use disk::{Content, Kind, Listed, Stamp, is_fault_of_machine};
+pub use disk::{Content, Kind, Listed, Listing, Sample, Stamp, is_fault_of_machine};
 pub use entry::{Entry, Node};
 pub use environment::Environment;
 pub use hints::Happening;
+pub use source::Source;
 pub use watching::EntryWatcher;
 use watching::Unwatched;
 
@@ -35,6 +38,7 @@ pub struct Inputs {
 
 /// What all entries of one [`Inputs`] share.
 struct Tracking {
+    source: Arc<dyn Source>,
     contents: Arc<Contents>,
     stats: Arc<Counters>,
     watcher: Option<Arc<dyn EntryWatcher>>,
@@ -47,8 +51,24 @@ struct Tracking {
 }
 
 impl Inputs {
+    /// A record of the disk.
     pub fn new(contents: Arc<Contents>, stats: Arc<Counters>, watcher: Option<Arc<dyn EntryWatcher>>) -> Self {
+        Self::of(Arc::new(source::Disk), contents, stats, watcher)
+    }
+
+    /// A record of another source, which shares parsed files with the record that `beside` belongs to.
+    pub fn of_source(source: Arc<dyn Source>, beside: &Entry) -> Self {
+        Self::of(source, beside.tracking.contents.clone(), beside.tracking.stats.clone(), None)
+    }
+
+    fn of(
+        source: Arc<dyn Source>,
+        contents: Arc<Contents>,
+        stats: Arc<Counters>,
+        watcher: Option<Arc<dyn EntryWatcher>>,
+    ) -> Self {
         let tracking = Arc::new(Tracking {
+            source,
             contents,
             stats,
             watcher,

@@ -35,7 +35,7 @@ pub struct Graph {
     shards: [Mutex<Table>; SHARDS],
     hasher: foldhash::fast::RandomState,
     derivations: AtomicU64,
-    /// What the last good run read, and what a failed one after it read.
+    /// What the last good run read, and what a failed or partial one after it read.
     held: Mutex<[Vec<Edge>; 2]>,
 }
 
@@ -49,6 +49,20 @@ pub struct Outcome<T> {
 impl Graph {
     /// Evaluates `root`. Runs of one graph must not overlap.
     pub fn evaluate<T>(&self, run: &Run, root: impl FnOnce(&mut Cx) -> Result<T>) -> Result<Outcome<T>> {
+        self.evaluate_and_hold(run, root, true)
+    }
+
+    /// Evaluates a part of what the last run did, and keeps the rest of that as well.
+    pub fn evaluate_part<T>(&self, run: &Run, part: impl FnOnce(&mut Cx) -> Result<T>) -> Result<T> {
+        Ok(self.evaluate_and_hold(run, part, false)?.value)
+    }
+
+    fn evaluate_and_hold<T>(
+        &self,
+        run: &Run,
+        root: impl FnOnce(&mut Cx) -> Result<T>,
+        is_whole: bool,
+    ) -> Result<Outcome<T>> {
         let before = self.derivations.load(Relaxed);
         let mut cx = Cx::new(self, run);
         let result = root(&mut cx);
@@ -56,8 +70,8 @@ impl Graph {
         run.stats.derivations.add(derivations);
         let mut held = self.held.lock();
         match result {
-            Ok(_) => *held = [cx.edges, Vec::new()],
-            Err(_) => held[1] = cx.edges,
+            Ok(_) if is_whole => *held = [cx.edges, Vec::new()],
+            _ => held[1] = cx.edges,
         }
         Ok(Outcome {
             value: result?,

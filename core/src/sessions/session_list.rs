@@ -10,7 +10,7 @@ use crate::base::json::{Number, Value};
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits, text};
 use crate::inputs::{Entry, Listed};
 use crate::memo::Cx;
-use crate::types::{HostSession, Probe, SessionRow};
+use crate::types::{HostSession, Liveness, Probe, SessionRow, SessionStatus};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct ListedSession {
@@ -22,6 +22,52 @@ pub struct ListedSession {
     pub row: SessionRow,
     naming: Naming,
     sort_key: Number,
+}
+
+/// What a session's evals take from its row or its record.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Subject {
+    pub id: Arc<str>,
+    pub path: Arc<str>,
+    pub node: Option<String>,
+    pub branch: Option<String>,
+    pub is_corrupt: bool,
+}
+
+impl ListedSession {
+    pub fn subject(&self) -> Subject {
+        let (node, branch, is_corrupt) = match &self.row {
+            SessionRow::Full(row) => (row.node.clone(), row.branch.clone(), row.status == SessionStatus::Corrupt),
+            SessionRow::Host(HostSession { members, .. }) => {
+                (members.get("node"), members.get("branch"), members.get("status") == Some(SessionStatus::Corrupt))
+            }
+        };
+        Subject { id: self.id.clone(), path: self.path.clone(), node, branch, is_corrupt }
+    }
+
+    pub fn is_live(&self) -> bool {
+        let liveness = match &self.row {
+            SessionRow::Full(row) => Some(row.liveness),
+            SessionRow::Host(row) => row.members.get("liveness"),
+        };
+        matches!(liveness, Some(Liveness::Online | Liveness::Starting))
+    }
+
+    pub fn is_archived(&self) -> bool {
+        matches!(&self.row, SessionRow::Host(row) if row.members.get("archived") == Some(true))
+    }
+}
+
+impl SessionList {
+    /// The session of this id, whether it has a row or only a record.
+    pub fn subject(&self, id: &str) -> Option<Subject> {
+        if let Some(session) = self.sessions.iter().find(|session| *session.id == *id) {
+            return Some(session.subject());
+        }
+        let record = self.records.iter().filter_map(|parsed| parsed.usable()).find(|record| record.id == id)?;
+        let (node, branch) = (record.node.clone(), record.branch.clone());
+        Some(Subject { id: id.into(), path: record.path.as_str().into(), node, branch, is_corrupt: false })
+    }
 }
 
 /// What overlays take from a session.
@@ -41,6 +87,8 @@ pub struct SessionList {
     pub authors: Shared<[Author]>,
     /// The distinct paths that are examined, in byte order. Likewise.
     pub roots: Shared<[Arc<str>]>,
+    /// All of them, in store order.
+    pub records: Vec<Arc<Parsed>>,
 }
 
 /// `base` is where a relative path starts from.
@@ -95,7 +143,13 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
             let mut roots: Vec<_> = authors.iter().map(|author| author.path.clone()).collect();
             roots.sort();
             roots.dedup();
-            Ok(Arc::new(SessionList { authors: cx.intern(authors)?, roots: cx.intern(roots.into())?, sessions }))
+            let records = records.iter().map(|(_, parsed)| parsed.clone()).collect();
+            Ok(Arc::new(SessionList {
+                authors: cx.intern(authors)?,
+                roots: cx.intern(roots.into())?,
+                sessions,
+                records,
+            }))
         },
     )?;
     Ok(Shared(session_list))

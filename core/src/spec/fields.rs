@@ -69,8 +69,12 @@ impl Declared {
     }
 }
 
-pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Option<Arc<Declared>>> {
-    cx.memo(file.clone(), |cx, file| file.parse_shared(cx, limits::TEXT_FILE, "", Declared::parse))
+/// A spec that cannot be read declares nothing.
+pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Arc<Declared>> {
+    cx.memo(file.clone(), |cx, file| {
+        let parsed = file.parse_shared(cx, limits::TEXT_FILE, "", Declared::parse)?;
+        Ok(parsed.unwrap_or_else(|| Arc::new(Declared::parse("", &mut Flaws::default()))))
+    })
 }
 
 #[derive(PartialEq, Eq)]
@@ -98,11 +102,9 @@ impl Fields {
     }
 }
 
-/// A spec that cannot be read still holds its place in the tree, and declares nothing.
 pub fn of(cx: &mut Cx, view: &View, place: &Arc<Place>) -> Result<Arc<Fields>> {
     cx.memo((view.clone(), place.clone()), |cx, (view, place)| {
-        let declared =
-            declared(cx, &place.spec)?.unwrap_or_else(|| Arc::new(Declared::parse("", &mut Flaws::default())));
+        let declared = declared(cx, &place.spec)?;
         let versions = drift::versions(cx, view, &place.folder.path_of("spec.md"))?;
         let (mut drift_files, mut related_drift_files) = (Vec::new(), Vec::new());
         if let Some(versions) = &versions {

@@ -19,8 +19,22 @@ pub struct Settings {
     pub branch_prefix: Option<String>,
 }
 
-/// The file's object. A missing file is an empty one.
-fn read(cx: &mut Cx, root: &Entry, name: &'static str) -> Result<Opaque> {
+/// A file's object, or why it has none.
+#[derive(PartialEq, Eq)]
+struct Config(Result<Opaque, String>);
+
+impl Config {
+    fn parse(text: &str) -> Self {
+        Self(match Document::parse(text) {
+            Ok(document) if document.root().is_object() => Ok(document.root().to_opaque()),
+            Ok(_) => Err("does not hold a JSON object".into()),
+            Err(cause) => Err(format!("is not valid JSON ({cause})")),
+        })
+    }
+}
+
+/// A missing file is an empty object.
+fn read(cx: &mut Cx, root: &Entry, name: &'static str) -> Result<Arc<Config>> {
     cx.memo((root.clone(), name), |cx, (root, name)| {
         let fail =
             |cause: &str| Error::config(format!("{} {cause}; mend it or remove it", root.path().join(name).display()));
@@ -29,20 +43,20 @@ fn read(cx: &mut Cx, root: &Entry, name: &'static str) -> Result<Opaque> {
             if *name == LOCAL { Some(root.resolve(cx, name)?) } else { follow_within(cx, root, &root.child(name)?)? };
         let bytes =
             match file.ok_or_else(|| fail("is a link that leads out of the project"))?.read(cx, limits::TEXT_FILE)? {
-                Content::Absent => return Ok(Opaque::of(&serde_json::Map::new())),
+                Content::Absent => return Ok(Arc::new(Config::parse("{}"))),
                 Content::Refused(cause) => return Err(fail(&cause)),
                 Content::Bytes(bytes) => bytes,
             };
-        cx.run.stats.parses.bump();
-        let text = text::decode(&bytes);
-        let document = Document::parse(&text).map_err(|cause| fail(&format!("is not valid JSON ({cause})")))?;
-        document.root().object().ok_or_else(|| fail("does not hold a JSON object"))?;
-        Ok(document.root().to_opaque())
+        let (config, _) = root.share_parsed(cx.run, &bytes, "", |text, _| Config::parse(text));
+        match &config.0 {
+            Ok(_) => Ok(config),
+            Err(cause) => Err(fail(cause)),
+        }
     })
 }
 
-fn members(config: &Opaque) -> Object<'_> {
-    config.value().object().unwrap_or_default()
+fn members(config: &Config) -> Object<'_> {
+    config.0.as_ref().ok().and_then(|object| object.value().object()).unwrap_or_default()
 }
 
 pub fn settings(cx: &mut Cx, main_checkout: &Entry) -> Result<Arc<Settings>> {

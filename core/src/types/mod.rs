@@ -38,6 +38,7 @@ mod review;
 #[cfg(feature = "schema")]
 mod schema;
 mod session;
+mod session_evals;
 mod verbatim;
 mod words;
 
@@ -53,6 +54,7 @@ pub use review::*;
 #[cfg(feature = "schema")]
 pub use schema::schema;
 pub use session::*;
+pub use session_evals::*;
 pub(crate) use verbatim::present;
 pub use verbatim::{Members, Verbatim};
 pub(crate) use words::words;

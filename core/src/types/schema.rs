@@ -36,6 +36,7 @@ fn given() -> Map<String, Value> {
     generator.subschema_for::<IndexStatus>();
     generator.subschema_for::<LogRecord>();
     generator.subschema_for::<ProviderRequest>();
+    generator.subschema_for::<SessionEvalsData>();
     generator.subschema_for::<Stats>();
     generator.subschema_for::<SummaryRequest>();
     let mut definitions = generator.take_definitions(true);

@@ -282,7 +282,7 @@ pub struct EvalSummary {
     pub generation: u64,
     /// Whether there is a current value.
     pub phase: SummaryPhase,
-    /// When it is ready, the host's name for what the value was computed from.
+    /// When it is ready, a name for what the value was computed from.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub revision: Option<Verbatim<String>>,
     /// When it is ready, the counts.
@@ -302,7 +302,7 @@ words! {
         Updating = "updating",
         /// It is current.
         Ready = "ready",
-        /// The host failed to compute it.
+        /// It could not be computed, as when the worktree is gone.
         Error = "error",
     }
 }
@@ -314,7 +314,7 @@ words! {
 pub struct KnownSummary {
     /// The generation that it was current for.
     pub generation: u64,
-    /// The host's name for what it was computed from.
+    /// A name for what it was computed from.
     pub revision: Verbatim<String>,
     /// The counts.
     pub value: Verbatim<EvalCounts>,

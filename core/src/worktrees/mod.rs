@@ -4,6 +4,8 @@ mod files;
 pub mod fingerprint;
 mod local;
 pub mod ops;
+mod pairing;
+pub mod status;
 
 use std::path::Path;
 

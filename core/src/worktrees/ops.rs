@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use super::local::{self, SPEC, is_spec};
-use super::{examine, files};
+use super::local::{self, Reach, SPEC, is_spec};
+use super::{examine, files, pairing};
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Set, Shared};
-use crate::git::diff::renames::{Contents, File, Fingerprints, GIT_PAIR_LIMIT};
+use crate::git::diff::renames::{File, GIT_PAIR_LIMIT};
 use crate::git::index::{self, Staging, Tracked};
 use crate::git::presence::Store;
 use crate::git::tree::{self, Difference};
 use crate::git::{Oid, RepoPath, config, refs};
-use crate::history::moves::{Committed, renames_in};
-use crate::history::{Blobs, History, SharedHistory, Timeline, grafts};
+use crate::history::{History, SharedHistory, Timeline, grafts};
 use crate::memo::Cx;
 use crate::spec::messages::acknowledged;
 use crate::spec::view::View;
@@ -89,10 +88,10 @@ fn between(cx: &mut Cx, store: &Store, before: Option<Oid>, after: Option<Oid>) 
 
 fn derive(cx: &mut Cx, history: &History, store: &Store, trees: &SpecTrees) -> Result<Arc<[Op]>> {
     let text = |path: &RepoPath| String::from_utf8_lossy(path).into_owned();
-    let unstaged = local::unstaged(cx, store)?;
+    let unstaged = local::unstaged(cx, store, Reach::Specs)?;
     let mut ops = Vec::new();
     if let Some([tip, fork]) = trees.bases {
-        let staged = local::staged(cx, store, trees.head)?;
+        let staged = local::staged(cx, store, Reach::Specs, trees.head)?;
         let uncommitted = local::chain(&staged, &unstaged.changes);
         let on_branch = between(cx, store, fork, trees.head)?;
         let since_fork = local::chain(&on_branch, &uncommitted);
@@ -169,46 +168,12 @@ impl Pairer<'_, '_> {
                 let Some(entry) = local::entry_at(cx, &store.repository.root, &change.path)? else { continue };
                 change.after = files::item_on_disk(cx, store, &config, &entry, file)?;
                 if change.after != Some(file.item) {
-                    on_disk.insert(
-                        change.path.clone(),
-                        files::content(cx, store, &entry, &change.path, Some(file.item.id))?,
-                    );
+                    on_disk.insert(change.path.clone(), (entry, Some(file.item.id)));
                 }
             }
         }
-        let committed = Committed {
-            blobs: Blobs::of(self.history, cx.run),
-            cx,
-            repository: &store.repository,
-            assumed: Vec::new(),
-        };
-        let pairs = renames_in(&resolved, GIT_PAIR_LIMIT, &mut Mixed { committed, on_disk })?;
+        let pairs = pairing::renames(cx, self.history, store, &resolved, on_disk, GIT_PAIR_LIMIT)?;
         let own = |file: File| &*changes[changes.partition_point(|change| *change.path < *file.path)].path;
         Ok(pairs.into_iter().map(|(old, new)| (own(new), own(old))).collect())
-    }
-}
-
-/// The object store, and the files on disk that are not in it.
-struct Mixed<'a, 'cx> {
-    committed: Committed<'a, 'cx>,
-    on_disk: Map<Box<RepoPath>, Option<Vec<u8>>>,
-}
-
-impl Contents for Mixed<'_, '_> {
-    fn size(&mut self, file: File) -> Result<Option<u64>> {
-        let size = |bytes: &Option<Vec<u8>>| Ok(bytes.as_ref().map(|bytes| bytes.len() as u64));
-        self.on_disk.get(file.path).map_or_else(|| self.committed.size(file), size)
-    }
-
-    fn read(&mut self, file: File) -> Result<Option<Vec<u8>>> {
-        self.on_disk.get(file.path).cloned().map_or_else(|| self.committed.read(file), Ok)
-    }
-
-    fn fingerprints(&self) -> &Fingerprints {
-        self.committed.fingerprints()
-    }
-
-    fn is_text(&mut self, path: &RepoPath) -> Result<Option<bool>> {
-        self.committed.is_text(path)
     }
 }

@@ -1,0 +1,90 @@
+//! One session's summary, as its row shows it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::base::json::Opaque;
+use crate::engine::session_view::SessionView;
+use crate::session_evals::Given;
+use crate::types::{EvalSummary, KnownSummary, SummaryAnswer, SummaryPhase};
+
+/// An edit that is undone finds a host's summary among these.
+const ANSWERS_KEPT: usize = 4;
+
+#[derive(Default)]
+pub struct Entry {
+    /// Stands for all that the summary depends on. An answer is current while its address is this one.
+    pub address: Option<u128>,
+    pub generation: u64,
+    /// Newest last.
+    answers: Vec<(u128, KnownSummary)>,
+    pub failed: Option<Instant>,
+    pub last_started: Option<Instant>,
+    /// `None` where the host's summariser computes it.
+    pub own: Option<Own>,
+}
+
+/// What our own summary is derived from. The address is a serial number that goes up with any change to it.
+pub struct Own {
+    pub view: Arc<SessionView>,
+    pub given: Given,
+    /// The view's count of changes.
+    pub changes: u64,
+}
+
+impl Entry {
+    pub fn new(generation: u64) -> Self {
+        Self { generation, ..Self::default() }
+    }
+
+    pub fn current(&self) -> Option<&KnownSummary> {
+        self.answers.last().filter(|(address, _)| Some(*address) == self.address).map(|(_, answer)| answer)
+    }
+
+    pub fn move_to(&mut self, address: Option<u128>) {
+        if address != self.address {
+            self.generation += u64::from(self.address.is_some());
+            (self.address, self.failed) = (address, None);
+        }
+        if let Some(place) = self.answers.iter().position(|(known, _)| Some(*known) == address) {
+            let (known, answer) = self.answers.remove(place);
+            self.answers.push((known, KnownSummary { generation: self.generation, ..answer }));
+        }
+    }
+
+    /// Ages our own summary if either of its inputs has moved on.
+    pub fn follow(&mut self, given: Option<Given>, changes: u64) {
+        let Some(own) = &mut self.own else { return };
+        let given = given.filter(|given| *given != own.given);
+        if given.is_some() || changes > own.changes {
+            own.changes = own.changes.max(changes);
+            own.given = given.unwrap_or_else(|| own.given.clone());
+            self.move_to(self.address.map(|serial| serial + 1));
+        }
+    }
+
+    /// Takes the outcome of computing it at the present address.
+    pub fn settle(&mut self, answer: Option<SummaryAnswer>) {
+        self.failed = answer.is_none().then(Instant::now);
+        if let Some((address, SummaryAnswer { revision, value })) = self.address.zip(answer) {
+            self.answers.retain(|(known, _)| *known != address && self.own.is_none());
+            self.answers.push((address, KnownSummary { generation: self.generation, revision, value }));
+            self.answers.drain(..self.answers.len().saturating_sub(ANSWERS_KEPT));
+        }
+    }
+
+    /// An answer that is in doubt is not shown as current.
+    pub fn shown(&self, epoch: &str, is_in_doubt: bool) -> Opaque {
+        let current = self.current().filter(|_| !is_in_doubt);
+        let last_known = self.answers.last().map(|(_, answer)| answer).filter(|_| current.is_none());
+        let phase = match last_known {
+            _ if current.is_some() => SummaryPhase::Ready,
+            _ if self.failed.is_some() => SummaryPhase::Error,
+            Some(_) => SummaryPhase::Updating,
+            None => SummaryPhase::Loading,
+        };
+        let (revision, value) = current.map(|answer| (answer.revision.clone(), answer.value.clone())).unzip();
+        let (epoch, last_known) = (epoch.into(), last_known.cloned());
+        Opaque::of(&EvalSummary { epoch, generation: self.generation, phase, revision, value, last_known })
+    }
+}

@@ -1,0 +1,187 @@
+//! The sessions' eval summaries: what each row shows, and the queue that computes them while there is a subscriber.
+
+mod entry;
+mod hosted;
+mod own;
+
+use std::sync::Arc;
+
+use super::Context;
+use super::structure::Built;
+use crate::base::json::Opaque;
+use crate::base::run::Cancel;
+use crate::base::sync::Mutex;
+use crate::base::{Map, Shared};
+use crate::host::Responder;
+use crate::scheduler::Lane;
+use crate::session_evals::{Common, Given};
+use crate::sessions::session_list::{ListedSession, SessionList};
+use crate::types::SummaryRequest;
+use entry::Entry;
+
+const MOST_RUNNING: usize = 2;
+
+pub struct Summaries {
+    context: Arc<Context>,
+    summariser: Option<Responder>,
+    epoch: String,
+    closed: Cancel,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// One of our own is made only when it is first computed, so that a cache with no subscriber pays nothing.
+    entries: Map<Arc<str>, Entry>,
+    latest: Option<Latest>,
+    /// Whether some row of the last board had no current summary that is ours or the summariser's to compute.
+    has_work: bool,
+    has_shown_doubt: bool,
+    running: Vec<Arc<str>>,
+    /// Goes up whenever some row has to show another summary.
+    version: u64,
+    /// An entry that is made anew starts here, since a dashboard rejects a generation that falls.
+    first_generation: u64,
+}
+
+/// What the last board was composed from.
+struct Latest {
+    session_list: Shared<SessionList>,
+    /// The summaries that the host has handed in.
+    finished: Shared<Map<String, Opaque>>,
+    common: Arc<Common>,
+}
+
+impl Summaries {
+    pub fn new(context: Arc<Context>, summariser: Option<Responder>) -> Self {
+        let (epoch, (closed, state)) = (uuid::Uuid::new_v4().to_string(), Default::default());
+        Self { context, summariser, epoch, closed, state }
+    }
+
+    pub fn version(&self) -> u64 {
+        self.state.lock().version
+    }
+
+    pub fn close(&self) {
+        self.closed.cancel();
+    }
+
+    fn is_hosted(&self, latest: &Latest, session: &ListedSession) -> bool {
+        self.summariser.is_some() && session.has_ops && !latest.finished.contains_key(&*session.id)
+    }
+
+    fn is_own(&self, latest: &Latest, session: &ListedSession) -> bool {
+        self.summariser.is_none()
+            && self.context.options.compute_summaries
+            && !session.is_archived()
+            && !latest.finished.contains_key(&*session.id)
+    }
+
+    /// Each row's summary. One that the host has handed in finished comes first. This computes nothing.
+    pub fn of_rows(
+        &self,
+        session_list: &Shared<SessionList>,
+        finished: &Shared<Map<String, Opaque>>,
+        built: &Built,
+    ) -> Vec<Opaque> {
+        let latest =
+            Latest { session_list: session_list.clone(), finished: finished.clone(), common: built.common.clone() };
+        let mut guard = self.state.lock();
+        let state = &mut *guard;
+        let (mut departed, mut summaries) = (std::mem::take(&mut state.entries), Vec::new());
+        let loading = Entry::new(state.first_generation).shown(&self.epoch, false);
+        state.has_work = false;
+        for session in &session_list.sessions {
+            let (id, is_own) = (&session.id, self.is_own(&latest, session));
+            let mut is_in_doubt = false;
+            if self.is_hosted(&latest, session) && !state.entries.contains_key(id) {
+                let mut entry = departed.remove(id).unwrap_or_else(|| Entry::new(state.first_generation));
+                entry.move_to(built.addresses.get(&session.path).copied());
+                state.entries.insert(id.clone(), entry);
+            } else if is_own && let Some(mut entry) = departed.remove(id) {
+                let changes;
+                (is_in_doubt, changes) = entry.own.as_ref().map_or((false, 0), |own| own.view.standing());
+                entry.follow(Some(Given::new(session.subject(), &latest.common)), changes);
+                state.has_shown_doubt |= is_in_doubt && entry.current().is_some();
+                state.entries.insert(id.clone(), entry);
+            }
+            let entry = state.entries.get(id);
+            state.has_work |= entry.map_or(is_own, |entry| entry.current().is_none());
+            summaries.push(match (finished.get(&**id), entry) {
+                (Some(given), _) => given.clone(),
+                (None, Some(entry)) => entry.shown(&self.epoch, is_in_doubt),
+                (None, None) => loading.clone(),
+            });
+        }
+        state.first_generation =
+            departed.values().map(|entry| entry.generation + 1).fold(state.first_generation, u64::max);
+        state.latest = Some(latest);
+        // The views of departed sessions are freed without the lock.
+        drop(guard);
+        summaries
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.context.run.stats.subscribers.get() > 0 && self.state.lock().has_work
+    }
+
+    /// Live sessions come first.
+    fn next_due(&self, state: &State) -> Option<Shared<ListedSession>> {
+        let latest = state.latest.as_ref()?;
+        // Otherwise each failure's own frame would bring on the next attempt.
+        let pause = self.context.options.retry_backoff * 10;
+        let is_due = |session: &&Shared<ListedSession>| match state.entries.get(&session.id) {
+            _ if state.running.contains(&session.id) => false,
+            Some(entry) => {
+                entry.address.is_some()
+                    && entry.current().is_none()
+                    && entry.failed.is_none_or(|at| at.elapsed() > pause)
+            }
+            None => self.is_own(latest, session),
+        };
+        // A session that changes all the time must not keep the others of its kind waiting.
+        let rank = |session: &&Shared<ListedSession>| {
+            (!session.is_live(), state.entries.get(&session.id).map(|entry| entry.last_started))
+        };
+        latest.session_list.sessions.iter().filter(is_due).min_by_key(rank).cloned()
+    }
+
+    /// Starts jobs for the summaries that are due, as far as there is room and a subscriber.
+    pub fn warm_up(self: &Arc<Self>) {
+        let state = &mut *self.state.lock();
+        while state.running.len() < MOST_RUNNING
+            && self.context.run.stats.subscribers.get() > 0
+            && !self.closed.is_cancelled()
+            && let Some(session) = self.next_due(state)
+        {
+            let (this, id, own) = (self.clone(), session.id.clone(), self.own_entry(state, session.subject()));
+            let Some(entry) = state.entries.get_mut(&id) else { return };
+            entry.last_started = Some(std::time::Instant::now());
+            let request =
+                SummaryRequest { id: id.to_string(), path: session.path.to_string(), generation: entry.generation };
+            let address = entry.address;
+            state.running.push(id.clone());
+            self.context.process.pool.spawn(Box::new(move || {
+                if let Some((view, given)) = own {
+                    drop(this.compute(
+                        &this.context.run.on_one_thread().with_cancel(this.closed.clone()),
+                        &view,
+                        &given,
+                    ));
+                } else if let Some(summariser) = &this.summariser {
+                    this.compute_by_host(summariser, &request, address);
+                }
+                this.finish(&id);
+            }));
+        }
+    }
+
+    fn finish(self: &Arc<Self>, id: &Arc<str>) {
+        let mut state = self.state.lock();
+        state.running.retain(|other| other != id);
+        state.version += 1;
+        drop(state);
+        self.context.claim(Lane::Sessions);
+        self.warm_up();
+    }
+}

@@ -1,0 +1,35 @@
+//! Where the files of a record come from.
+
+use std::path::Path;
+
+use super::disk::{self, Content, Kind, Listing, Sample};
+use crate::base::Result;
+
+/// The disk, or something that stands for it, such as a commit's tree. Every path is absolute and has no link among its
+/// folders. `kind` is what the last sample of the path said.
+pub trait Source: Send + Sync {
+    fn sample(&self, path: &Path) -> Result<Sample>;
+    fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content>;
+    fn list(&self, path: &Path, kind: &Kind) -> Result<Listing>;
+
+    /// A name that no other content has, if the source knows one without reading the file.
+    fn content_id(&self, _path: &Path) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+pub struct Disk;
+
+impl Source for Disk {
+    fn sample(&self, path: &Path) -> Result<Sample> {
+        disk::sample(path)
+    }
+
+    fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
+        disk::read(path, kind, limit)
+    }
+
+    fn list(&self, path: &Path, kind: &Kind) -> Result<Listing> {
+        disk::list(path, kind)
+    }
+}

@@ -1,0 +1,200 @@
+//! The affected nodes with their readings, as the worktree's disk has them, and their counts.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Evaluated;
+use super::own_readings::Ownership;
+use crate::base::{Error, Map, Result, Shared, json, limits, text};
+use crate::evals::capture::{self, Evals, Owner};
+use crate::evals::evidence::Evidence;
+use crate::evals::rows;
+use crate::evals::sidecar::Verdict;
+use crate::issues::local::Remarked;
+use crate::memo::Cx;
+use crate::sessions::session_list::Subject;
+use crate::spec::fields;
+use crate::spec::layout::{self, Place};
+use crate::spec::view::{View, repository};
+use crate::types::{
+    AffectedScenario, CauseKind, EvalCounts, Hue, NodeImpact, ScenarioState, SessionImpact, SessionModel, SessionNode,
+    SessionReading,
+};
+
+const FRONTEND_ENDINGS: [&str; 5] = [".jsx", ".tsx", ".vue", ".svelte", ".css"];
+/// All of SpexCode's own dashboard counts as user interface.
+const FRONTEND_FOLDER: &str = "spec-dashboard/";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Context {
+    pub view: View,
+    pub ownership: Shared<Ownership>,
+    pub evidence: Evidence,
+}
+
+/// One item of the model's `nodes`.
+struct Listed {
+    json: Box<RawValue>,
+    counts: EvalCounts,
+    own_rows: usize,
+}
+
+impl PartialEq for Listed {
+    fn eq(&self, other: &Self) -> bool {
+        self.json.get() == other.json.get()
+    }
+}
+
+fn digest(json: &RawValue) -> String {
+    format!("{:032x}", xxh3_128(json.get().as_bytes()))
+}
+
+pub fn of(
+    cx: &mut Cx,
+    context: Context,
+    subject: &Subject,
+    remarks: &Shared<Map<String, Arc<Remarked>>>,
+    impact: &Shared<SessionImpact>,
+) -> Result<Arc<Evaluated>> {
+    cx.memo((context, subject.clone(), remarks.clone(), impact.clone()), |cx, (context, subject, remarks, impact)| {
+        let layout = layout::of(cx, &repository(&context.view).root)?;
+        let places: Map<&str, &Arc<Place>> =
+            layout.groups.iter().flat_map(|group| group.iter()).map(|place| (&*place.id, place)).collect();
+        let nodes = cx.map(&impact.nodes, |cx, node| match places.get(&*node.id) {
+            Some(place) => listed(cx, context, place, remarks.get(&node.id).cloned().unwrap_or_default(), node),
+            None => Ok(None),
+        })?;
+        let mut nodes: Vec<_> = nodes.into_iter().flatten().collect();
+        nodes.sort_by_key(|node| Reverse((node.own_rows, node.counts.total, node.counts.unknown)));
+        if nodes.iter().map(|node| node.json.get().len() as u64).sum::<u64>() > limits::REVIEW {
+            let limit = limits::describe(limits::REVIEW);
+            return Err(Error::repository(format!(
+                "a session's evals are larger than the limit of {limit}; remove old readings"
+            )));
+        }
+
+        let mut title = None;
+        if let Some(place) = subject.node.as_deref().and_then(|id| places.get(id)) {
+            title = fields::declared(cx, &place.spec)?.title.clone();
+        }
+        let title = [&title, &subject.node, &subject.branch].into_iter().flatten().find(|title| !title.is_empty());
+        let impact = json::to_raw(&**impact);
+        let model = json::to_raw(&SessionModel {
+            id: subject.id.to_string(),
+            node: subject.node.clone(),
+            branch: subject.branch.clone(),
+            title: title.map_or(text::utf16_prefix(&subject.id, 8), String::as_str).into(),
+            nodes: Vec::from_iter(nodes.iter().map(|node| &node.json)),
+            impact: &impact,
+        });
+        let sum = |count: fn(&EvalCounts) -> u64| nodes.iter().map(|node| count(&node.counts)).sum();
+        let summary = EvalCounts {
+            measured: sum(|counts| counts.measured),
+            total: sum(|counts| counts.total),
+            pass: sum(|counts| counts.pass),
+            fail: sum(|counts| counts.fail),
+            review: sum(|counts| counts.review),
+            blind: sum(|counts| counts.blind),
+            unknown: sum(|counts| counts.unknown),
+        };
+        Ok(Arc::new(Evaluated { summary, revision: digest(&model), impact_revision: digest(&impact), model }))
+    })
+}
+
+/// A node is listed if it has evals and a cause, or has none and needs some.
+fn listed(
+    cx: &mut Cx,
+    context: &Context,
+    place: &Arc<Place>,
+    threads: Arc<Remarked>,
+    impact: &NodeImpact,
+) -> Result<Option<Arc<Listed>>> {
+    cx.memo((context.clone(), place.clone(), threads, impact.clone()), |cx, (context, place, threads, impact)| {
+        let declared = fields::declared(cx, &place.spec)?;
+        let mut node = SessionNode {
+            id: impact.id.clone(),
+            title: declared.title.as_deref().unwrap_or(&place.id).into(),
+            hue: Hue(declared.hue),
+            desc: declared.desc.clone(),
+            has_eval_file: place.evals.is_some(),
+            uncovered_frontend: place.evals.is_none(),
+            unknown_coverage: if place.evals.is_none() { frontend_paths(impact) } else { Vec::new() },
+            causes: impact.causes.clone(),
+            scenarios: Vec::new(),
+            evals: Vec::new(),
+        };
+        let mut counts = EvalCounts { unknown: node.unknown_coverage.len() as u64, ..EvalCounts::default() };
+        match Owner::of_node(place, &declared.code) {
+            Some(owner) if !node.causes.is_empty() => {
+                let evals = capture::of(cx, &context.view, threads.clone(), owner)?;
+                node.scenarios = in_scope(&evals, impact);
+                node.evals = readings(cx, context, &evals, &node.scenarios)?;
+                counts = count(&node, &evals);
+            }
+            None if counts.unknown > 0 => {}
+            _ => return Ok(None),
+        }
+        let own_rows = node.evals.iter().filter(|row| row.in_session).count();
+        Ok(Some(Arc::new(Listed { json: json::to_raw(&node), counts, own_rows })))
+    })
+}
+
+fn frontend_paths(impact: &NodeImpact) -> Vec<String> {
+    let is_frontend =
+        |path: &&String| FRONTEND_ENDINGS.iter().any(|ending| path.ends_with(ending)) || path.contains(FRONTEND_FOLDER);
+    let code = impact.causes.iter().filter(|cause| cause.kind == CauseKind::Code);
+    code.flat_map(|cause| &cause.paths).filter(is_frontend).cloned().collect()
+}
+
+/// A name that is declared twice is listed twice, each time as it was declared last.
+fn in_scope(evals: &Evals, impact: &NodeImpact) -> Vec<AffectedScenario> {
+    let affected = impact.scenarios.iter().filter(|it| it.state != ScenarioState::Removed && !it.impact.is_empty());
+    let affected: Map<&str, _> = affected.map(|scenario| (&*scenario.name, &scenario.impact)).collect();
+    let listed = |name: &str| {
+        let impact = affected.get(name)?.to_vec();
+        Some(AffectedScenario { scenario: evals.scenarios.named(name)?.shown.clone(), impact })
+    };
+    evals.scenarios.list.iter().filter_map(|scenario| listed(&scenario.shown.name)).collect()
+}
+
+fn readings(
+    cx: &mut Cx,
+    context: &Context,
+    evals: &Evals,
+    scenarios: &[AffectedScenario],
+) -> Result<Vec<SessionReading>> {
+    if scenarios.is_empty() {
+        return Ok(Vec::new());
+    }
+    let names: crate::base::Set<&str> = scenarios.iter().map(|it| &*it.scenario.name).collect();
+    let mut marked = Vec::new();
+    for reading in rows::of_scenarios(cx.run, evals, &context.evidence, |name| names.contains(name))? {
+        let by = reading.by.as_ref().and_then(|by| by.value().text());
+        let in_session = by.is_some_and(|by| *by == *context.ownership.session)
+            || context.ownership.has_commit(cx, &context.view, &reading.code_sha)?;
+        marked.push(SessionReading { reading, in_session });
+    }
+    Ok(marked)
+}
+
+/// Each scenario is counted by its newest row, whoever filed that.
+fn count(node: &SessionNode, evals: &Evals) -> EvalCounts {
+    let is_fresh: Map<&str, bool> =
+        node.evals.iter().rev().map(|row| (&*row.reading.scenario, row.reading.fresh)).collect();
+    let verdicts: Map<&str, _> =
+        evals.sidecar.newest.iter().map(|newest| (&*newest.scenario, newest.verdict)).collect();
+    let mut counts = EvalCounts { total: node.scenarios.len() as u64, ..EvalCounts::default() };
+    for name in node.scenarios.iter().map(|it| &*it.scenario.name) {
+        match (is_fresh.get(name), verdicts.get(name).copied().flatten()) {
+            (None, _) => counts.blind += 1,
+            (Some(true), Some(Verdict::Pass)) => counts.pass += 1,
+            (Some(true), Some(Verdict::Fail)) => counts.fail += 1,
+            (Some(_), _) => counts.review += 1,
+        }
+    }
+    counts.measured = counts.total - counts.blind;
+    counts
+}
