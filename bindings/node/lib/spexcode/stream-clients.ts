@@ -2,32 +2,34 @@ import type { ServerResponse } from 'node:http'
 
 import type { Subscription } from '../subscription.js'
 import type { Host } from './host.js'
-import type { Source } from './source.js'
+import type { BackendCache } from './backend-cache.js'
 
 const PROCESS_POLL_MS = 100
 const PANE_POLL_MS = 1000
 
 /** The clients of the change stream, and the work that is done only while there are any. */
-export class Audience {
+export class StreamClients {
   readonly #host: Host
-  readonly #source: Source
-  /** Whether each takes deltas. */
-  readonly #clients = new Map<ServerResponse, boolean>()
+  readonly #backend: BackendCache
+  readonly #clients = new Set<ServerResponse>()
+  readonly #deltaClients = new Set<ServerResponse>()
   #work?: { pollers: NodeJS.Timeout[]; frames: Subscription }
 
-  constructor(host: Host, source: Source) {
+  constructor(host: Host, backend: BackendCache) {
     this.#host = host
-    this.#source = source
+    this.#backend = backend
   }
 
-  join(client: ServerResponse, takesDeltas: boolean): void {
+  add(client: ServerResponse, takesDeltas: boolean): void {
     this.#work ??= this.#start()
-    this.#clients.set(client, takesDeltas)
+    this.#clients.add(client)
+    if (takesDeltas) this.#deltaClients.add(client)
     this.#setWarmup()
   }
 
-  leave(client: ServerResponse): void {
+  remove(client: ServerResponse): void {
     this.#clients.delete(client)
+    this.#deltaClients.delete(client)
     this.#setWarmup()
     if (this.#clients.size > 0 || !this.#work) return
     this.#work.pollers.forEach(clearInterval)
@@ -36,23 +38,23 @@ export class Audience {
   }
 
   /** Browsers reconnect by themselves, to the backend that replaces this one. */
-  dismiss(): void {
-    for (const client of this.#clients.keys()) client.destroy()
+  disconnectAll(): void {
+    for (const client of this.#clients) client.destroy()
   }
 
   #setWarmup(): void {
-    this.#host.setSessionEvalProjectionWarmup([...this.#clients.values()].includes(true))
+    this.#host.setSessionEvalProjectionWarmup(this.#deltaClients.size > 0)
   }
 
   #start(): { pollers: NodeJS.Timeout[]; frames: Subscription } {
-    const frames = this.#source.cache.subscribeDeltas().unref()
+    const frames = this.#backend.cache.subscribeDeltas().unref()
     void this.#follow(frames)
     const pollers = [this.#poll(() => this.#host.hotSignature(), PROCESS_POLL_MS), this.#poll(() => this.#host.warmSignature(), PANE_POLL_MS)]
     return { pollers, frames }
   }
 
   async #follow(frames: Subscription): Promise<void> {
-    while (!(await frames.next()).done) this.#source.followUp()
+    while (!(await frames.next()).done) this.#backend.followUp()
   }
 
   /** Whether an agent is alive is in no file, so it has to be sampled. */
@@ -63,9 +65,9 @@ export class Audience {
       if (isSampling) return
       isSampling = true
       try {
-        this.#source.checkForge()
+        this.#backend.checkForge()
         const signature = await sample()
-        if (signature !== last) this.#source.invalidate('sessions')
+        if (signature !== last) this.#backend.invalidate('sessions')
         last = signature
       } catch {
         // The next sample tries again, and a listing that meets the same fault reports it.

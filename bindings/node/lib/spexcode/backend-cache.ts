@@ -1,6 +1,7 @@
 import type { Board } from '../board.js'
 import { Cache } from '../cache.js'
-import type { HostInputs, LogRecord, ProviderRequest, ReadOptions } from '../types/host.js'
+import type { HostInputs, LogRecord } from '../types/generated.js'
+import type { ProviderRequest, ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { forward, warn } from './log.js'
 import { Reviews } from './reviews.js'
@@ -10,7 +11,7 @@ const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
 const PROJECTION_WATCHERS = ['refs', 'worktrees']
 
 /** The backend's one cache, fed with what only the backend knows. */
-export class Source {
+export class BackendCache {
   readonly reviews: Reviews
   /** A server watches. A command that builds one board does not. */
   isServer = false
