@@ -38,9 +38,10 @@ struct Soak {
 #[derive(Default)]
 struct LastSeen(u64, u64);
 
-fn without_epochs(mut board: Value) -> Value {
+/// A new cache has computed no summary yet.
+fn without_summaries(mut board: Value) -> Value {
     for session in board["sessions"].as_array_mut().into_iter().flatten() {
-        session["evalSummary"]["epoch"] = Value::Null;
+        session["evalSummary"] = Value::Null;
     }
     board
 }
@@ -110,7 +111,7 @@ impl Soak {
                 }
             }
         }
-        Ok(without_epochs(mirror.board()))
+        Ok(without_summaries(mirror.board()))
     }
 
     /// Gives the number of changes, and samples of the [`MEASURES`].
@@ -136,7 +137,7 @@ impl Soak {
             if steps % 20 == 0 {
                 let usage = Usage::now();
                 samples.push([usage.memory_kib, usage.threads, usage.descriptors, self.cache.stats().watches]);
-                if without_epochs(serde_json::from_str(self.cache.get_board()?.json())?) != as_new(project)? {
+                if without_summaries(serde_json::from_str(self.cache.get_board()?.json())?) != as_new(project)? {
                     return Err(format!("after step {steps} the board is not that of a new cache").into());
                 }
             }
@@ -148,7 +149,7 @@ impl Soak {
 
 fn as_new(project: &Project) -> Outcome<Value> {
     let options = Options::new().home(project.home()).watch(false).index(false).share(false);
-    Ok(without_epochs(serde_json::from_str(Cache::open(&project.root, options)?.get_board()?.json())?))
+    Ok(without_summaries(serde_json::from_str(Cache::open(&project.root, options)?.get_board()?.json())?))
 }
 
 /// Prints the peaks, and gives the measures that still grow.

@@ -2,6 +2,7 @@
 
 mod demo;
 mod progress;
+mod session_evals;
 mod status;
 mod terminal;
 mod tree;
@@ -35,6 +36,14 @@ enum Action {
     Dump(Project),
     /// Print one line of JSON for each frame: the whole board, then a patch for each change
     Watch(Project),
+    /// Print, as JSON, the scenarios that each session's work affects, with their results
+    SessionEvals {
+        #[command(flatten)]
+        project: Project,
+        /// Only these sessions
+        #[arg(value_name = "SESSION")]
+        ids: Vec<String>,
+    },
     /// Say what state the index is in
     Status {
         #[command(flatten)]
@@ -165,6 +174,11 @@ fn run(action: Action) -> Outcome {
         Action::Board(project) => project.print(|_| Ok(None)),
         Action::Dump(project) => project.print(|board| board.review_json().map(Some)),
         Action::Watch(project) => project.watch(),
+        Action::SessionEvals { project, ids } => project.once(|cache| {
+            progress::during(cache, || cache.get_board())?;
+            terminal::print_json(&[&session_evals::json(cache, ids)?])?;
+            Ok(ExitCode::SUCCESS)
+        }),
         Action::Tree(project) => project.once(|cache| {
             let (board, diagnostics) = progress::during(cache, || {
                 cache.get_board().and_then(|board| Ok((board.clone(), board.all_diagnostics()?)))

@@ -68,7 +68,7 @@ fn a_sink_that_closes_the_cache_while_the_host_does_hangs_neither() {
 }
 
 #[test]
-fn a_long_walk_for_review_rows_delays_no_commit_and_ends_with_the_cache() {
+fn a_long_walk_for_review_rows_delays_neither_a_commit_nor_closing_and_can_be_cancelled() {
     const LENGTH: usize = 200_000;
     let project = shop();
     let changed = project.import_commits("unmerged", "main", 1, Some("src/cart.ts"));
@@ -80,13 +80,15 @@ fn a_long_walk_for_review_rows_delays_no_commit_and_ends_with_the_cache() {
     let next = project.import_commits("next", "main", 1, Some("src/cart.ts"));
     let cache = watched(&project);
     let (board, before) = (cache.get_board().unwrap(), cache.stats().objects_read);
+    let cancel = boardcache::Cancel::default();
     std::thread::scope(|scope| {
-        let rows = scope.spawn(|| board.review_json());
+        let rows = scope.spawn(|| board.with_cancel(&cancel).review_json());
         eventually("the walk has begun", || cache.stats().objects_read > before + 100);
         project.write(".git/refs/heads/main", next);
         assert!(!cache.get_board().unwrap().is_same_snapshot(&board));
         cache.close();
         assert!(cache.stats().objects_read < LENGTH as u64, "they waited for the walk");
-        assert_eq!(rows.join().unwrap().unwrap_err().kind(), ErrorKind::Closed);
+        cancel.cancel();
+        assert_eq!(rows.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
     });
 }

@@ -14,6 +14,7 @@ mod long_work;
 mod repositories;
 mod rough_files;
 mod selectors;
+mod session_evals;
 mod sessions;
 mod sharing;
 mod streams;

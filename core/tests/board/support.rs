@@ -8,9 +8,16 @@ pub use serde_json::{Value, json};
 /// Only keeps a failing test from hanging.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// No watcher, no index and no patrol, and nothing shared with other caches.
+/// No watcher, no index, no patrol and no summaries of its own, and nothing shared with other caches.
 pub fn options(project: &Project) -> Options {
-    Options::new().home(project.home()).watch(false).index(false).share(false).patrol(Duration::ZERO).timeout(PATIENCE)
+    Options::new()
+        .home(project.home())
+        .watch(false)
+        .index(false)
+        .share(false)
+        .compute_summaries(false)
+        .patrol(Duration::ZERO)
+        .timeout(PATIENCE)
 }
 
 pub fn open(project: &Project, options: Options) -> Cache {

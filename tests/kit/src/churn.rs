@@ -86,11 +86,36 @@ impl<'a> Churn<'a> {
                 tree.write(format!(".git/spexcode/evidence/e{}", churn.rng.u8(..3)), "")
             }),
         ];
+        self.take_one_of(&steps, self.project)
+    }
+
+    /// Makes one change in a session's worktree, and says which.
+    pub fn session_step(&mut self) -> &'static str {
+        let tree = self.session_tree();
+        let steps: [Step; 7] = [
+            (4, "edit a session's source", Self::edit_source),
+            (1, "move a session's source", Self::move_source),
+            (1, "move a session's source and leave it uncommitted", |churn, tree| {
+                _ = std::fs::rename(tree.path(churn.pick(&SOURCES)), tree.prepared(churn.pick(&SOURCES)))
+            }),
+            (2, "edit a session's scenarios", Self::edit_scenarios),
+            (3, "add a session's reading", Self::add_reading),
+            (3, "commit in a session", Self::commit),
+            (1, "detach a session", |_, tree| _ = tree.try_git("checkout -q --detach")),
+        ];
+        self.take_one_of(&steps, &tree)
+    }
+
+    fn take_one_of(&mut self, steps: &[Step<'a>], tree: &Tree) -> &'static str {
         let mut ticket = self.rng.u32(..steps.iter().map(|step| step.0).sum::<u32>());
-        let step = steps.iter().find(|(weight, ..)| ticket.checked_sub(*weight).map(|rest| ticket = rest).is_none());
-        let (_, name, change) = step.expect("the ticket is below the total");
-        change(self, self.project);
-        name
+        for (weight, name, change) in steps {
+            if ticket < *weight {
+                change(self, tree);
+                return name;
+            }
+            ticket -= weight;
+        }
+        unreachable!("the ticket is below the total")
     }
 
     /// Makes one change after which no version of the node `clock` is lower than before, and none of its files is gone.
@@ -281,13 +306,19 @@ impl<'a> Churn<'a> {
         self.project.record(id, more);
     }
 
-    fn work_in_session(&mut self, _: &Tree) {
+    /// The worktree of some session, which is started if need be.
+    fn session_tree(&mut self) -> Tree {
         let id = self.pick(&SESSIONS);
         let tree = self.project.beside(self.project.sandbox.path(id));
         if !tree.root.exists() {
             self.project.git("worktree prune");
             self.project.session(id);
         }
+        tree
+    }
+
+    fn work_in_session(&mut self, _: &Tree) {
+        let tree = self.session_tree();
         match self.rng.u8(..10) {
             0..3 => self.edit_spec(&tree),
             3 => tree.node(&format!("{}/new-{}", self.pick(self.folders), self.rng.u8(..2)), "title: New"),
