@@ -3,6 +3,25 @@
 /** `T` as it is handed out: read-only at every depth. */
 export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T
 
+/** A scenario that a session's work affects. */
+export interface AffectedScenario {
+  /** Its name, by which readings refer to it. */
+  name: string
+  /** What should happen. */
+  expected: string
+  /** How it is affected. */
+  impact: ImpactKind[]
+  /**
+   * The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
+   * holds.
+   */
+  code?: string[]
+  /** Words that group it with others. It is left out if there are none. */
+  tags?: string[]
+  /** The automated test that performs it. */
+  test?: ScenarioTest
+}
+
 /** The state of a project: its spec nodes, and the sessions that work on them. */
 export type BoardData = Frozen<{
   /** The nodes, each parent before its children, and then the ghosts. */
@@ -32,8 +51,33 @@ export interface Capabilities {
   headless: boolean
 }
 
+/** One kind of reason why a node is affected. */
+export interface Cause {
+  /** The kind. */
+  kind: CauseKind
+  /** The changed files. */
+  paths: string[]
+  /** The scenarios that are affected in this way. */
+  scenarios: string[]
+  /** The changes to the units that selectors name. */
+  selectorHits: SelectorHit[]
+}
+
+/**
+ * Why a node is affected.
+ *
+ * - `spec`: Its `spec.md` has changed.
+ * - `eval`: Its `eval.md` has changed.
+ * - `code`: A file that it or a scenario lists under `code` has changed.
+ * - `related`: A file that it or a scenario lists under `related` has changed.
+ * - `contract`: A scenario's description or expectation has changed.
+ * - `measurement`: The session has a reading of one of its scenarios.
+ */
+export type CauseKind = 'spec' | 'eval' | 'code' | 'related' | 'contract' | 'measurement'
+
 /** The parts of a board that a patch replaces. A node or session is under a prefix and its id. */
 export interface ChangedUnits {
+  /** The board's other members, if any of them has changed. */
   meta?: BoardMeta
   /** The ids of all the nodes, if that list has changed. */
   'nodes#order'?: string[]
@@ -212,6 +256,16 @@ export interface EvalCounts {
   unknown: number
 }
 
+/** Names one state of a session's evals. */
+export interface EvalRevision {
+  /** The `epoch` of the row's summary. */
+  epoch: string
+  /** The `generation` of the row's summary. It may be ahead of the last board's. */
+  generation: number
+  /** The `revision` of the row's summary. It changes whenever the summary or the model does. */
+  content: string
+}
+
 /** How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it. */
 export interface EvalSummary {
   /** Names the cache or host that counts the generations. Generations of different epochs cannot be compared. */
@@ -222,7 +276,7 @@ export interface EvalSummary {
   phase: SummaryPhase
   /** When it is not ready, the last summary that was. */
   lastKnown?: KnownSummary
-  /** When it is ready, the host's name for what the value was computed from. */
+  /** When it is ready, a name for what the value was computed from. */
   revision?: string
   /** When it is ready, the counts. */
   value?: EvalCounts
@@ -398,6 +452,15 @@ export interface Identity {
 }
 
 /**
+ * How a scenario is affected.
+ *
+ * - `code`: Its code has changed.
+ * - `contract`: Its description or expectation has changed, or it was added or removed.
+ * - `measurement`: The session has a reading of it.
+ */
+export type ImpactKind = 'code' | 'contract' | 'measurement'
+
+/**
  * What to do with the index.
  *
  * - `status`: Only look at it.
@@ -508,7 +571,7 @@ export interface IssueCounts {
 export interface KnownSummary {
   /** The generation that it was current for. */
   generation: number
-  /** The host's name for what it was computed from. */
+  /** A name for what it was computed from. */
   revision: string
   /** The counts. */
   value: EvalCounts
@@ -564,6 +627,16 @@ export interface LogRecord {
   kind: LogKind
   /** The line. */
   message: string
+}
+
+/** What a session's work changes for one node. */
+export interface NodeImpact {
+  /** The node's id. */
+  id: string
+  /** Why it is affected, one for each kind. */
+  causes: Cause[]
+  /** All the scenarios that it has at the base or now, in order of name. */
+  scenarios: ScenarioImpact[]
 }
 
 /** One node's scenarios and their results. */
@@ -627,6 +700,11 @@ export interface OptionValues {
    * more is no limit.
    */
   buildTimeoutMs?: number | null
+  /**
+   * Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that
+   * the host hands in, comes first. On by default.
+   */
+  computeSummaries?: boolean | null
   /** Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`. */
   debug?: boolean | null
   /** SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`. */
@@ -884,6 +962,59 @@ export interface ScenarioCounts {
   empty: number
 }
 
+/** How a scenario's declaration has changed. */
+export interface ScenarioDelta {
+  /** In one word. */
+  kind: ScenarioDeltaKind
+  /** Whether its description or expectation differs, which makes its readings stale. */
+  semantic: boolean
+  /** Whether its tags, test, related files or code differ. */
+  metadata: boolean
+  /** Whether only those differ. */
+  metadataOnly: boolean
+}
+
+/**
+ * What has happened to a scenario's declaration.
+ *
+ * - `added`: It is new.
+ * - `removed`: It is gone.
+ * - `modified`: It differs.
+ * - `unchanged`: It is the same.
+ */
+export type ScenarioDeltaKind = 'added' | 'removed' | 'modified' | 'unchanged'
+
+/** What a session's work changes for one scenario. */
+export interface ScenarioImpact {
+  /** The scenario's name. */
+  name: string
+  /** Whether it is declared at the base, now, or both. */
+  state: ScenarioState
+  /** How it is affected. It is empty if it is not. */
+  impact: ImpactKind[]
+  /** The changes to the units that its selectors name. */
+  selectorHits: SelectorHit[]
+  /** Its code at the base: its own list, or else its node's. */
+  baseEffectiveCode: Relation[]
+  /** Its code now. */
+  headEffectiveCode: Relation[]
+  /** The hash of its description and expectation at the base. */
+  baseScenarioHash: string | null
+  /** That hash now. */
+  headScenarioHash: string | null
+  /** How its declaration has changed. */
+  delta: ScenarioDelta
+}
+
+/**
+ * Where a scenario is declared.
+ *
+ * - `added`: Only now.
+ * - `removed`: Only at the base.
+ * - `present`: At both.
+ */
+export type ScenarioState = 'added' | 'removed' | 'present'
+
 /** The automated test that performs a scenario. */
 export interface ScenarioTest {
   /** The test's file. */
@@ -900,6 +1031,16 @@ export interface ScenarioTest {
  * - `sessions`: The sessions: their records, or what the provider would say.
  */
 export type Scope = 'full' | 'sessions'
+
+/** One change to units that selectors name. */
+export interface SelectorHit {
+  /** The path that the selectors are on. */
+  path: string
+  /** The commit, or `worktree` for a change that is not committed. */
+  commit: string
+  /** The selectors whose units it changed. */
+  selectors: string[]
+}
 
 /**
  * One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
@@ -970,12 +1111,118 @@ export interface Session {
   zcodeChildSessionIds?: string[]
 }
 
+/** The scenarios that one session's work affects, and their results. */
+export interface SessionEvals {
+  /** The counts, as the session's row shows them. */
+  summary: EvalCounts
+  /** The detail behind the counts. */
+  model: SessionModel
+  /** Which summary on the session's row this belongs to. */
+  evalRevision: EvalRevision
+  /** A digest of the model's `impact`. */
+  impactRevision: string
+  /** What is wrong with the worktree's files, such as a selector that names nothing. */
+  diagnostics: Diagnostic[]
+}
+
+/** What a session's work changes, node by node. */
+export interface SessionImpact {
+  /** The commit at which the session left the main branch. */
+  base: string
+  /** The worktree's HEAD. */
+  head: string
+  /** The nodes that are affected or whose scenarios have changed, in order of id. */
+  nodes: NodeImpact[]
+}
+
+/** The nodes and scenarios that a session's work affects. */
+export interface SessionModel {
+  /** The session's id. */
+  id: string
+  /** The node that the session was started for. */
+  node: string | null
+  /** The session's branch. */
+  branch: string | null
+  /** That node's title, or else the node, the branch or the start of the id. */
+  title: string
+  /** The affected nodes that have scenarios, or need some. Those with most results from this session come first. */
+  nodes: SessionNode[]
+  /** Why each node and scenario is affected. */
+  impact: SessionImpact
+}
+
 /** The names in a session's record. */
 export interface SessionNames {
   /** The name that a person gave it. */
   name: string | null
   /** The title that it was made with. */
   title: string | null
+}
+
+/** One affected node, as the session's worktree has it. */
+export interface SessionNode {
+  /** The node's id. */
+  id: string
+  /** Its title. */
+  title: string
+  /** Its colour. */
+  hue: Hue
+  /** Its description. */
+  desc: string
+  /** Whether it has an `eval.md`. */
+  hasEvalFile: boolean
+  /** Whether it has none, although the session changed user interface files that it lists. */
+  uncoveredFrontend: boolean
+  /** Those files. */
+  unknownCoverage: string[]
+  /** Why it is affected. */
+  causes: Cause[]
+  /** Its affected scenarios, in the order of its `eval.md`. */
+  scenarios: AffectedScenario[]
+  /** Every reading of those scenarios, newest first, judged at the worktree's HEAD. */
+  evals: SessionReading[]
+}
+
+/** A reading, as a session sees it. */
+export interface SessionReading {
+  /** The scenario's name. */
+  scenario: string
+  /** What the scenario now says should happen. It is empty if the scenario is no longer declared. */
+  expected: string
+  /** The commit that was measured. */
+  codeSha: string
+  /** The hash of the main one of those: the first video, or else the first file. */
+  blob: string | null
+  /** Whether it still holds, which is when there is no reason for it to be stale. */
+  fresh: boolean
+  /** The reasons why it is stale. */
+  staleAxes: StaleAxis[]
+  /** Whether the main evidence file is on this machine. */
+  blobState: EvidenceState
+  /** Whether the session filed it, or it measured one of the session's own commits. */
+  inSession: boolean
+  /** The kind of that file. */
+  blobKind?: string
+  /** Who filed the result. */
+  by?: string
+  /** If its code has changed, the files that have. It is left out if there are none. */
+  codeDrift?: DriftFile[]
+  /** What did the measuring. */
+  evaluator?: string
+  /** The files that show what happened, such as screenshots. It is left out if there are none. */
+  evidence?: EvidenceFile[]
+  /** A person's approval of it. */
+  humanOk?: SignOff
+  /** The remarks on this very reading. It is left out if there are none. */
+  remarks?: Remark[]
+  /** The issue that holds the remarks on this scenario. */
+  thread?: Issue
+  /** The hash of a file that says which step happens when in the video. */
+  timelineBlob?: string
+  /** When it was measured. */
+  ts?: string
+  /** How it came out. */
+  verdict?: Verdict
 }
 
 /**
@@ -1115,6 +1362,8 @@ export interface Stats {
   boardsJoined: number
   /** Nodes whose review rows were derived. */
   reviewNodes: number
+  /** Times that a session's evals were brought up to date. */
+  sessionEvals: number
   /** Commits whose changes are needed and were not known. */
   commitsWanted: number
   /** Of those, the ones that have been compared with their parents. */
@@ -1157,7 +1406,7 @@ export interface SummaryAnswer {
  * - `loading`: None has been computed yet.
  * - `updating`: There is only one from before the last change.
  * - `ready`: It is current.
- * - `error`: The host failed to compute it.
+ * - `error`: It could not be computed, as when the worktree is gone.
  */
 export type SummaryPhase = 'loading' | 'updating' | 'ready' | 'error'
 

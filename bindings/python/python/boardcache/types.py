@@ -9,6 +9,27 @@ import os
 from typing import Any, Literal, NamedTuple, TypedDict
 
 
+class _AffectedScenario(TypedDict):
+    name: str
+    """Its name, by which readings refer to it."""
+    expected: str
+    """What should happen."""
+    impact: list[ImpactKind]
+    """How it is affected."""
+
+
+class AffectedScenario(_AffectedScenario, total=False):
+    """A scenario that a session's work affects."""
+    code: list[str]
+    """The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
+    holds.
+    """
+    tags: list[str]
+    """Words that group it with others. It is left out if there are none."""
+    test: ScenarioTest
+    """The automated test that performs it."""
+
+
 class BoardData(TypedDict):
     """The state of a project: its spec nodes, and the sessions that work on them."""
     nodes: list[BoardNode]
@@ -92,6 +113,37 @@ class Capabilities(TypedDict):
     """What the program that runs an agent is like."""
     headless: bool
     """Whether it runs with no terminal that a person could type into."""
+
+
+class Cause(TypedDict):
+    """One kind of reason why a node is affected."""
+    kind: CauseKind
+    """The kind."""
+    paths: list[str]
+    """The changed files."""
+    scenarios: list[str]
+    """The scenarios that are affected in this way."""
+    selectorHits: list[SelectorHit]
+    """The changes to the units that selectors name."""
+
+
+CauseKind = Literal[
+    "spec",
+    "eval",
+    "code",
+    "related",
+    "contract",
+    "measurement",
+]
+"""Why a node is affected.
+
+- `spec`: Its `spec.md` has changed.
+- `eval`: Its `eval.md` has changed.
+- `code`: A file that it or a scenario lists under `code` has changed.
+- `related`: A file that it or a scenario lists under `related` has changed.
+- `contract`: A scenario's description or expectation has changed.
+- `measurement`: The session has a reading of one of its scenarios.
+"""
 
 
 ChangedUnits = dict[str, Any]
@@ -275,6 +327,16 @@ EvalCounts = TypedDict("EvalCounts", {
 """The scenarios that a session's work affects, as SpexCode counts them."""
 
 
+class EvalRevision(TypedDict):
+    """Names one state of a session's evals."""
+    epoch: str
+    """The `epoch` of the row's summary."""
+    generation: int
+    """The `generation` of the row's summary. It may be ahead of the last board's."""
+    content: str
+    """The `revision` of the row's summary. It changes whenever the summary or the model does."""
+
+
 class _EvalSummary(TypedDict):
     epoch: str
     """Names the cache or host that counts the generations. Generations of different epochs cannot be compared."""
@@ -289,7 +351,7 @@ class EvalSummary(_EvalSummary, total=False):
     lastKnown: KnownSummary
     """When it is not ready, the last summary that was."""
     revision: str
-    """When it is ready, the host's name for what the value was computed from."""
+    """When it is ready, a name for what the value was computed from."""
     value: EvalCounts
     """When it is ready, the counts."""
 
@@ -472,6 +534,19 @@ class Identity(TypedDict):
     """The name of its icon. By default it is `spexcode`."""
 
 
+ImpactKind = Literal[
+    "code",
+    "contract",
+    "measurement",
+]
+"""How a scenario is affected.
+
+- `code`: Its code has changed.
+- `contract`: Its description or expectation has changed, or it was added or removed.
+- `measurement`: The session has a reading of it.
+"""
+
+
 IndexAction = Literal[
     "status",
     "integrity-check",
@@ -593,7 +668,7 @@ class KnownSummary(TypedDict):
     generation: int
     """The generation that it was current for."""
     revision: str
-    """The host's name for what it was computed from."""
+    """A name for what it was computed from."""
     value: EvalCounts
     """The counts."""
 
@@ -674,6 +749,16 @@ class LogRecord(NamedTuple):
     """The line."""
 
 
+class NodeImpact(TypedDict):
+    """What a session's work changes for one node."""
+    id: str
+    """The node's id."""
+    causes: list[Cause]
+    """Why it is affected, one for each kind."""
+    scenarios: list[ScenarioImpact]
+    """All the scenarios that it has at the base or now, in order of name."""
+
+
 class _NodeReview(TypedDict):
     id: str
     """The node's id."""
@@ -751,6 +836,10 @@ class OptionValues(TypedDict, total=False):
     build_timeout: float | None
     """When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year or
     more is no limit. It is given in seconds.
+    """
+    compute_summaries: bool | None
+    """Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that
+    the host hands in, comes first. On by default.
     """
     debug: bool | None
     """Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`."""
@@ -1021,6 +1110,68 @@ ScenarioCounts = TypedDict("ScenarioCounts", {
 """A node's scenarios, counted by the newest result of each. A result is stale once what it measured has changed."""
 
 
+class ScenarioDelta(TypedDict):
+    """How a scenario's declaration has changed."""
+    kind: ScenarioDeltaKind
+    """In one word."""
+    semantic: bool
+    """Whether its description or expectation differs, which makes its readings stale."""
+    metadata: bool
+    """Whether its tags, test, related files or code differ."""
+    metadataOnly: bool
+    """Whether only those differ."""
+
+
+ScenarioDeltaKind = Literal[
+    "added",
+    "removed",
+    "modified",
+    "unchanged",
+]
+"""What has happened to a scenario's declaration.
+
+- `added`: It is new.
+- `removed`: It is gone.
+- `modified`: It differs.
+- `unchanged`: It is the same.
+"""
+
+
+class ScenarioImpact(TypedDict):
+    """What a session's work changes for one scenario."""
+    name: str
+    """The scenario's name."""
+    state: ScenarioState
+    """Whether it is declared at the base, now, or both."""
+    impact: list[ImpactKind]
+    """How it is affected. It is empty if it is not."""
+    selectorHits: list[SelectorHit]
+    """The changes to the units that its selectors name."""
+    baseEffectiveCode: list[Relation]
+    """Its code at the base: its own list, or else its node's."""
+    headEffectiveCode: list[Relation]
+    """Its code now."""
+    baseScenarioHash: str | None
+    """The hash of its description and expectation at the base."""
+    headScenarioHash: str | None
+    """That hash now."""
+    delta: ScenarioDelta
+    """How its declaration has changed."""
+
+
+ScenarioState = Literal[
+    "added",
+    "removed",
+    "present",
+]
+"""Where a scenario is declared.
+
+- `added`: Only now.
+- `removed`: Only at the base.
+- `present`: At both.
+"""
+
+
 class _ScenarioTest(TypedDict):
     path: str
     """The test's file."""
@@ -1042,6 +1193,16 @@ Scope = Literal[
   derived again.
 - `sessions`: The sessions: their records, or what the provider would say.
 """
+
+
+class SelectorHit(TypedDict):
+    """One change to units that selectors name."""
+    path: str
+    """The path that the selectors are on."""
+    commit: str
+    """The commit, or `worktree` for a change that is not committed."""
+    selectors: list[str]
+    """The selectors whose units it changed."""
 
 
 class _Session(TypedDict):
@@ -1115,12 +1276,121 @@ class Session(_Session, total=False):
     """The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none."""
 
 
+class SessionEvals(TypedDict):
+    """The scenarios that one session's work affects, and their results."""
+    summary: EvalCounts
+    """The counts, as the session's row shows them."""
+    model: SessionModel
+    """The detail behind the counts."""
+    evalRevision: EvalRevision
+    """Which summary on the session's row this belongs to."""
+    impactRevision: str
+    """A digest of the model's `impact`."""
+    diagnostics: list[Diagnostic]
+    """What is wrong with the worktree's files, such as a selector that names nothing."""
+
+
+class SessionImpact(TypedDict):
+    """What a session's work changes, node by node."""
+    base: str
+    """The commit at which the session left the main branch."""
+    head: str
+    """The worktree's HEAD."""
+    nodes: list[NodeImpact]
+    """The nodes that are affected or whose scenarios have changed, in order of id."""
+
+
+class SessionModel(TypedDict):
+    """The nodes and scenarios that a session's work affects."""
+    id: str
+    """The session's id."""
+    node: str | None
+    """The node that the session was started for."""
+    branch: str | None
+    """The session's branch."""
+    title: str
+    """That node's title, or else the node, the branch or the start of the id."""
+    nodes: list[SessionNode]
+    """The affected nodes that have scenarios, or need some. Those with most results from this session come first."""
+    impact: SessionImpact
+    """Why each node and scenario is affected."""
+
+
 class SessionNames(TypedDict):
     """The names in a session's record."""
     name: str | None
     """The name that a person gave it."""
     title: str | None
     """The title that it was made with."""
+
+
+class SessionNode(TypedDict):
+    """One affected node, as the session's worktree has it."""
+    id: str
+    """The node's id."""
+    title: str
+    """Its title."""
+    hue: float | None
+    """Its colour."""
+    desc: str
+    """Its description."""
+    hasEvalFile: bool
+    """Whether it has an `eval.md`."""
+    uncoveredFrontend: bool
+    """Whether it has none, although the session changed user interface files that it lists."""
+    unknownCoverage: list[str]
+    """Those files."""
+    causes: list[Cause]
+    """Why it is affected."""
+    scenarios: list[AffectedScenario]
+    """Its affected scenarios, in the order of its `eval.md`."""
+    evals: list[SessionReading]
+    """Every reading of those scenarios, newest first, judged at the worktree's HEAD."""
+
+
+class _SessionReading(TypedDict):
+    scenario: str
+    """The scenario's name."""
+    expected: str
+    """What the scenario now says should happen. It is empty if the scenario is no longer declared."""
+    codeSha: str
+    """The commit that was measured."""
+    blob: str | None
+    """The hash of the main one of those: the first video, or else the first file."""
+    fresh: bool
+    """Whether it still holds, which is when there is no reason for it to be stale."""
+    staleAxes: list[StaleAxis]
+    """The reasons why it is stale."""
+    blobState: EvidenceState
+    """Whether the main evidence file is on this machine."""
+    inSession: bool
+    """Whether the session filed it, or it measured one of the session's own commits."""
+
+
+class SessionReading(_SessionReading, total=False):
+    """A reading, as a session sees it."""
+    blobKind: str
+    """The kind of that file."""
+    by: str
+    """Who filed the result."""
+    codeDrift: list[DriftFile]
+    """If its code has changed, the files that have. It is left out if there are none."""
+    evaluator: str
+    """What did the measuring."""
+    evidence: list[EvidenceFile]
+    """The files that show what happened, such as screenshots. It is left out if there are none."""
+    humanOk: SignOff
+    """A person's approval of it."""
+    remarks: list[Remark]
+    """The remarks on this very reading. It is left out if there are none."""
+    thread: Issue
+    """The issue that holds the remarks on this scenario."""
+    timelineBlob: str
+    """The hash of a file that says which step happens when in the video."""
+    ts: str
+    """When it was measured."""
+    verdict: Verdict
+    """How it came out."""
 
 
 SessionStatus = Literal[
@@ -1268,6 +1538,8 @@ class Stats(TypedDict):
     """Times the whole JSON text was joined."""
     review_nodes: int
     """Nodes whose review rows were derived."""
+    session_evals: int
+    """Times that a session's evals were brought up to date."""
     commits_wanted: int
     """Commits whose changes are needed and were not known."""
     commits_compared: int
@@ -1315,7 +1587,7 @@ SummaryPhase = Literal[
 - `loading`: None has been computed yet.
 - `updating`: There is only one from before the last change.
 - `ready`: It is current.
-- `error`: The host failed to compute it.
+- `error`: It could not be computed, as when the worktree is gone.
 """
 
 
