@@ -151,6 +151,10 @@ impl<'a> Value<'a> {
     }
 
     pub fn to_opaque(self) -> Opaque {
+        // Only a list or an object can have blanks between its parts.
+        if !(self.is_list() || self.is_object()) {
+            return Opaque(self.0.into());
+        }
         let mut compact = String::with_capacity(self.0.len());
         let mut from = 0;
         for (at, _) in structure(self.0).filter(|(_, byte)| byte.is_ascii_whitespace()) {

@@ -198,7 +198,13 @@ fn row(
 fn tidy_verdict(line: &Object, measure: &Measure) -> Option<Opaque> {
     let verdict = line.if_set("verdict")?;
     let Some((mut members, status)) = verdict.object().zip(measure.verdict) else { return Some(verdict.to_opaque()) };
-    let status = Opaque::of(&if status == Verdict::Pass { "pass" } else { "fail" });
+    let word = if status == Verdict::Pass { "pass" } else { "fail" };
+    // Nearly every verdict is tidy already. With no escape in it, writing it anew would give the same text.
+    let mut statuses = members.0.iter().filter(|(key, _)| key == "status");
+    if !verdict.source().contains('\\') && statuses.all(|(_, value)| value.text().is_some_and(|text| text == word)) {
+        return Some(verdict.to_opaque());
+    }
+    let status = Opaque::of(&word);
     members.set("status", status.value());
     Some(members.to_opaque())
 }
