@@ -73,7 +73,7 @@ pub fn run() -> Outcome<()> {
     let started = Instant::now();
     let mut board = cache.get_board()?;
     let took = started.elapsed();
-    tree::print(&board, board.diagnostics())?;
+    tree::print(&board, board.diagnostics(), &tree::Selection::default())?;
     writeln!(out, "\nThe first board is {} bytes. Cost: {}", board.json().len(), cost(&cache.stats(), took))?;
 
     let retitle =
@@ -104,5 +104,5 @@ pub fn run() -> Outcome<()> {
         board = next;
     }
     writeln!(out)?;
-    tree::print(&board, board.diagnostics())
+    tree::print(&board, board.diagnostics(), &tree::Selection::default())
 }

@@ -1,11 +1,15 @@
 //! The `boardcache` command.
 
+mod check;
 mod demo;
 mod progress;
 mod session_evals;
 mod status;
+mod style;
 mod terminal;
 mod tree;
+mod view;
+mod why;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -14,7 +18,8 @@ use std::time::Duration;
 
 use boardcache::types::IndexState;
 use boardcache::{Board, Cache, IndexAction, LogKind, Options};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use view::View;
 
 type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error>>;
 
@@ -28,12 +33,57 @@ struct Command {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Draw the nodes with their status, drift and eval counts, then list the diagnostics
-    Tree(Project),
+    /// Draw the nodes with their status, drift and eval counts, then the diagnostics and the totals
+    Tree {
+        #[command(flatten)]
+        selection: tree::Selection,
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Explain a node: the commits that make it drift, and why its scenarios are stale
+    Why {
+        /// The node's id
+        node: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Report what HEAD, a commit or the staged changes make worse, and exit with status 3 if there is anything
+    Check {
+        /// Compare with the merge base with this revision [default: HEAD with --staged, or else the main branch]
+        #[arg(long, value_name = "REV")]
+        base: Option<String>,
+        /// The same as --format json
+        #[arg(long, conflicts_with = "format")]
+        json: bool,
+        /// How to print the findings
+        #[arg(long, default_value = "text")]
+        format: check::Format,
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
     /// Print the board as JSON
-    Board(Project),
+    Board {
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
     /// Print {board, review} as JSON
-    Dump(Project),
+    Dump {
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
     /// Print one line of JSON for each frame: the whole board, then a patch for each change
     Watch(Project),
     /// Print, as JSON, the scenarios that each session's work affects, with their results
@@ -44,7 +94,7 @@ enum Action {
         #[arg(value_name = "SESSION")]
         ids: Vec<String>,
     },
-    /// Say what state the index is in
+    /// Say what state boardcache's index file is in. For the state of the project, use `tree`
     Status {
         #[command(flatten)]
         project: Project,
@@ -71,6 +121,8 @@ enum Action {
     },
     /// Print the JSON Schema of the board, the review rows, frames, diagnostics, options and host inputs
     Schema,
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
     /// Make a small project in a temporary folder, show its board, change it, and show the delta
     Demo {
         /// The demo never keeps an index
@@ -121,10 +173,10 @@ impl Project {
         result
     }
 
-    fn print(&self, extra: impl Fn(&Board) -> boardcache::Result<Option<String>> + Sync) -> Outcome {
+    fn print(&self, view: &View, extra: impl Fn(&Board) -> boardcache::Result<Option<String>> + Sync) -> Outcome {
         self.once(|cache| {
-            let (board, review) =
-                progress::during(cache, || cache.get_board().and_then(|board| Ok((board.clone(), extra(&board)?))))?;
+            let board = progress::during(cache, || view.board(cache))?;
+            let review = progress::during(cache, || extra(&board))?;
             match &review {
                 Some(review) => terminal::print_json(&[r#"{"board":"#, board.json(), r#","review":"#, review, "}"])?,
                 None => terminal::print_json(&[board.json()])?,
@@ -171,21 +223,44 @@ impl Project {
 
 fn run(action: Action) -> Outcome {
     match action {
-        Action::Board(project) => project.print(|_| Ok(None)),
-        Action::Dump(project) => project.print(|board| board.review_json().map(Some)),
+        Action::Board { view, project } => project.print(&view, |_| Ok(None)),
+        Action::Dump { view, project } => project.print(&view, |board| board.review_json().map(Some)),
         Action::Watch(project) => project.watch(),
         Action::SessionEvals { project, ids } => project.once(|cache| {
             progress::during(cache, || cache.get_board())?;
             terminal::print_json(&[&session_evals::json(cache, ids)?])?;
             Ok(ExitCode::SUCCESS)
         }),
-        Action::Tree(project) => project.once(|cache| {
-            let (board, diagnostics) = progress::during(cache, || {
-                cache.get_board().and_then(|board| Ok((board.clone(), board.all_diagnostics()?)))
-            })?;
-            tree::print(&board, &diagnostics)?;
+        Action::Tree { selection, view, project } => project.once(|cache| {
+            let board = progress::during(cache, || view.board(cache))?;
+            tree::print(&board, &progress::during(cache, || board.all_diagnostics())?, &selection)?;
             Ok(ExitCode::SUCCESS)
         }),
+        Action::Why { node, json, view, project } => project.once(|cache| {
+            let why = progress::during(cache, || view.board(cache))?.why(&node)?;
+            if json {
+                terminal::print_json(&[&serde_json::to_string(&why)?])?
+            } else {
+                why::print(&why)?
+            }
+            Ok(ExitCode::SUCCESS)
+        }),
+        Action::Check { base, json, format, view, project } => project.once(|cache| {
+            let revision = view.revision()?;
+            let report = progress::during(cache, || cache.check(base.as_deref(), &revision))?;
+            match check::print(&report, if json { check::Format::Json } else { format }) {
+                // A reader that stops early must not turn findings into a pass.
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+                _ if report.findings.is_empty() => Ok(ExitCode::SUCCESS),
+                _ => Ok(ExitCode::from(check::FOUND)),
+            }
+        }),
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "boardcache", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
         Action::Status { project, check: false, json } => project.maintain(IndexAction::Status, json, |_| true),
         Action::Status { project, json, .. } => {
             project.maintain(IndexAction::Status, json, |status| status.index_matches_workspace)

@@ -48,7 +48,7 @@ pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
 pub use board::{Board, Frame, FrameKind, NodeReview};
-pub use cache::{Answer, Cache, PendingRead, Read, SessionEvals, Subscription};
+pub use cache::{Answer, Cache, PendingRead, Read, Revision, SessionEvals, Subscription};
 pub use host::HostRequest;
 pub use options::{OptionKind, OptionValue, Options};
 pub use types::{Consistency, FeatureStatus, IndexAction, IndexStatus, LogKind, LogRecord, Scope};

@@ -76,6 +76,10 @@ impl SourceFile {
         Ok(Shared::new(Self { path, text, names: OnceCell::new() }))
     }
 
+    pub fn path(&self) -> &std::path::Path {
+        &self.path
+    }
+
     /// What is wrong with each of these selectors in the file.
     pub fn faults(&self, versions: &mut FileVersions, selectors: &[String]) -> Result<Vec<Diagnostic>> {
         let (language, bytes) = match &self.text {

@@ -1,6 +1,7 @@
 //! The board: sessions laid over the structure, serialised unit by unit, with its tag and its deltas.
 
 mod cancellable_lock;
+pub mod check;
 pub mod compose;
 mod frame;
 mod nodes;
@@ -9,8 +10,10 @@ mod review;
 mod snapshot;
 pub mod structure;
 mod units;
+mod why;
 mod writer;
 
+pub use cancellable_lock::CancellableLock;
 pub use frame::{Frame, FrameKind};
 pub use review::NodeReview;
 pub use snapshot::Board;

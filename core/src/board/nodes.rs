@@ -6,6 +6,7 @@ use super::overlays::Ghost;
 use super::units::Unit;
 use crate::base::{Result, Shared};
 use crate::memo::Cx;
+use crate::spec::drift::drift_files;
 use crate::spec::fields::Fields;
 use crate::types::{GhostNode, IssueCounts, NodeStatus, Overlay, Relation, ReviewSummary, ScenarioCounts, SpecNode};
 
@@ -67,8 +68,8 @@ pub fn node(
             reason: latest.map_or("", |summary| &summary.subject).into(),
             last_edited: latest.map(|summary| summary.date.clone()),
             drift: fields.drift(),
-            drift_files: fields.drift_files.clone(),
-            related_drift_files: fields.related_drift_files.clone(),
+            drift_files: drift_files(&fields.code_behind),
+            related_drift_files: drift_files(&fields.related_behind),
             overlays: additions.overlays(),
             review_summary: additions.review_summary(*counts),
         };

@@ -48,6 +48,7 @@ impl PartialEq for Group {
 
 #[derive(PartialEq)]
 pub struct Structure {
+    pub root: std::path::PathBuf,
     pub history: Shared<History>,
     pub settings: Arc<Settings>,
     pub identity: Shared<Identity>,
@@ -75,6 +76,7 @@ impl Structure {
             };
             Ok(Self {
                 strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
+                root: folders.root.path().into(),
                 history: view.history.clone(),
                 settings,
                 identity: Shared(settings::identity(cx, &folders.root)?),

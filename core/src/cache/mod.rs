@@ -2,6 +2,7 @@
 
 mod maintenance;
 mod read;
+mod revisions;
 mod session_evals;
 mod subscription;
 
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use crate::base::stats::Stats;
 use crate::base::sync::Mutex;
-use crate::base::{Error, Result, run};
+use crate::base::{Error, Result, run, text};
 use crate::engine::subscribers::Subscribers;
 use crate::engine::{Context, Engine, Process, Scheduler};
 use crate::inputs::Environment;
@@ -22,6 +23,7 @@ use crate::scheduler::{Depth, Lane, Native, Policy};
 use crate::sessions::host::Update;
 use crate::types::Scope;
 pub use read::{Answer, PendingRead, Read};
+pub use revisions::Revision;
 pub use session_evals::SessionEvals;
 pub use subscription::Subscription;
 
@@ -141,6 +143,7 @@ impl Parts {
     fn stop(&self) {
         if let Ok(engine) = self.engine() {
             engine.summaries.close();
+            engine.revisions.close();
             self.to_free.lock().push(Box::new(engine));
         }
         let held = self.scheduler.close();
@@ -165,8 +168,8 @@ impl Parts {
         if let Some(watches) = &self.context.watches {
             watches.close();
         }
-        let history = self.engine().ok().and_then(|engine| engine.history.lock().clone());
-        if let Some(history) = history {
+        let histories = self.engine().map(|engine| [engine.history.lock().clone(), engine.revisions.history.lock().clone()]);
+        for history in text::distinct(histories.unwrap_or_default().into_iter().flatten()) {
             history.save_or_log(&self.context);
         }
         self.context.log.close(deadline);

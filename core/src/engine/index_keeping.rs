@@ -116,6 +116,15 @@ impl IndexKeeping {
         *self.head.lock() = head;
     }
 
+    /// For a view of another commit, which says nothing about HEAD: the index goes on naming the HEAD that it names.
+    pub fn keep_indexed_head(&self) {
+        if self.head.lock().is_none() {
+            let indexed = self.state.lock().owed.indexed_head.clone();
+            let head = &mut *self.head.lock();
+            *head = head.or(indexed.and_then(|hex| Oid::from_hex(hex.as_bytes()).ok()));
+        }
+    }
+
     pub fn rewrite_next_time(&self) {
         self.needs_rewrite.store(true, SeqCst);
     }

@@ -6,6 +6,7 @@ mod index_keeping;
 mod process;
 mod reader;
 mod repositories;
+mod revisions;
 mod session_view;
 mod sessions;
 mod structure;
@@ -30,6 +31,7 @@ pub use context::Context;
 pub use index_keeping::{index_status, no_index};
 pub use process::Process;
 use repositories::KeptHistory;
+pub use revisions::{Revisions, Wanted};
 pub use session_view::Found;
 use sessions::{Listed, SessionsLane};
 use structure::{Built, StructureLane};
@@ -62,6 +64,7 @@ pub struct Engine {
     structure: StructureLane,
     pub sessions: SessionsLane,
     composer: Composer,
+    pub revisions: Arc<Revisions>,
     pub summaries: Arc<Summaries>,
     /// How many whole checks have found that a summary has aged.
     aged_summaries: AtomicU64,
@@ -77,6 +80,7 @@ impl Engine {
             structure: StructureLane::new(reader(Lane::Structure), options.provider.is_some(), rebuilds_index),
             sessions: SessionsLane::new(reader(Lane::Sessions), options.provider.clone()),
             composer: Composer::default(),
+            revisions: Arc::new(Revisions::new(context.clone())),
             summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone())),
             aged_summaries: AtomicU64::new(0),
             subscribers,

@@ -99,7 +99,7 @@ impl<'a> Judge<'a> {
         Ok(Code::UnlessCleared(questions))
     }
 
-    fn differs(&self, commit: &Oid, path: &str) -> Result<bool> {
+    pub fn differs(&self, commit: &Oid, path: &str) -> Result<bool> {
         Ok(path.is_empty()
             || self.evals.history.file_in(self.run, commit, path.as_bytes())? != self.evals.pasts[path].in_head)
     }

@@ -3,6 +3,7 @@
 pub mod capture;
 pub mod counts;
 pub mod evidence;
+pub mod explain;
 mod judge;
 pub mod rows;
 pub mod scenarios;

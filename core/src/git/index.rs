@@ -49,10 +49,14 @@ impl Tracked {
 
 /// The entries whose paths start with `prefix`, in byte order, one for each path.
 pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[Tracked]>> {
-    cx.memo((store.clone(), prefix), |cx, (store, prefix)| {
-        let file = store.repository.git.child("index")?;
+    tracked_in(cx, store, &store.repository.git.child("index")?, prefix)
+}
+
+/// The same for any index file of the work tree.
+pub fn tracked_in(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str) -> Result<Arc<[Tracked]>> {
+    cx.memo((store.clone(), file.clone(), prefix), |cx, (store, file, prefix)| {
         let written = seconds_and_rest(file.stamp(cx).modified);
-        let Some(bytes) = read_file(cx, &store.repository.git, "index")? else { return Ok(Arc::default()) };
+        let Some(bytes) = read_file(cx, file.parent(), file.name())? else { return Ok(Arc::default()) };
         let damaged =
             |_| Error::repository(format!("{} is damaged; remove it and run `git reset`", file.path().display()));
         let options = gix_index::decode::Options {

@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod attributes;
+pub mod checkout_files;
 pub mod commit;
 pub mod config;
 pub mod diff;
@@ -14,6 +15,7 @@ pub mod presence;
 pub mod refs;
 pub mod repository;
 mod revision;
+pub mod staged;
 #[cfg(test)]
 mod tests;
 pub mod tree;

@@ -13,7 +13,7 @@ use super::{config, os_path, parse_oid, refs};
 use crate::base::{Error, Map, Result, Shared, limits};
 use crate::inputs::{Content, Entry, Environment, Kind};
 use crate::memo::Cx;
-pub use discovery::{open, require};
+pub use discovery::{open, require, require_even_bare};
 
 /// The folders of one work tree.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -44,9 +44,15 @@ impl std::ops::Deref for Checkout {
 }
 
 impl Folders {
-    /// The work tree that is not a linked one. For a bare repository, it is the folder that holds it.
+    /// The work tree that is not a linked one. For a bare repository, it is the folder that holds it. A commit's
+    /// files, which are in a record of their own, are a whole project and so their own main checkout.
     pub fn main_checkout(&self) -> &Entry {
-        if self.git == self.common { &self.root } else { self.common.parent() }
+        if self.git == self.common || !self.root.is_in_record_of(&self.git) { &self.root } else { self.common.parent() }
+    }
+
+    /// Whether there is only the git folder. Only [`require_even_bare`] gives such a repository.
+    pub fn is_bare(&self) -> bool {
+        self.root == self.git
     }
 }
 

@@ -4,8 +4,6 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::objects::{ObjectKind, Objects};
 use super::tree::{Finder, Item, Mode};
 use super::{Oid, os_path};
@@ -62,7 +60,10 @@ impl Source for TreeFiles {
             Listed::Link => Kind::Link(Path::new(os_path(&self.blob(&item.id)?)).into()),
             _ => Kind::File,
         };
-        Ok(Sample { kind, stamp: Stamp { inode: xxh3_64(item.id.as_bytes()), ..Stamp::default() }, settled: true })
+        // The times hold the start of the object's id, so the stamp moves exactly when the content does.
+        let (words, _) = item.id.as_bytes().as_chunks::<8>();
+        let (modified, changed) = (i64::from_le_bytes(words[0]), i64::from_le_bytes(words[1]));
+        Ok(Sample { kind, stamp: Stamp { modified, changed, ..Stamp::default() }, settled: true })
     }
 
     fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content> {

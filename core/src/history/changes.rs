@@ -70,7 +70,10 @@ impl SharedHistory {
             }
             let changes: Vec<_> = changes.iter().map(|(path, change)| (graph.intern(path), *change)).collect();
             graph.set_changes(commit, &changes);
-            graph.unsaved.push(commit);
+            // The index has no use for a commit that git does not have.
+            if self.objects.unwritten(&graph[commit].id).is_none() {
+                graph.unsaved.push(commit);
+            }
             run.stats.commits_compared.bump();
         }
         Ok(())

@@ -122,8 +122,12 @@ impl SharedHistory {
         graph.parents(commit).len() == 1 && graph.changes(commit).is_some_and(<[_]>::is_empty)
     }
 
+    pub fn is_shallow(&self) -> bool {
+        !self.grafts.shallow.is_empty()
+    }
+
     pub fn is_shallow_boundary(&self, commit: CommitId) -> bool {
-        !self.grafts.shallow.is_empty() && self.grafts.shallow.contains(&self.oid(commit))
+        self.is_shallow() && self.grafts.shallow.contains(&self.oid(commit))
     }
 
     pub fn file_at(&self, run: &Run, commit: CommitId, path: &RepoPath) -> Result<Option<Item>> {

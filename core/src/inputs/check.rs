@@ -136,7 +136,8 @@ impl Check<'_> {
         let is_left_to_events = trusts_events && !renew && !seen.is_unwatched() && old.kind == sample.kind;
         self.adopt(entry, &mut seen, sample, suspect, renew)?;
         let in_folder = seen.sample.kind == Kind::Folder;
-        if seen.watch.is_some() && !is_left_to_events {
+        let is_covered = quiet && entry.tracking.source.stamp_covers_inside(entry.path());
+        if seen.watch.is_some() && !is_left_to_events && !is_covered {
             drop(seen);
             let children = entry.children.lock().values();
             for entry in children.into_iter().map(Shared) {

@@ -27,7 +27,7 @@ pub use disk::{Content, Kind, Listed, Listing, Sample, Stamp, is_fault_of_machin
 pub use entry::{Entry, Node};
 pub use environment::Environment;
 pub use hints::Happening;
-pub use source::Source;
+pub use source::{Disk, Source};
 pub use watching::EntryWatcher;
 use watching::Unwatched;
 
@@ -53,7 +53,7 @@ struct Tracking {
 impl Inputs {
     /// A record of the disk.
     pub fn new(contents: Arc<Contents>, stats: Arc<Counters>, watcher: Option<Arc<dyn EntryWatcher>>) -> Self {
-        Self::of(Arc::new(source::Disk), contents, stats, watcher)
+        Self::of(Arc::new(Disk), contents, stats, watcher)
     }
 
     /// A record of another source, which shares parsed files with the record that `beside` belongs to.

@@ -50,6 +50,10 @@ impl Entry {
         std::iter::successors(Some(self), |entry| entry.0.parent.as_ref())
     }
 
+    pub fn is_in_record_of(&self, other: &Entry) -> bool {
+        std::sync::Arc::ptr_eq(&self.tracking, &other.tracking)
+    }
+
     pub fn is_within(&self, folder: &Entry) -> bool {
         self.ancestors().any(|ancestor| ancestor == folder)
     }

@@ -16,6 +16,11 @@ pub trait Source: Send + Sync {
     fn content_id(&self, _path: &Path) -> Result<Option<Vec<u8>>> {
         Ok(None)
     }
+
+    /// Whether the folder's stamp moves with everything below it, so that a check need not look inside while it stands.
+    fn stamp_covers_inside(&self, _folder: &Path) -> bool {
+        false
+    }
 }
 
 pub struct Disk;

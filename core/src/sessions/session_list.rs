@@ -59,6 +59,10 @@ impl ListedSession {
 }
 
 impl SessionList {
+    pub fn empty() -> Self {
+        Self { sessions: Vec::new(), authors: Shared([].into()), roots: Shared([].into()), records: Default::default() }
+    }
+
     /// The session of this id, whether it has a row or only a record.
     pub fn subject(&self, id: &str) -> Option<Subject> {
         if let Some(session) = self.sessions.iter().find(|session| *session.id == *id) {

@@ -1,5 +1,6 @@
 //! A spec's versions, and how far a file has gone on since the latest.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::messages::CommitSummary;
@@ -7,9 +8,10 @@ use crate::base::{Result, Run, Shared};
 use crate::git::RepoPath;
 use crate::git::commit::Commit;
 use crate::git::objects::ObjectKind;
-use crate::history::touches::{self, Purpose};
+use crate::history::touches::{self, Purpose, Touch};
 use crate::history::{Ancestors, CommitId, FactKey, History, Timeline};
 use crate::memo::Cx;
+use crate::types::{CommitInfo, DriftFile};
 
 /// A version alters a file that is under `.spec` before or after. In a merge, it has to be called `spec.md`.
 const VERSIONS: Purpose = Purpose::Content {
@@ -43,13 +45,47 @@ fn summary(run: &Run, history: &History, commit: CommitId) -> Result<CommitSumma
     })
 }
 
+pub fn commit_info(run: &Run, history: &History, commit: CommitId) -> Result<CommitInfo> {
+    let (id, CommitSummary { subject, date, session }) = (history.oid(commit), summary(run, history, commit)?);
+    Ok(CommitInfo { id: id.to_string(), subject, date, session, staged: history.objects.unwritten(&id).is_some() })
+}
+
+/// How one file has gone on since a node's latest version.
+#[derive(PartialEq, Eq)]
+pub struct Behind {
+    pub file: String,
+    /// Those that count, newest first.
+    pub commits: Vec<CommitId>,
+    /// Each with the commit that acknowledges it. Whether a merge among them is a touch is not known yet.
+    excused: Vec<(Touch, CommitId)>,
+}
+
+impl Behind {
+    /// By the commit that acknowledges them.
+    pub fn excused_commits(&self, run: &Run, history: &History) -> Result<BTreeMap<CommitId, Vec<CommitId>>> {
+        let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (touch, by) in &self.excused {
+            if touch.counts(history, run)? {
+                found.entry(*by).or_default().push(touch.commit);
+            }
+        }
+        found.values_mut().for_each(Vec::dedup);
+        Ok(found)
+    }
+}
+
+pub fn drift_files(files: &[Behind]) -> Vec<DriftFile> {
+    let drifting = files.iter().filter(|it| !it.commits.is_empty());
+    drifting.map(|it| DriftFile { file: it.file.clone(), behind: it.commits.len() }).collect()
+}
+
 /// The commits that are no drift for one node.
 ///
 /// A commit that acknowledges the node excuses itself. If it changes no file, it is a *checkpoint*, and excuses all its
 /// ancestors too.
 pub struct Excused {
     up_to_latest: Ancestors,
-    up_to_checkpoints: Vec<Ancestors>,
+    up_to_checkpoints: Vec<(CommitId, Ancestors)>,
     /// In ascending order.
     acknowledging: Vec<CommitId>,
 }
@@ -60,25 +96,36 @@ impl Excused {
         let up_to_latest = history.ancestors(latest);
         let mut acknowledging = timeline.labelled(cx, id);
         acknowledging.retain(|&commit| !up_to_latest.contains(commit));
-        let mut up_to_checkpoints: Vec<Ancestors> = Vec::new();
+        let mut up_to_checkpoints: Vec<(CommitId, Ancestors)> = Vec::new();
         // Newest first, so that a checkpoint which another covers is not kept.
         for &commit in acknowledging.iter().rev() {
-            if history.is_empty_commit(commit) && !up_to_checkpoints.iter().any(|covered| covered.contains(commit)) {
-                up_to_checkpoints.push(history.ancestors(commit));
+            if history.is_empty_commit(commit) && !up_to_checkpoints.iter().any(|(_, covered)| covered.contains(commit)) {
+                up_to_checkpoints.push((commit, history.ancestors(commit)));
             }
         }
         Self { up_to_latest, up_to_checkpoints, acknowledging }
     }
 
-    /// How many commits that are not excused have touched the file.
-    pub fn behind(&self, cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result<usize> {
-        let (history, past) = (&timeline.history, touches::past(cx, timeline, path)?);
-        let drifting = past.window(&self.up_to_latest).filter(|touch| {
-            self.acknowledging.binary_search(&touch.commit).is_err()
-                && !self.up_to_checkpoints.iter().any(|covered| covered.contains(touch.commit))
-                // Its parents were not fetched, so it only seems to add every file.
-                && !history.is_shallow_boundary(touch.commit)
-        });
-        Ok(touches::commits_of(history, cx.run, drifting)?.len())
+    /// The commit that acknowledges this one.
+    fn by(&self, commit: CommitId) -> Option<CommitId> {
+        if self.acknowledging.binary_search(&commit).is_ok() {
+            return Some(commit);
+        }
+        self.up_to_checkpoints.iter().find(|(_, covered)| covered.contains(commit)).map(|(checkpoint, _)| *checkpoint)
+    }
+
+    /// `None` if no commit has touched the file since the latest version.
+    pub fn behind(&self, cx: &mut Cx, timeline: &Shared<Timeline>, file: &str) -> Result<Option<Behind>> {
+        let (history, past) = (&timeline.history, touches::past(cx, timeline, file.as_bytes())?);
+        let (mut drifting, mut excused) = (Vec::new(), Vec::new());
+        // A shallow boundary's parents were not fetched, so it only seems to add every file.
+        for touch in past.window(&self.up_to_latest).filter(|touch| !history.is_shallow_boundary(touch.commit)) {
+            match self.by(touch.commit) {
+                Some(by) => excused.push((touch.clone(), by)),
+                None => drifting.push(touch),
+            }
+        }
+        let commits = touches::commits_of(history, cx.run, drifting.into_iter())?;
+        Ok((!commits.is_empty() || !excused.is_empty()).then(|| Behind { file: file.into(), commits, excused }))
     }
 }

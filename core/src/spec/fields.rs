@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::drift::{self, Excused, Versions};
+use super::drift::{self, Behind, Excused, Versions};
 use super::front_matter;
 use super::layout::Place;
 use super::relations::{self, Relation};
@@ -12,7 +12,7 @@ use crate::base::json::Number;
 use crate::base::{DiagnosticCode, Result, limits, text};
 use crate::inputs::Entry;
 use crate::memo::Cx;
-use crate::types::{DriftFile, NodeStatus};
+use crate::types::NodeStatus;
 
 const DEFAULT_HUE: f64 = 210.0;
 
@@ -82,13 +82,14 @@ pub struct Fields {
     pub place: Arc<Place>,
     pub declared: Arc<Declared>,
     pub versions: Option<Arc<Versions>>,
-    pub drift_files: Vec<DriftFile>,
-    pub related_drift_files: Vec<DriftFile>,
+    /// The files that have changed since the latest version, whether that is excused or not.
+    pub code_behind: Vec<Behind>,
+    pub related_behind: Vec<Behind>,
 }
 
 impl Fields {
     pub fn drift(&self) -> usize {
-        self.drift_files.iter().map(|file| file.behind).sum()
+        self.code_behind.iter().map(|file| file.commits.len()).sum()
     }
 
     pub fn status(&self, has_overlay: bool) -> NodeStatus {
@@ -106,18 +107,18 @@ pub fn of(cx: &mut Cx, view: &View, place: &Arc<Place>) -> Result<Arc<Fields>> {
     cx.memo((view.clone(), place.clone()), |cx, (view, place)| {
         let declared = declared(cx, &place.spec)?;
         let versions = drift::versions(cx, view, &place.folder.path_of("spec.md"))?;
-        let (mut drift_files, mut related_drift_files) = (Vec::new(), Vec::new());
+        let (mut code_behind, mut related_behind) = (Vec::new(), Vec::new());
         if let Some(versions) = &versions {
             let excused = Excused::for_node(cx, view, &place.id, versions.latest);
             let code = declared.code.iter().map(|entry| (entry, true));
             let related =
                 declared.related.iter().filter(|entry| entry.selectors.is_empty()).map(|entry| (entry, false));
             for (entry, is_code) in code.chain(related) {
-                let behind = excused.behind(cx, view, entry.path.as_bytes())?;
-                let list = if is_code { &mut drift_files } else { &mut related_drift_files };
-                list.extend((behind > 0).then(|| DriftFile { file: entry.path.clone(), behind }));
+                let behind = excused.behind(cx, view, &entry.path)?;
+                let list = if is_code { &mut code_behind } else { &mut related_behind };
+                list.extend(behind);
             }
         }
-        Ok(Arc::new(Fields { place: place.clone(), declared, versions, drift_files, related_drift_files }))
+        Ok(Arc::new(Fields { place: place.clone(), declared, versions, code_behind, related_behind }))
     })
 }

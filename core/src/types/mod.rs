@@ -28,6 +28,7 @@
 
 mod board;
 mod call;
+mod check;
 mod frame;
 mod host;
 mod index;
@@ -40,10 +41,12 @@ mod schema;
 mod session;
 mod session_evals;
 mod verbatim;
+mod why;
 mod words;
 
 pub use board::*;
 pub use call::*;
+pub use check::*;
 pub use frame::*;
 pub use host::*;
 pub use index::*;
@@ -57,6 +60,7 @@ pub use session::*;
 pub use session_evals::*;
 pub(crate) use verbatim::present;
 pub use verbatim::{Members, Verbatim};
+pub use why::*;
 pub(crate) use words::words;
 
 pub use crate::base::json::Number;

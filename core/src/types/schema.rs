@@ -31,6 +31,8 @@ fn given() -> Map<String, Value> {
     generator.subschema_for::<FullData>();
     generator.subschema_for::<DeltaData>();
     generator.subschema_for::<Review>();
+    generator.subschema_for::<CheckReport>();
+    generator.subschema_for::<Why>();
     generator.subschema_for::<Diagnostic>();
     generator.subschema_for::<ErrorKind>();
     generator.subschema_for::<IndexStatus>();

@@ -17,7 +17,11 @@ use crate::spec::view::{self, View};
 
 /// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
 pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<Option<Oid>> {
-    cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
+    main_tip_in(cx, &view.store, configured)
+}
+
+pub fn main_tip_in(cx: &mut Cx, store: &Store, configured: &Option<String>) -> Result<Option<Oid>> {
+    cx.memo((store.clone(), configured.clone()), |cx, (store, configured)| {
         let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
         if tip.is_none() && configured.is_none() {
             tip = refs::find(cx, &store.repository, "refs/heads/master")?;

@@ -8,6 +8,7 @@ mod object_cache;
 mod pack;
 mod pack_index;
 mod reader;
+mod unwritten;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ use pack::Pack;
 use reader::Reader;
 #[cfg(fuzzing)]
 pub use reader::apply_delta;
+pub use unwritten::Unwritten;
 
 #[derive(Clone)]
 pub struct Object {
@@ -74,6 +76,7 @@ pub struct Objects {
     /// How often the list of packs has been replaced.
     pack_changes: AtomicU64,
     readers: Box<[Mutex<ReaderSlot>]>,
+    unwritten: unwritten::UnwrittenSets,
 }
 
 impl Objects {
@@ -81,8 +84,8 @@ impl Objects {
         // Each reader has caches of its own, and more readers than cores would only add memory.
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(2, usize::from));
         let readers = (0..(*CORES).clamp(2, 16)).map(|_| Mutex::default()).collect();
-        let (packs, pack_changes) = Default::default();
-        Self { format, folders, replacements, packs, pack_changes, readers }
+        let (packs, pack_changes, unwritten) = Default::default();
+        Self { format, folders, replacements, packs, pack_changes, readers, unwritten }
     }
 
     /// The object as git shows it, with replacements applied.
@@ -90,6 +93,9 @@ impl Objects {
         let id = self.replaced(id);
         if id.is_empty_tree() {
             return Ok(Object { kind: ObjectKind::Tree, data: Vec::new() });
+        }
+        if let Some(object) = self.unwritten(id) {
+            return Ok(object);
         }
         run.stats.objects_read.bump();
         self.find(id, Reader::read, |object| object)

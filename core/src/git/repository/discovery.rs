@@ -22,6 +22,15 @@ fn refusal(message: String) -> Error {
 
 /// The work tree that git uses when run in `start`. `named` is that folder as the host spelled it, for messages.
 pub fn require(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<Environment>) -> Result<Repository> {
+    search(cx, start, named, environment, false)
+}
+
+/// The same, but a repository without a work tree will do. Its `root` is then its git folder.
+pub fn require_even_bare(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<Environment>) -> Result<Repository> {
+    search(cx, start, named, environment, true)
+}
+
+fn search(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<Environment>, accepts_bare: bool) -> Result<Repository> {
     let named = named.display();
     match start.kind(cx) {
         Kind::Folder => {}
@@ -42,11 +51,17 @@ pub fn require(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<En
             }
             break;
         }
-        if let Some(repository) = open_from(cx, start, folder, environment)? {
+        if let Some(repository) = open_from(cx, start, folder, environment, accepts_bare)? {
             return Ok(repository);
         }
-        if folder.child("HEAD")?.exists(cx) && common_folder(cx, folder)?.is_some() {
-            return Err(no_work_tree(folder));
+        if folder.child("HEAD")?.exists(cx) && let Some(common) = common_folder(cx, folder)? {
+            if !accepts_bare {
+                return Err(no_work_tree(folder));
+            }
+            ownership::check(cx, environment, start, folder, &[folder])?;
+            let layout = layout::of(cx, folder, &common)?;
+            let folders = Folders { root: folder.clone(), git: folder.clone(), common, environment: environment.clone() };
+            return checkout_of(cx, folders, &layout).map(Shared);
         }
         let dot_git = folder.resolve(cx, ".git")?;
         if dot_git.child("objects")?.exists(cx) {
@@ -109,11 +124,12 @@ fn ceilings(cx: &mut Cx, start: &Entry, environment: &Environment) -> Result<Vec
 
 /// The work tree of the `.git` in `top`. That is `top` itself, unless `core.worktree` names another folder.
 pub fn open(cx: &mut Cx, top: &Entry, environment: &Shared<Environment>) -> Result<Option<Repository>> {
-    open_from(cx, top, top, environment)
+    open_from(cx, top, top, environment, false)
 }
 
-fn open_from(cx: &mut Cx, start: &Entry, top: &Entry, environment: &Shared<Environment>) -> Result<Option<Repository>> {
-    let checkout = cx.memo((start.clone(), top.clone(), environment.clone()), |cx, (start, top, environment)| {
+fn open_from(cx: &mut Cx, start: &Entry, top: &Entry, environment: &Shared<Environment>, accepts_bare: bool) -> Result<Option<Repository>> {
+    let key = (start.clone(), top.clone(), environment.clone(), accepts_bare);
+    let checkout = cx.memo(key, |cx, (start, top, environment, accepts_bare)| {
         let (dot_git, target) = (top.child(".git")?, top.resolve(cx, ".git")?);
         let is_pointer = target.kind(cx) == Kind::File;
         let git = if is_pointer { follow_pointer(cx, top, &target)? } else { target.clone() };
@@ -125,6 +141,10 @@ fn open_from(cx: &mut Cx, start: &Entry, top: &Entry, environment: &Shared<Envir
         ownership::check(cx, environment, start, top, owned)?;
 
         let layout = layout::of(cx, &git, &common)?;
+        if layout.bare && *accepts_bare {
+            let folders = Folders { root: git.clone(), git, common, environment: environment.clone() };
+            return checkout_of(cx, folders, &layout).map(Some);
+        }
         if layout.bare && git == common {
             return Err(no_work_tree(&git));
         }
@@ -143,16 +163,18 @@ fn open_from(cx: &mut Cx, start: &Entry, top: &Entry, environment: &Shared<Envir
             let git = git.path().display();
             return Err(refusal(format!("core.worktree in {git} names no folder; correct or remove that setting")));
         }
-        let folders = Folders { root, git, common, environment: environment.clone() };
-        // Git does nothing in a repository whose config it cannot read.
-        config::of(cx, &folders)?;
-        // One work tree is one value, from whichever folder it was found.
-        let checkout = cx.memo((folders, layout.format, layout.reftable), |_, (folders, format, reftable)| {
-            Ok(Arc::new(Checkout { folders: folders.clone(), format: *format, reftable: *reftable }))
-        })?;
-        Ok(Some(checkout))
+        checkout_of(cx, Folders { root, git, common, environment: environment.clone() }, &layout).map(Some)
     })?;
     Ok(checkout.map(Shared))
+}
+
+fn checkout_of(cx: &mut Cx, folders: Folders, layout: &layout::Layout) -> Result<Arc<Checkout>> {
+    // Git does nothing in a repository whose config it cannot read.
+    config::of(cx, &folders)?;
+    // One work tree is one value, from whichever folder it was found.
+    cx.memo((folders, layout.format, layout.reftable), |_, (folders, format, reftable)| {
+        Ok(Arc::new(Checkout { folders: folders.clone(), format: *format, reftable: *reftable }))
+    })
 }
 
 fn follow_pointer(cx: &mut Cx, top: &Entry, pointer: &Entry) -> Result<Entry> {

@@ -1,0 +1,78 @@
+//! `boardcache why`, as a person reads it.
+
+use std::io::{self, Write};
+
+use boardcache::types::{FileDrift, ReadingInfo, JudgedScenario, Why};
+
+use crate::style::{self, BOLD, DIM, RED, YELLOW, commit_line, count, paint, short_id, start_of};
+use crate::terminal::harmless;
+
+pub fn print(why: &Why) -> io::Result<()> {
+    let mut text = Vec::new();
+    writeln!(text, "{}  {}  {}", paint(BOLD, &why.node), why.status, paint(DIM, &why.path))?;
+    match &why.version_commit {
+        Some(commit) => writeln!(text, "Judged from version {}: {}", why.version, commit_line(commit))?,
+        None => writeln!(text, "Its spec is not committed yet, so nothing can drift from it.")?,
+    }
+    if why.drift.is_empty() && why.evals.is_empty() && why.failing.is_empty() {
+        writeln!(text, "It has no drift, and no scenario is stale or failing.")?;
+    }
+    for (heading, style, files) in [("Drift", YELLOW, &why.drift), ("Related files, which are not drift", BOLD, &why.related_drift)] {
+        if !files.is_empty() {
+            writeln!(text, "\n{}", paint(style, heading))?;
+            write_files(&mut text, files)?;
+        }
+    }
+    for acknowledgement in &why.acknowledgements {
+        writeln!(text, "\n{} {}", paint(BOLD, "Acknowledged by"), commit_line(&acknowledgement.commit))?;
+        write_files(&mut text, &acknowledgement.excused)?;
+    }
+    for (heading, style, states) in [("Stale scenarios", YELLOW, &why.evals), ("Failing scenarios", RED, &why.failing)] {
+        if !states.is_empty() {
+            writeln!(text, "\n{}", paint(style, heading))?;
+            states.iter().try_for_each(|state| write_scenario(&mut text, state))?;
+        }
+    }
+    if !why.undeclared.is_empty() {
+        writeln!(text, "\n{}", paint(BOLD, "Readings of scenarios that are no longer declared, which are not counted"))?;
+        for scenario in &why.undeclared {
+            let (name, readings) = (paint(BOLD, &scenario.scenario), count(scenario.readings, "reading"));
+            writeln!(text, "  {name}  {readings}, the newest of which {}", outcome(&scenario.reading))?;
+        }
+    }
+    style::print(&text)
+}
+
+fn write_files(text: &mut Vec<u8>, files: &[FileDrift]) -> io::Result<()> {
+    for FileDrift { file, commits, .. } in files {
+        writeln!(text, "  {}  {}", harmless(file), count(commits.len(), "commit"))?;
+        commits.iter().try_for_each(|commit| writeln!(text, "    {}", commit_line(commit)))?;
+    }
+    Ok(())
+}
+
+fn outcome(reading: &ReadingInfo) -> String {
+    let verdict = match reading.passed {
+        Some(true) => "passed",
+        Some(false) => "failed",
+        None => "gave no verdict",
+    };
+    let date = reading.ts.as_ref().map(|time| format!(" on {}", start_of(time, 10))).unwrap_or_default();
+    harmless(&format!("{verdict} at {}{date}", short_id(&reading.code_sha)))
+}
+
+fn write_scenario(text: &mut Vec<u8>, state: &JudgedScenario) -> io::Result<()> {
+    writeln!(text, "  {}  {}", paint(BOLD, &state.scenario), outcome(&state.reading))?;
+    if !state.reasons.is_empty() {
+        writeln!(text, "    Stale because {}.", harmless(&state.cause))?;
+    }
+    for file in &state.files {
+        writeln!(text, "    {}", harmless(&file.file))?;
+        file.problems.iter().try_for_each(|problem| writeln!(text, "      {}", paint(YELLOW, problem)))?;
+        for hit in &file.commits {
+            let selectors: String = hit.selectors.iter().map(|selector| format!("  #{selector}")).collect();
+            writeln!(text, "      {}{}", commit_line(&hit.commit), paint(YELLOW, &selectors))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Objects that exist only in memory, such as the trees that `git commit` would write.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
+
+use super::{Object, Objects};
+use crate::base::Map;
+use crate::base::sync::Mutex;
+use crate::git::Oid;
+
+/// Each id is the hash of its object, so these can never disagree with the repository.
+pub type Unwritten = Map<Oid, Object>;
+
+#[derive(Default)]
+pub(super) struct UnwrittenSets {
+    /// Spares the lock to every read of a store that never had any.
+    has_any: AtomicBool,
+    sets: Mutex<Vec<Weak<Unwritten>>>,
+}
+
+impl Objects {
+    /// Makes these readable for as long as the caller holds them.
+    pub fn add_unwritten(&self, set: &Arc<Unwritten>) {
+        let mut sets = self.unwritten.sets.lock();
+        sets.retain(|other| other.strong_count() > 0);
+        sets.push(Arc::downgrade(set));
+        self.unwritten.has_any.store(true, SeqCst);
+    }
+
+    pub fn unwritten(&self, id: &Oid) -> Option<Object> {
+        if !self.unwritten.has_any.load(SeqCst) {
+            return None;
+        }
+        self.unwritten.sets.lock().iter().find_map(|set| set.upgrade()?.get(id).cloned())
+    }
+}
