@@ -106,7 +106,7 @@ impl Soak {
                 sleep(Duration::from_secs(2));
             } else if let Some(frame) = subscription.next_within(Duration::from_millis(500))? {
                 mirror.apply(frame.data());
-                if number % 25 == 0 {
+                if number.is_multiple_of(25) {
                     self.check_order(&mut last, round, &mirror.board());
                 }
             }

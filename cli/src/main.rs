@@ -175,8 +175,8 @@ fn run(action: Action) -> Outcome {
         Action::Dump(project) => project.print(|board| board.review_json().map(Some)),
         Action::Watch(project) => project.watch(),
         Action::SessionEvals { project, ids } => project.once(|cache| {
-            progress::during(cache, || cache.get_board())?;
-            terminal::print_json(&[&session_evals::json(cache, ids)?])?;
+            let board = progress::during(cache, || cache.get_board())?;
+            terminal::print_json(&[&session_evals::json(cache, &board, ids)?])?;
             Ok(ExitCode::SUCCESS)
         }),
         Action::Tree(project) => project.once(|cache| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use boardcache::types::{EvalCounts, SessionRow};
-use boardcache::{Cache, ErrorKind};
+use boardcache::{Board, Cache, Cancel, ErrorKind};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -17,14 +17,14 @@ enum Printed {
 }
 
 /// The evals of these sessions or, with none, of every session that has a row. One that fails costs only its own.
-pub fn json(cache: &Cache, mut ids: Vec<String>) -> Outcome<String> {
+pub fn json(cache: &Cache, board: &Board, mut ids: Vec<String>) -> Outcome<String> {
     if ids.is_empty() {
-        let rows = cache.get_board()?.data()?.sessions.into_iter();
+        let rows = board.data()?.sessions.into_iter();
         ids.extend(rows.filter_map(|row| if let SessionRow::Full(row) = row { Some(row.id) } else { None }));
     }
     let mut printed = BTreeMap::new();
     for id in ids {
-        let evals = match cache.session_evals(&id) {
+        let evals = match cache.session_evals_after_read(&id, &Cancel::default()) {
             Ok(Some(evals)) => evals,
             Ok(None) => return Err(format!("there is no session {id:?}").into()),
             Err(error) if error.kind() == ErrorKind::Repository => {

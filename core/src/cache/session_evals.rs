@@ -1,4 +1,7 @@
 use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::value::RawValue;
 
 use super::Cache;
 use crate::base::run::Cancel;
@@ -11,6 +14,7 @@ use crate::types::{EvalCounts, EvalRevision, SessionEvalsData};
 pub struct SessionEvals {
     found: Found,
     revision: EvalRevision,
+    model: Arc<OnceLock<Box<RawValue>>>,
 }
 
 impl Cache {
@@ -31,7 +35,7 @@ impl Cache {
         let found = Error::catch(|| summaries.on_demand(id, cancel));
         // Closing cancels the work too.
         self.parts()?.scheduler.claim(&[], Default::default())?;
-        Ok(found?.map(|(found, revision)| SessionEvals { found, revision }))
+        Ok(found?.map(|(found, revision)| SessionEvals { found, revision, model: Arc::default() }))
     }
 }
 
@@ -41,9 +45,13 @@ impl SessionEvals {
         self.found.evaluated.summary
     }
 
-    /// The detail behind the counts, as JSON.
+    /// The detail behind the counts, as JSON. It is joined on first use, once.
     pub fn model_json(&self) -> &str {
-        self.found.evaluated.model.get()
+        self.model().get()
+    }
+
+    fn model(&self) -> &RawValue {
+        self.model.get_or_init(|| self.found.evaluated.model_json())
     }
 
     /// Which summary on the session's row this belongs to.
@@ -60,7 +68,7 @@ impl SessionEvals {
     pub fn json(&self) -> String {
         json::to_string(&SessionEvalsData {
             summary: self.summary(),
-            model: &self.found.evaluated.model,
+            model: self.model(),
             eval_revision: self.revision.clone(),
             impact_revision: self.found.evaluated.impact_revision.clone(),
             diagnostics: self.found.diagnostics.clone(),

@@ -153,7 +153,7 @@ impl StructureLane {
             if options.track_summaries { addresses(cx, &view, &issues, &mut structure)? } else { Addresses::default() };
 
         let common = Arc::new(Common {
-            work_trees: git::work_trees::list(cx, &repository)?,
+            work_trees: if roots.is_empty() { None } else { Some(git::work_trees::list(cx, &repository)?) },
             main_tip: main_tip(cx, &view, &structure)?,
             remarks: Shared(local::all_remarked(cx, &issues)?),
             evidence: structure.evidence.clone(),

@@ -13,26 +13,25 @@ mod sides;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde_json::value::RawValue;
-
 use crate::base::{Error, Map, Result, Shared};
 use crate::evals::evidence::Evidence;
 use crate::git::Oid;
 use crate::git::repository::{self, Repository};
-use crate::git::work_trees::Registered;
+use crate::git::work_trees::{self, Registered};
 use crate::history::CommitId;
 use crate::inputs::Entry;
 use crate::issues::local::Remarked;
 use crate::memo::Cx;
 use crate::sessions::session_list::Subject;
 use crate::spec::view::View;
-use crate::types::EvalCounts;
+pub use model::Evaluated;
 use own_readings::Ownership;
 
 /// What all sessions take from the board, so that none of them has to read or watch it.
 #[derive(PartialEq)]
 pub struct Common {
-    pub work_trees: Arc<[Registered]>,
+    /// `None` if no session has a worktree, so that the board has not had to read them.
+    pub work_trees: Option<Arc<[Registered]>>,
     pub main_tip: Option<Oid>,
     pub remarks: Shared<Map<String, Arc<Remarked>>>,
     pub evidence: Evidence,
@@ -42,36 +41,25 @@ pub struct Common {
 #[derive(Clone, PartialEq)]
 pub struct Given {
     pub subject: Subject,
-    /// The work tree that git lists for the session's branch, or else for its path.
-    registered: Option<PathBuf>,
+    /// What [`registered`] gives, if the board has read git's list.
+    registered: Option<Option<PathBuf>>,
     main_tip: Option<Oid>,
     remarks: Shared<Map<String, Arc<Remarked>>>,
     evidence: Evidence,
 }
 
-#[derive(Clone)]
-pub struct Evaluated {
-    pub summary: EvalCounts,
-    pub model: Box<RawValue>,
-    /// A digest of the model. The summary follows from the model.
-    pub revision: String,
-    pub impact_revision: String,
-}
-
-impl PartialEq for Evaluated {
-    fn eq(&self, other: &Self) -> bool {
-        self.revision == other.revision
-    }
+/// The work tree that git lists for the session's branch, or else for its path.
+fn registered(subject: &Subject, work_trees: &[Registered]) -> Option<PathBuf> {
+    let branch = subject.branch.as_ref().map(String::as_bytes);
+    let on_branch = work_trees.iter().find(|tree| branch.is_some() && tree.branch.as_deref() == branch);
+    let at_path = || work_trees.iter().find(|tree| tree.is_linked && tree.path.as_os_str() == &*subject.path);
+    on_branch.or_else(at_path).map(|tree| tree.path.clone())
 }
 
 impl Given {
     pub fn new(subject: Subject, common: &Common) -> Self {
-        let branch = subject.branch.as_ref().map(String::as_bytes);
-        let on_branch = common.work_trees.iter().find(|tree| branch.is_some() && tree.branch.as_deref() == branch);
-        let at_path =
-            || common.work_trees.iter().find(|tree| tree.is_linked && tree.path.as_os_str() == &*subject.path);
         Self {
-            registered: on_branch.or_else(at_path).map(|tree| tree.path.clone()),
+            registered: common.work_trees.as_ref().map(|work_trees| registered(&subject, work_trees)),
             main_tip: common.main_tip,
             remarks: common.remarks.clone(),
             evidence: common.evidence.clone(),
@@ -90,10 +78,14 @@ impl Given {
         if self.subject.is_corrupt {
             return Err(self.failure("its record is unusable; mend it, or close the session"));
         }
-        let path = self.registered.clone().unwrap_or_else(|| PathBuf::from(&*self.subject.path));
+        let registered = match &self.registered {
+            Some(known) => known.clone(),
+            None => registered(&self.subject, &work_trees::list(cx, served)?),
+        };
+        let path = registered.clone().unwrap_or_else(|| PathBuf::from(&*self.subject.path));
         let top = start.resolve(cx, &path)?;
         let opened = repository::open(cx, &top, &served.environment);
-        if self.registered.is_none() {
+        if registered.is_none() {
             let is_linked_here = |tree: &Repository| tree.common == served.common && tree.git != tree.common;
             return Ok(opened.or_else(|error| error.unless_damage(None))?.filter(is_linked_here));
         }

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Evaluated;
 use super::own_readings::Ownership;
-use crate::base::{Error, Map, Result, Shared, json, limits, text};
+use crate::base::{Error, Map, Result, Set, Shared, json, limits, text};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::evidence::Evidence;
 use crate::evals::rows;
@@ -35,21 +35,49 @@ pub struct Context {
     pub evidence: Evidence,
 }
 
+/// A model can take megabytes, so it is held in the pieces that its memos hold anyway, and joined only on demand.
+pub struct Evaluated {
+    pub summary: EvalCounts,
+    /// A digest of the model. The summary follows from the model.
+    pub revision: String,
+    pub impact_revision: String,
+    model: SessionModel<Vec<Arc<Listed>>, Arc<SessionImpact>>,
+}
+
+impl Evaluated {
+    pub fn model_json(&self) -> Box<RawValue> {
+        json::to_raw(&self.model)
+    }
+}
+
+impl PartialEq for Evaluated {
+    fn eq(&self, other: &Self) -> bool {
+        self.revision == other.revision
+    }
+}
+
 /// One item of the model's `nodes`.
 struct Listed {
     json: Box<RawValue>,
+    digest: String,
     counts: EvalCounts,
     own_rows: usize,
 }
 
 impl PartialEq for Listed {
     fn eq(&self, other: &Self) -> bool {
-        self.json.get() == other.json.get()
+        self.digest == other.digest
     }
 }
 
-fn digest(json: &RawValue) -> String {
-    format!("{:032x}", xxh3_128(json.get().as_bytes()))
+impl Serialize for Listed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
+}
+
+fn digest(json: &str) -> String {
+    format!("{:032x}", xxh3_128(json.as_bytes()))
 }
 
 pub fn of(
@@ -81,15 +109,11 @@ pub fn of(
             title = fields::declared(cx, &place.spec)?.title.clone();
         }
         let title = [&title, &subject.node, &subject.branch].into_iter().flatten().find(|title| !title.is_empty());
-        let impact = json::to_raw(&**impact);
-        let model = json::to_raw(&SessionModel {
-            id: subject.id.to_string(),
-            node: subject.node.clone(),
-            branch: subject.branch.clone(),
-            title: title.map_or(text::utf16_prefix(&subject.id, 8), String::as_str).into(),
-            nodes: Vec::from_iter(nodes.iter().map(|node| &node.json)),
-            impact: &impact,
-        });
+        let title: String = title.map_or(text::utf16_prefix(&subject.id, 8), String::as_str).into();
+        let (id, node, branch) = (subject.id.to_string(), subject.node.clone(), subject.branch.clone());
+        let impact_revision = digest(&json::to_string(&**impact));
+        let digests: Vec<_> = nodes.iter().map(|node| &node.digest).collect();
+        let revision = digest(&json::to_string(&(&id, &node, &branch, &title, digests, &impact_revision)));
         let sum = |count: fn(&EvalCounts) -> u64| nodes.iter().map(|node| count(&node.counts)).sum();
         let summary = EvalCounts {
             measured: sum(|counts| counts.measured),
@@ -100,7 +124,8 @@ pub fn of(
             blind: sum(|counts| counts.blind),
             unknown: sum(|counts| counts.unknown),
         };
-        Ok(Arc::new(Evaluated { summary, revision: digest(&model), impact_revision: digest(&impact), model }))
+        let model = SessionModel { id, node, branch, title, nodes, impact: impact.0.clone() };
+        Ok(Arc::new(Evaluated { summary, revision, impact_revision, model }))
     })
 }
 
@@ -138,7 +163,8 @@ fn listed(
             _ => return Ok(None),
         }
         let own_rows = node.evals.iter().filter(|row| row.in_session).count();
-        Ok(Some(Arc::new(Listed { json: json::to_raw(&node), counts, own_rows })))
+        let json = json::to_raw(&node);
+        Ok(Some(Arc::new(Listed { digest: digest(json.get()), json, counts, own_rows })))
     })
 }
 
@@ -169,7 +195,7 @@ fn readings(
     if scenarios.is_empty() {
         return Ok(Vec::new());
     }
-    let names: crate::base::Set<&str> = scenarios.iter().map(|it| &*it.scenario.name).collect();
+    let names: Set<&str> = scenarios.iter().map(|it| &*it.scenario.name).collect();
     let mut marked = Vec::new();
     for reading in rows::of_scenarios(cx.run, evals, &context.evidence, |name| names.contains(name))? {
         let by = reading.by.as_ref().and_then(|by| by.value().text());

@@ -59,6 +59,11 @@ fn editing_one_spec_parses_one_file_reads_no_history_and_serialises_one_unit() {
 
 #[test]
 fn a_watched_change_costs_the_same_at_ten_times_the_size() {
+    // When another test starts git, the child holds our open files for a moment, and their closing is reported late.
+    in_own_process(compare_costs_of_watched_changes);
+}
+
+fn compare_costs_of_watched_changes() {
     let [small, large] = [40, 400].map(|size| {
         let project = sized(size);
         project.session("s1");

@@ -59,7 +59,7 @@ fn a_view_that_differs_from_another_in_three_files_parses_three_files() {
     let tree = worktree(&project, "other");
     tree.node("app/login", "title: Other");
     tree.write("src/cart.ts", functions(0, 2));
-    tree.reading("app/cart", "adds", &project.git("rev-parse HEAD"), json!({}));
+    tree.reading("app/cart", "other", &project.git("rev-parse HEAD"), json!({}));
     let (first, second) = (shared(&project, &project), shared(&project, &tree));
     first.get_board().unwrap();
     let board = second.get_board().unwrap();

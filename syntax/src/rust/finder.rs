@@ -101,10 +101,10 @@ impl Finder<'_> {
             BLOCK_EXPR => parent.has_body = true,
             GENERIC_ARG_LIST | PARENTHESIZED_ARG_LIST => parent.is_generic = true,
             PATH_SEGMENT | PATH => parent.is_generic = node.is_generic,
-            PATH_TYPE if parent.kind == IMPL && !node.is_generic => {
-                if !PRIMITIVE_TYPES.contains(&&self.text[range.clone()]) {
-                    parent.name.get_or_insert(range);
-                }
+            PATH_TYPE
+                if parent.kind == IMPL && !node.is_generic && !PRIMITIVE_TYPES.contains(&&self.text[range.clone()]) =>
+            {
+                parent.name.get_or_insert(range);
             }
             _ => {}
         }
