@@ -3,6 +3,7 @@
 mod driver;
 mod generate;
 mod overlay;
+mod revisions;
 mod soak;
 
 use std::path::PathBuf;
@@ -22,6 +23,8 @@ enum Command {
     Overlay(overlay::Shape),
     /// Make FOLDER/project by random changes of every kind, for comparing with the reference
     Churn { folder: PathBuf, seed: u64, steps: usize },
+    /// Time the boards of many revisions in one process, and `check --staged` as a whole command
+    Revisions(revisions::Plan),
     /// Run git against many readers and subscribers, and check that all end right and nothing keeps growing
     Soak {
         #[arg(long, default_value_t = 600)]
@@ -42,6 +45,7 @@ fn main() -> Outcome {
             (0..steps).for_each(|_| _ = churn.step());
             Ok(())
         }
+        Command::Revisions(plan) => revisions::run(&plan),
         Command::Soak { seconds, seed } => soak::run(seconds, seed),
     }
 }

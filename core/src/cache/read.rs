@@ -57,6 +57,13 @@ impl Deref for Answer {
     }
 }
 
+/// A board that cannot go stale, such as that of a commit.
+impl From<Board> for Answer {
+    fn from(board: Board) -> Self {
+        Self { board, fresh: true, refreshing: false, error: None }
+    }
+}
+
 impl From<Served<Board>> for Answer {
     fn from(Served { board, fresh, refreshing, error }: Served<Board>) -> Self {
         Self { board, fresh, refreshing, error }

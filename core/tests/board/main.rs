@@ -1,5 +1,6 @@
 //! The library as a host uses it, on real repositories.
 
+mod check;
 mod costs;
 mod evals;
 mod git_rules;
@@ -12,6 +13,7 @@ mod limits;
 mod live_git;
 mod long_work;
 mod repositories;
+mod revisions;
 mod rough_files;
 mod selectors;
 mod session_evals;
@@ -25,4 +27,5 @@ mod typed;
 mod unwatchable;
 mod versions;
 mod watching;
+mod why;
 mod worktrees;
