@@ -225,6 +225,28 @@ typedef struct boardcache_read_options {
 } boardcache_read_options;
 
 /**
+ * A commit, or the staged changes. With every field but `struct_size` zero, it is HEAD.
+ */
+typedef struct boardcache_revision {
+    /**
+     * `sizeof(boardcache_revision)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Not zero for git's index, as if it were committed now. `rev` is NULL then.
+     */
+    uint32_t staged;
+    /**
+     * A name that git knows the commit by, such as "main~3".
+     */
+    const char *rev;
+    /**
+     * With `staged`, the commit's message, so that its `Spec-OK` trailers count.
+     */
+    const char *message;
+} boardcache_revision;
+
+/**
  * Receives a frame that is lent for the call; `boardcache_frame_clone` keeps it. Return 0 to go on, and anything else
  * to end the subscription.
  */
@@ -709,6 +731,46 @@ boardcache_status boardcache_request_answer(struct boardcache_request *request,
  * `cause` is NULL or NUL-terminated.
  */
 void boardcache_request_fail(struct boardcache_request *request, const char *cause);
+
+/**
+ * The board that a checkout of the revision would have, without sessions. The work is done on the calling thread, and
+ * needs no work tree. A NULL `revision` is HEAD, and `cancel` may be NULL.
+ *
+ * # Safety
+ * `revision` is NULL or has `struct_size` bytes, and its strings are NULL or NUL-terminated. `out` and `error` are NULL
+ * or writable.
+ */
+boardcache_status boardcache_board_at(const struct boardcache_cache *cache,
+                                      const struct boardcache_revision *revision,
+                                      const struct boardcache_cancel *cancel,
+                                      struct boardcache_board **out,
+                                      struct boardcache_error **error);
+
+/**
+ * What the revision makes worse than its merge base with `base`, as JSON: `{base, rev, findings}`. Findings are no
+ * failure of the call. A NULL `base` is HEAD for the staged changes, and the main branch for a commit.
+ *
+ * # Safety
+ * `base` is NULL or NUL-terminated. The rest is as for `boardcache_board_at`.
+ */
+boardcache_status boardcache_check(const struct boardcache_cache *cache,
+                                   const char *base,
+                                   const struct boardcache_revision *revision,
+                                   const struct boardcache_cancel *cancel,
+                                   struct boardcache_text **out,
+                                   struct boardcache_error **error);
+
+/**
+ * The commits that make a node drift, and the reasons why its readings are stale, as JSON: `{node, drift, evals, ...}`.
+ * An unknown id gives `BOARDCACHE_INVALID_ARGUMENT`, with a message that suggests the nearest one.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_why(const struct boardcache_board *board,
+                                       const char *id,
+                                       struct boardcache_text **out,
+                                       struct boardcache_error **error);
 
 /**
  * Subscribes to changes, to be pulled with `boardcache_subscription_next`. While there is a subscriber, each change is

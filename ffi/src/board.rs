@@ -23,7 +23,7 @@ impl From<Answer> for boardcache_board {
     }
 }
 
-fn snapshot(board: Option<&boardcache_board>) -> Result<&Board> {
+pub(crate) fn snapshot(board: Option<&boardcache_board>) -> Result<&Board> {
     Ok(&required("board", board)?.answer.board)
 }
 

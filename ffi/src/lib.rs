@@ -14,6 +14,7 @@ pub mod frame;
 pub mod options;
 pub mod read;
 pub mod request;
+pub mod revisions;
 pub mod subscription;
 pub mod text;
 mod user_data;

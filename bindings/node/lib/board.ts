@@ -5,7 +5,7 @@ import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import type { Parser } from './parser.js'
 import { cancellableCall, port } from './port.js'
-import type { BoardData, Diagnostic, Frozen, NodeReview, Review } from './types/generated.js'
+import type { BoardData, Diagnostic, Frozen, NodeReview, Review, Why } from './types/generated.js'
 import type { Abortable } from './types/host.js'
 
 /** The forms of a board that have been asked for. Snapshots with one tag share them. */
@@ -78,6 +78,12 @@ export class Board {
   /** What the refresh found wrong in the project, in order of path. */
   get diagnostics(): Frozen<Diagnostic[]> {
     return (this.#snapshot.diagnostics ??= parseFrozen<Diagnostic[]>(translated(() => this.handle.diagnosticsJson())))
+  }
+
+  /** The commits that make a node drift, and the reasons why its readings are stale. An unknown id is an error. */
+  async why(id: string, options?: Abortable): Promise<Why> {
+    const node = text('the id', id)
+    return JSON.parse(await this.#defer<string>((callId) => this.handle.whyJson(port, callId, node), options))
   }
 
   /** `diagnostics`, and also each dead or ambiguous selector. It can take as long as a first build. */

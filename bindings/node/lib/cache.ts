@@ -6,9 +6,10 @@ import { parseCamelCase } from './json.js'
 import * as lifetime from './lifetime.js'
 import * as native from './native.js'
 import { Parser } from './parser.js'
-import { call, newId, port, replyTo } from './port.js'
+import { call, cancellableCall, newId, port, replyTo } from './port.js'
+import { type CheckOptions, REVISION_OPTIONS, type RevisionOptions, revisionArguments } from './revisions.js'
 import { Subscription } from './subscription.js'
-import type { Consistency, HostInputs, IndexAction, IndexStatus, Scope, Stats } from './types/generated.js'
+import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, Scope, Stats } from './types/generated.js'
 import type { Abortable, CacheOptions, ReadOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
@@ -19,6 +20,9 @@ export class Cache {
   readonly #core: native.Cache
   readonly #callbacks: Callbacks
   readonly #parser = new Parser()
+  /** For the boards of revisions, so that they do not displace what the next live board is parsed against. */
+  readonly #revisionParser = new Parser()
+  readonly #revisions = new Queue()
   readonly #maintenance = new Queue()
   /** The last answer. */
   #held?: Board
@@ -62,6 +66,22 @@ export class Cache {
     translated(() => this.#core.invalidate(name))
   }
 
+  /** The board that a checkout of the revision would have, without sessions. It needs no work tree. */
+  async boardAt(options: RevisionOptions | string = {}): Promise<Board> {
+    const wanted = typeof options === 'string' ? { rev: options } : options
+    const [signal, revision] = [signalOf(wanted, REVISION_OPTIONS), revisionArguments(wanted)]
+    const derive = () => cancellableCall<native.Answer>((id) => this.#core.boardAt(id, revision), signal)
+    return new Board(await this.#revisions.run(derive, signal), this.#revisionParser, undefined)
+  }
+
+  /** What the revision makes worse than its merge base with `base`. It fails with `REPOSITORY` if the clone is too shallow to tell. */
+  async check(options: CheckOptions = {}): Promise<CheckReport> {
+    const [signal, revision] = [signalOf(options, ['base', ...REVISION_OPTIONS]), revisionArguments(options)]
+    const base = optional(text, 'base', options.base)
+    const compare = () => cancellableCall<string>((id) => this.#core.checkJson(id, revision, base), signal)
+    return JSON.parse(await this.#revisions.run(compare, signal))
+  }
+
   /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
   subscribeDeltas(options?: Abortable): Subscription {
     return new Subscription(this, this.#core, signalOf(options))
@@ -92,6 +112,7 @@ export class Cache {
   close(): Promise<void> {
     this.#held = undefined
     this.#parser.close()
+    this.#revisionParser.close()
     return (this.#closing ??= lifetime.close(this.#core))
   }
 

@@ -36,6 +36,7 @@ export interface Board {
   frameSince(earlier: Board): Frame | null
   diagnosticsJson(): string
   allDiagnosticsJson(port: Port, id: number): Work
+  whyJson(port: Port, id: number, node: string): Work
   issuesJson(port: Port, id: number): Work
   nodeReviewJson(port: Port, id: number, node: string): Work
   reviewBytes(port: Port, id: number): Work
@@ -67,7 +68,15 @@ export interface Request {
   fail(cause: string): void
 }
 
+export interface RevisionArguments {
+  rev?: string
+  staged: boolean
+  message?: string
+}
+
 export interface Cache {
+  boardAt(id: number, revision: RevisionArguments): Work
+  checkJson(id: number, revision: RevisionArguments, base?: string): Work
   read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | WaitingRead | undefined
   invalidate(scope: string): void
   setHostInputs(json: string): void

@@ -9,6 +9,7 @@ mod frame;
 mod host;
 mod port;
 mod review;
+mod revisions;
 mod subscription;
 
 use napi_derive::napi;

@@ -75,6 +75,10 @@ impl Board {
         Ok(PyBytes::new(py, detached(py, || Ok(self.0.issues_json()))?.as_bytes()))
     }
 
+    fn why<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| json_of(&board.why(&id)?))
+    }
+
     fn diagnostics(&self, py: Python) -> PyResult<String> {
         detached(py, || json_of(&self.0.diagnostics()))
     }

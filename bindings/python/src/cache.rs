@@ -12,6 +12,7 @@ use crate::board::{Board, Frame};
 use crate::callback_queue::{CallbackQueue, Message, Queue};
 use crate::convert::{count, detached, duration, json_of, quickly, utf8};
 use crate::options;
+use crate::revisions::{RevisionArguments, about_revision};
 use crate::wait::{Closing, in_slices, long_json, result_of};
 
 #[pyclass(frozen, module = "boardcache._native")]
@@ -74,6 +75,16 @@ impl Cache {
             }
             Ok(Read(ProcessBound::new(BackgroundRead::begin(&self.core()?, read))))
         })
+    }
+
+    fn board_at(&self, py: Python, revision: RevisionArguments) -> PyResult<Board> {
+        let board = about_revision(py, quickly(py, || self.core())?, revision, boardcache::Cache::board_at)?;
+        Ok(Board(board.into()))
+    }
+
+    fn check(&self, py: Python, base: Option<String>, revision: RevisionArguments) -> PyResult<String> {
+        let core = quickly(py, || self.core())?;
+        about_revision(py, core, revision, move |core, revision| json_of(&core.check(base.as_deref(), revision)?))
     }
 
     fn invalidate(&self, py: Python, scope: &str) -> PyResult<()> {

@@ -7,6 +7,7 @@ mod cache;
 mod callback_queue;
 mod convert;
 mod options;
+mod revisions;
 mod wait;
 
 #[pyo3::pymodule]

@@ -43,7 +43,7 @@ pub fn result_of<'a, T: Send + Sync>(py: Python, outcome: &'a Outcome<T>) -> PyR
     }
 }
 
-fn spawn<T: Send + Sync + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Arc<Outcome<T>>> {
+pub fn spawn<T: Send + Sync + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Arc<Outcome<T>>> {
     let outcome = Outcome::new();
     let later = outcome.clone();
     thread::Builder::new()

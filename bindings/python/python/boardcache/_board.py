@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 from . import _native
 from ._errors import Error
 from ._json import SharedDict, SharedList, parse_shared
-from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review
+from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review, Why
 
 
 class Frame:
@@ -164,6 +164,10 @@ class Board:
     def review(self) -> Review:
         """The whole review: `{issues, evalNodes, forgeRevision}`."""
         return cast(Review, json.loads(self.review_json()))
+
+    def why(self, id: str) -> Why:
+        """The commits that make a node drift, and why its readings are stale. An unknown id is an error."""
+        return cast(Why, json.loads(self._native.why(id)))
 
     def node_review_json(self, id: str) -> bytes | None:
         """One node's review rows as JSON, or `None` if no node with evals has this id."""

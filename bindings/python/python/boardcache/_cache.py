@@ -17,6 +17,7 @@ from ._json import encode
 from ._lifetime import Lifetime
 from ._subscription import Subscription
 from .types import (
+    CheckReport,
     Consistency,
     IndexAction,
     IndexStatus,
@@ -99,6 +100,23 @@ class Cache:
     def invalidate(self, scope: Scope = "full") -> None:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""
         self._native.invalidate(scope)
+
+    def board_at(self, rev: str | None = None, *, staged: bool = False, message: str | None = None) -> Board:
+        """The board that a checkout of a commit would have, without sessions. It needs no work tree.
+
+        `rev` is HEAD by default. With `staged` it is git's index instead, as if it were committed now with `message`.
+        """
+        return Board(self._native.board_at((rev, staged, message)), LastBoard())
+
+    def check(
+        self, base: str | None = None, *, rev: str | None = None, staged: bool = False, message: str | None = None
+    ) -> CheckReport:
+        """What a revision, chosen as for `board_at`, makes worse than its merge base with `base`.
+
+        By default, `base` is HEAD for the staged changes and the main branch for a commit. It raises `RepositoryError`
+        if the clone is too shallow to tell.
+        """
+        return cast(CheckReport, json.loads(self._native.check(base, (rev, staged, message))))
 
     def subscribe_deltas(self) -> Subscription:
         """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known."""

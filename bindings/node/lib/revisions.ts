@@ -1,0 +1,27 @@
+/** The options that choose a revision. */
+import { optional, text } from './arguments.js'
+import { invalid } from './errors.js'
+import type { RevisionArguments } from './native.js'
+import type { Abortable } from './types/host.js'
+
+/** A commit, or the staged changes. With neither `rev` nor `staged`, it is HEAD. */
+export interface RevisionOptions extends Abortable {
+  /** A name that git knows the commit by, such as `main~3`. */
+  rev?: string
+  /** Git's index, as if it were committed now. */
+  staged?: boolean
+  /** With `staged`, the commit's message, so that its `Spec-OK` trailers count. */
+  message?: string
+}
+
+export interface CheckOptions extends RevisionOptions {
+  /** By default it is HEAD for the staged changes, and the main branch for a commit. */
+  base?: string
+}
+
+export const REVISION_OPTIONS = ['rev', 'staged', 'message', 'signal']
+
+export function revisionArguments({ rev, staged = false, message }: RevisionOptions): RevisionArguments {
+  if (typeof staged !== 'boolean') throw invalid('staged must be true or false')
+  return { rev: optional(text, 'rev', rev), staged, message: optional(text, 'message', message) }
+}

@@ -1,0 +1,44 @@
+/* The board of a revision, explanations and checks. */
+#include "support.h"
+
+static void a_revision_has_its_own_board_and_explanations(void) {
+    boardcache_cache *cache = open_flags(BOARDCACHE_NO_INDEX);
+    RETITLE("Not committed");
+    boardcache_revision revision = {sizeof revision, 0, "HEAD~1", NULL};
+    boardcache_board *board;
+    OK(boardcache_board_at(cache, &revision, NULL, &board, NULL));
+    CHECK(has(boardcache_board_json(board), "Search") && shows(cache, BOARDCACHE_FRESH, "Not committed"));
+    boardcache_text *text;
+    OK(boardcache_board_why(board, "cart", &text, NULL));
+    CHECK(took(text, "\"subject\":\"Open the shop\""));
+    REFUSED(boardcache_board_why(board, "crat", &text, &error), "did you mean \"cart\"");
+    boardcache_board_free(board);
+    revision.rev = "nowhere";
+    REFUSED(boardcache_board_at(cache, &revision, NULL, &board, &error), "nowhere");
+    revision.staged = 1;
+    REFUSED(boardcache_board_at(cache, &revision, NULL, &board, &error), "not both");
+    boardcache_free(cache);
+}
+
+static void staged_drift_is_found_unless_the_message_acknowledges_it(void) {
+    put("src/cart.js", "export function add(cart, item) { return [...cart, item] }\nexport const most = 9\n");
+    CHECK(!system("git add src"));
+    boardcache_cache *cache = open_flags(BOARDCACHE_NO_INDEX);
+    boardcache_revision staged = {sizeof staged, 1, NULL, NULL};
+    boardcache_text *text;
+    OK(boardcache_check(cache, NULL, &staged, NULL, &text, NULL));
+    CHECK(took(text, "\"node\":\"cart\",\"kind\":\"drift\""));
+    staged.message = "Add a limit\n\nSpec-OK: cart\n";
+    OK(boardcache_check(cache, "main", &staged, NULL, &text, NULL));
+    CHECK(took(text, "\"findings\":[]"));
+    boardcache_cancel *cancel = boardcache_cancel_new();
+    boardcache_cancel_trigger(cancel);
+    FAILS(boardcache_check(cache, NULL, NULL, cancel, &text, &error), BOARDCACHE_CANCELLED, "cancelled");
+    boardcache_cancel_free(cancel);
+    boardcache_free(cache);
+}
+
+int main(void) {
+    RUN(a_revision_has_its_own_board_and_explanations);
+    RUN(staged_drift_is_found_unless_the_message_acknowledges_it);
+}
