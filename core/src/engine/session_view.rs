@@ -72,6 +72,11 @@ struct Progress {
     dirty: Option<u128>,
 }
 
+/// Whether the failure stays until something that was read changes. A fault of the machine may pass without any event.
+pub fn is_lasting(error: &Error) -> bool {
+    error.kind() == ErrorKind::Repository && !error.is_transient()
+}
+
 impl SessionView {
     /// One that is used only once needs no watcher.
     pub fn new(context: &Arc<Context>, is_watched: bool) -> Self {
@@ -189,10 +194,7 @@ impl SessionView {
         let changes = self.changes.load(SeqCst);
         match state.last.as_ref().filter(|last| last.given == *given).map(|last| &last.result) {
             Some(Ok((_, found))) => return (Ok(found.clone()), changes),
-            // A fault of the machine may have passed without any event.
-            Some(Err(error)) if error.kind() == ErrorKind::Repository && !error.is_transient() => {
-                return (Err(error.clone()), changes);
-            }
+            Some(Err(error)) if is_lasting(error) => return (Err(error.clone()), changes),
             _ => {}
         }
         let result = Error::catch(|| self.evaluate_anew(state, run, given));

@@ -19,6 +19,8 @@ pub struct Entry {
     /// Newest last.
     answers: Vec<(u128, KnownSummary)>,
     pub failed: Option<Instant>,
+    /// Whether trying again is of no use until something changes.
+    pub fails_for_good: bool,
     pub last_started: Option<Instant>,
     /// `None` where the host's summariser computes it.
     pub own: Option<Own>,

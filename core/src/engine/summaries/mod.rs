@@ -135,7 +135,7 @@ impl Summaries {
             Some(entry) => {
                 entry.address.is_some()
                     && entry.current().is_none()
-                    && entry.failed.is_none_or(|at| at.elapsed() > pause)
+                    && entry.failed.is_none_or(|at| !entry.fails_for_good && at.elapsed() > pause)
             }
             None => self.is_own(latest, session),
         };

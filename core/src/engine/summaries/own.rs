@@ -7,7 +7,7 @@ use super::{State, Summaries};
 use crate::base::log::LogKind;
 use crate::base::run::Cancel;
 use crate::base::{Result, Run};
-use crate::engine::session_view::{Found, SessionView};
+use crate::engine::session_view::{Found, SessionView, is_lasting};
 use crate::inputs::Extent;
 use crate::scheduler::Lane;
 use crate::session_evals::Given;
@@ -42,6 +42,7 @@ impl Summaries {
         if let Some(error) = result.as_ref().err().filter(|_| entry.failed.is_none()) {
             self.context.log.write(LogKind::Failure, error.message());
         }
+        entry.fails_for_good = result.as_ref().is_err_and(is_lasting);
         let (generation, was_current) = (entry.generation, entry.current().is_some());
         entry.settle(result.as_ref().ok().map(|Found { evaluated, .. }| SummaryAnswer {
             revision: Verbatim::of(&evaluated.revision),
