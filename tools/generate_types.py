@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Writes the TypeScript and Python types from `boardcache schema`. With --check, fails if they are not current.
+"""Writes the TypeScript and Python types, and the page of fields, from `boardcache schema`.
 
-Either way, it checks the tables of errors that are written by hand against the one in the core.
+With --check, it fails if they are not current. Either way, it checks the tables of errors that are written by
+hand against the one in the core.
 """
 
 from __future__ import annotations
@@ -13,13 +14,14 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from typegen import python, typescript  # noqa: E402
+from typegen import markdown, python, typescript  # noqa: E402
 from typegen.schema import Definitions, words_of  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[1]
 GENERATED = {
     "bindings/node/lib/types/generated.ts": typescript.module,
     "bindings/python/python/boardcache/types.py": python.module,
+    "docs/fields.md": markdown.page,
 }
 # How each file names an error's code. The C library's own table is checked when it is compiled.
 ERROR_TABLES = {
