@@ -1,7 +1,7 @@
 //! Times the boards of many revisions against a first board, and `check --staged` against SpexCode's own check.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
 use boardcache::types::BoardNode;
@@ -11,6 +11,8 @@ use boardcache_testkit::Tree;
 use crate::Outcome;
 
 const REVISIONS: usize = 100;
+/// Linux reports CPU time to programs in hundredths of a second.
+const TICK_MS: f64 = 10.0;
 
 #[derive(clap::Args)]
 pub struct Plan {
@@ -35,7 +37,7 @@ fn cpu_so_far() -> Outcome<f64> {
     let stat = std::fs::read_to_string("/proc/self/stat")?;
     let fields = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(4);
     let ticks = fields.map(str::parse::<f64>).sum::<Result<f64, _>>()?;
-    Ok(ticks * 1000.0 / rustix::param::clock_ticks_per_second() as f64)
+    Ok(ticks * TICK_MS)
 }
 
 /// The median wall time and, since CPU time comes in coarse ticks, the mean of that.
@@ -95,12 +97,14 @@ fn check_staged(plan: &Plan, clone: &Tree, scratch: &Path) -> Outcome {
     let nodes = Cache::open(&clone.root, Options::new().watch(false).index(false))?.get_board()?.data()?.nodes;
     let of_specs = nodes.iter().filter_map(|node| if let BoardNode::Spec(spec) = node { Some(spec) } else { None });
     let files: Vec<_> = of_specs.flat_map(|spec| &spec.code).filter(|file| clone.path(file).is_file()).collect();
-    let run = |program: &Path, arguments: &[&str], statuses: &[i32]| -> Outcome {
+    let run = |program: &Path, arguments: &[&str], summary: &str| -> Outcome {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(&clone.root).stdout(Stdio::null()).stderr(Stdio::null());
-        let status = command.env("HOME", scratch).env("SPEXCODE_HOME", scratch.join("home")).status()?;
-        if !status.code().is_some_and(|code| statuses.contains(&code)) {
-            return Err(format!("{} ended with {status}", program.display()).into());
+        command.args(arguments).current_dir(&clone.root);
+        let output = command.env("HOME", scratch).env("SPEXCODE_HOME", scratch.join("home")).output()?;
+        // A crash can end with the same status as findings do, so the usual summary has to be there.
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if !said.contains(summary) {
+            return Err(format!("{} did not finish: {said}", program.display()).into());
         }
         Ok(())
     };
@@ -117,11 +121,11 @@ fn check_staged(plan: &Plan, clone: &Tree, scratch: &Path) -> Outcome {
     let (command, index) = (std::env::current_exe()?.with_file_name("boardcache"), scratch.join("index"));
     let ours = measure("boardcache check --staged, one file of code changed", rounds, |round| {
         std::fs::rename(staged_index(round), clone.path(".git/index"))?;
-        run(&command, &["check", "--staged", "--index", &index.to_string_lossy()], &[0, 3])
+        run(&command, &["check", "--staged", "--index", &index.to_string_lossy()], "finding")
     })?;
     if let Some(reference) = &plan.reference {
         let spex = reference.canonicalize()?.join("spec-cli/bin/spex.mjs");
-        let lint = |_| run(Path::new("node"), &[&spex.to_string_lossy(), "spec", "lint"], &[0, 1]);
+        let lint = |_| run(Path::new("node"), &[&spex.to_string_lossy(), "spec", "lint"], "warning(s)");
         // It keeps a cache too.
         lint(0)?;
         print_ratio("times as long", measure("spex spec lint", plan.rounds, lint)?, ours);

@@ -6,7 +6,10 @@ use crate::terminal::harmless;
 
 pub fn print(status: &IndexStatus) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    writeln!(out, "The index is a cache that makes boardcache start faster. For the project, run `boardcache tree`.\n")?;
+    writeln!(
+        out,
+        "The index is a cache that makes boardcache start faster. For the project, run `boardcache tree`.\n"
+    )?;
     let mut line = |name: &str, value: &str| writeln!(out, "{name:<25}{}", harmless(value));
     let or_none = |value: &Option<String>| value.clone().unwrap_or_else(|| "none".into());
     line("index", &status.path.to_string_lossy())?;

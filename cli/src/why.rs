@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use boardcache::types::{FileDrift, ReadingInfo, JudgedScenario, Why};
+use boardcache::types::{FileDrift, JudgedScenario, ReadingInfo, Why};
 
 use crate::style::{self, BOLD, DIM, RED, YELLOW, commit_line, count, paint, short_id, start_of};
 use crate::terminal::harmless;
@@ -17,7 +17,9 @@ pub fn print(why: &Why) -> io::Result<()> {
     if why.drift.is_empty() && why.evals.is_empty() && why.failing.is_empty() {
         writeln!(text, "It has no drift, and no scenario is stale or failing.")?;
     }
-    for (heading, style, files) in [("Drift", YELLOW, &why.drift), ("Related files, which are not drift", BOLD, &why.related_drift)] {
+    for (heading, style, files) in
+        [("Drift", YELLOW, &why.drift), ("Related files, which are not drift", BOLD, &why.related_drift)]
+    {
         if !files.is_empty() {
             writeln!(text, "\n{}", paint(style, heading))?;
             write_files(&mut text, files)?;
@@ -27,14 +29,19 @@ pub fn print(why: &Why) -> io::Result<()> {
         writeln!(text, "\n{} {}", paint(BOLD, "Acknowledged by"), commit_line(&acknowledgement.commit))?;
         write_files(&mut text, &acknowledgement.excused)?;
     }
-    for (heading, style, states) in [("Stale scenarios", YELLOW, &why.evals), ("Failing scenarios", RED, &why.failing)] {
+    for (heading, style, states) in [("Stale scenarios", YELLOW, &why.evals), ("Failing scenarios", RED, &why.failing)]
+    {
         if !states.is_empty() {
             writeln!(text, "\n{}", paint(style, heading))?;
             states.iter().try_for_each(|state| write_scenario(&mut text, state))?;
         }
     }
     if !why.undeclared.is_empty() {
-        writeln!(text, "\n{}", paint(BOLD, "Readings of scenarios that are no longer declared, which are not counted"))?;
+        writeln!(
+            text,
+            "\n{}",
+            paint(BOLD, "Readings of scenarios that are no longer declared, which are not counted")
+        )?;
         for scenario in &why.undeclared {
             let (name, readings) = (paint(BOLD, &scenario.scenario), count(scenario.readings, "reading"));
             writeln!(text, "  {name}  {readings}, the newest of which {}", outcome(&scenario.reading))?;

@@ -58,7 +58,10 @@ fn the_manuals_hook_blocks_the_commit_that_causes_drift_and_lets_the_one_that_me
     project.write("cart.js", "two\n");
     for arguments in [&["-a", "-m", "drift"][..], &["-m", "drift", "cart.js"]] {
         let (status, said) = commit(&project, arguments);
-        assert!(status == 1 && said.contains("drift  cart.js") && said.contains("update .spec/app/cart/spec.md"), "{said}");
+        assert!(
+            status == 1 && said.contains("drift  cart.js") && said.contains("update .spec/app/cart/spec.md"),
+            "{said}"
+        );
     }
     assert_eq!(project.git("rev-list --count HEAD"), "1");
     assert_eq!(commit(&project, &["-a", "--no-verify", "-m", "drift"]).0, 0);
@@ -91,9 +94,13 @@ fn the_manuals_job_annotates_findings_and_keeps_the_projects_text_from_becoming_
     project.commit("drift");
     let step = MANUAL.lines().find_map(|line| line.trim().strip_prefix("- run: boardcache")).unwrap();
     let mut shell = Command::new("sh");
-    let (status, said) = ended(output(&project, shell.args(["-c", &format!("boardcache{step}")]).env("GITHUB_BASE_REF", "main")));
+    let (status, said) =
+        ended(output(&project, shell.args(["-c", &format!("boardcache{step}")]).env("GITHUB_BASE_REF", "main")));
     assert_eq!((status, said.lines().count()), (3, 1), "{said}");
-    assert!(said.starts_with("::error file=a%2Cb.js,title=drift in a%2Cb%3A100%25%0A%3A%3Aerror::a,b.js changed"), "{said}");
+    assert!(
+        said.starts_with("::error file=a%2Cb.js,title=drift in a%2Cb%3A100%25%0A%3A%3Aerror::a,b.js changed"),
+        "{said}"
+    );
 
     let report: Value = serde_json::from_str(&run(&project, "check --base HEAD~ --json").1).unwrap();
     assert_eq!(report["findings"][0]["kind"], "drift");
@@ -119,7 +126,10 @@ fn the_tree_has_totals_a_subtree_and_a_list_of_what_needs_attention() {
     assert!(subtree.contains("3 nodes: 1 merged") && !subtree.contains("cart"), "{subtree}");
     assert!(!run(&project, "tree cart").1.contains("diagnostic"));
     assert!(run(&project, "tree --attention --rev HEAD~").1.contains("No node drifts"));
-    assert_eq!(run(&project, "tree crat"), (1, "boardcache: there is no node \"crat\"; did you mean \"cart\"?\n".into()));
+    assert_eq!(
+        run(&project, "tree crat"),
+        (1, "boardcache: there is no node \"crat\"; did you mean \"cart\"?\n".into())
+    );
 
     let why: Value = serde_json::from_str(&run(&project, "why cart --json").1).unwrap();
     assert_eq!((&why["drift"][0]["file"], &why["drift"][0]["commits"][0]["id"]), (&json!("cart.js"), &json!(culprit)));

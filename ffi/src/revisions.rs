@@ -67,7 +67,9 @@ pub unsafe extern "C" fn boardcache_board_at(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     // SAFETY: by the header's rules, `revision`, `out` and `error` are each NULL or valid for the call.
-    unsafe { produce(out, error, || Ok(Answer::from(state_of(cache)?.core.board_at(&translate(revision, cancel)?)?).into())) }
+    unsafe {
+        produce(out, error, || Ok(Answer::from(state_of(cache)?.core.board_at(&translate(revision, cancel)?)?).into()))
+    }
 }
 
 /// What the revision makes worse than its merge base with `base`, as JSON: `{base, rev, findings}`. Findings are no

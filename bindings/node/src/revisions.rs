@@ -35,7 +35,9 @@ impl Cache {
 impl Cache {
     #[napi(catch_unwind)]
     pub fn board_at(&self, id: f64, revision: RevisionArguments) -> Work {
-        self.about_revision(id, revision, |core, revision| Ok(Answer::from(boardcache::Answer::from(core.board_at(revision)?))))
+        self.about_revision(id, revision, |core, revision| {
+            Ok(Answer::from(boardcache::Answer::from(core.board_at(revision)?)))
+        })
     }
 
     #[napi(catch_unwind)]

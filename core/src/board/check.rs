@@ -200,7 +200,11 @@ fn new_diagnostics(run: &Run, before: &Side, after: &Side, pairs: &[Pair], reach
     let old_folders: Map<_, _> = pairs.iter().filter_map(|(old, new)| Some((folder(new), folder((*old)?)))).collect();
     // Lines shift, and so does the number of flaws that are not listed. Neither makes a problem new.
     let identity = |path: &Path, it: &Diagnostic| {
-        (path.to_owned(), it.code, if it.code == DiagnosticCode::MoreDiagnostics { "".into() } else { it.cause.clone() })
+        (
+            path.to_owned(),
+            it.code,
+            if it.code == DiagnosticCode::MoreDiagnostics { "".into() } else { it.cause.clone() },
+        )
     };
     let mut known: Map<_, usize> = Map::default();
     for diagnostic in diagnostics_of(run, before, reached.iter().filter_map(|(old, _)| *old))? {
@@ -210,7 +214,8 @@ fn new_diagnostics(run: &Run, before: &Side, after: &Side, pairs: &[Pair], reach
     for diagnostic in diagnostics_of(run, after, reached.iter().map(|(_, new)| *new))? {
         let path = &diagnostic.path;
         let old_folder = path.parent().and_then(|folder| old_folders.get(folder));
-        let old_path = old_folder.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name));
+        let old_path =
+            old_folder.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name));
         if let Some(count @ 1..) = known.get_mut(&identity(&old_path, &diagnostic)) {
             *count -= 1;
             continue;

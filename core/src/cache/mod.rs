@@ -168,7 +168,8 @@ impl Parts {
         if let Some(watches) = &self.context.watches {
             watches.close();
         }
-        let histories = self.engine().map(|engine| [engine.history.lock().clone(), engine.revisions.history.lock().clone()]);
+        let histories =
+            self.engine().map(|engine| [engine.history.lock().clone(), engine.revisions.history.lock().clone()]);
         for history in text::distinct(histories.unwrap_or_default().into_iter().flatten()) {
             history.save_or_log(&self.context);
         }

@@ -253,6 +253,8 @@ impl State {
         let Checkout { folders, format, reftable } = &*on_disk.repository;
         let files = Arc::new(CheckoutFiles::new(&top, [folders.git.path(), folders.common.path()], tree));
         let inputs = Inputs::of_source(files.clone(), &folders.root);
+        // The first check of a record looks at all of it, so it is made while the record is empty.
+        inputs.check(run, Extent::Whole)?;
         let root = top.iter().skip(1).try_fold(inputs.root().clone(), |folder, name| folder.child(name))?;
         let folders = Folders { root, ..folders.clone() };
         let repository = Shared::new(Checkout { folders, format: *format, reftable: *reftable });

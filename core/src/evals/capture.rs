@@ -69,7 +69,7 @@ pub struct Evals {
     pub pasts: Map<String, Shared<Past>>,
     pub sources: Map<String, Shared<SourceFile>>,
     /// Each `codeSha` that is not simply the id of a commit on the history.
-    unusual: Arc<Map<Box<str>, Tidied>>,
+    unusual: Map<Box<str>, Tidied>,
     pub own_past: Option<OwnPast>,
     pub counted: OnceLock<Counted>,
     pub rows: Mutex<Option<RowsCache>>,
@@ -112,10 +112,7 @@ pub fn of(cx: &mut Cx, view: &View, threads: Arc<Remarked>, owner: Owner) -> Res
             threads: threads.clone(),
             pasts: Map::default(),
             sources: Map::default(),
-            // A memo, since any commit that leaves the history has it asked again, and the answer is mostly the same.
-            unusual: cx.memo((view.clone(), Shared(sidecar.clone())), |cx, (view, sidecar)| {
-                unusual_standings(cx, view, &sidecar.code_shas).map(Arc::new)
-            })?,
+            unusual: unusual_standings(cx, view, &sidecar.code_shas)?,
             own_past: sidecar.lacks_hashes.then(|| own_past(cx, view, &owner.folder)).transpose()?,
             scenarios,
             sidecar,

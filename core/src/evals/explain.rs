@@ -9,7 +9,7 @@ use crate::history::Ancestors;
 use crate::history::touches::commits_of;
 use crate::spec::drift::commit_info;
 use crate::spec::relations::Relation;
-use crate::types::{CommitHit, ReadingInfo, JudgedScenario, StaleAxis, StaleFile, UndeclaredScenario};
+use crate::types::{CommitHit, JudgedScenario, ReadingInfo, StaleAxis, StaleFile, UndeclaredScenario};
 
 /// The newest reading of each declared scenario that has one, in the order of `eval.md`.
 pub fn newest_of_declared(evals: &Evals) -> Vec<&Measure> {
@@ -64,7 +64,13 @@ pub fn state(run: &Run, versions: &mut FileVersions, evals: &Evals, measure: &Me
     ];
     let reasons: Vec<_> = axes.into_iter().filter(|(_, applies)| *applies).map(|(axis, _)| axis).collect();
     let cause = reasons.iter().map(|&axis| in_words(axis, standing, &files)).collect::<Vec<_>>().join(", and ");
-    Ok(JudgedScenario { scenario: measure.scenario.clone(), reading: reading_info(evals, measure), reasons, cause, files })
+    Ok(JudgedScenario {
+        scenario: measure.scenario.clone(),
+        reading: reading_info(evals, measure),
+        reasons,
+        cause,
+        files,
+    })
 }
 
 fn all_commits(run: &Run, evals: &Evals, entry: &Relation, seen: &Ancestors) -> Result<Vec<CommitHit>> {
@@ -107,7 +113,9 @@ fn in_words(axis: StaleAxis, standing: Standing, files: &[StaleFile]) -> String 
         StaleAxis::Code => {
             let names = files.iter().flat_map(changed_names).collect::<Vec<_>>().join(", ");
             match standing {
-                Standing::Off(_) => format!("the commit that was measured is on another branch, and differs in {names}"),
+                Standing::Off(_) => {
+                    format!("the commit that was measured is on another branch, and differs in {names}")
+                }
                 _ => format!("{names} changed after the reading"),
             }
         }

@@ -40,8 +40,8 @@ pub(super) enum Topic {
     Label(u64),
     /// It came onto the history.
     Arrival(u64),
-    /// Some commit left the history.
-    Departure,
+    /// It left the history.
+    Departure(u64),
     /// Commits that were on the history may have changed places.
     Order,
 }
@@ -53,6 +53,10 @@ impl Topic {
 
     fn arrival(commit: &Oid) -> Self {
         Self::Arrival(xxh3_64(commit.as_bytes()))
+    }
+
+    fn departure(commit: &Oid) -> Self {
+        Self::Departure(xxh3_64(commit.as_bytes()))
     }
 
     fn label(label: &str) -> Self {
@@ -124,9 +128,7 @@ impl Timeline {
 
     fn add_topics_of_commits(&self, topics: &mut Set<Topic>, came: &Ancestors, went: &Ancestors) {
         let graph = self.history.graph.read();
-        if went.highest().is_some() {
-            topics.insert(Topic::Departure);
-        }
+        topics.extend(went.commits().map(|commit| Topic::departure(&graph[commit].id)));
         topics.extend(came.commits().map(|commit| Topic::arrival(&graph[commit].id)));
         for commit in came.commits().chain(went.commits()) {
             let changes = graph.changes(commit).unwrap_or_default();
@@ -163,10 +165,26 @@ impl Timeline {
 
     /// Which of these commits are not on the history.
     pub fn not_reached(&self, cx: &mut Cx, commits: impl Iterator<Item = Oid>) -> Set<Oid> {
-        let position = self.position(cx, Topic::Departure);
+        let position = self.position.read().clone();
         let graph = self.history.graph.read();
-        let absent = commits.filter(|id| !graph.find(id).is_some_and(|commit| position.reached.contains(commit)));
-        absent.inspect(|id| self.signals.listen(cx, Topic::arrival(id))).collect()
+        let (mut reached, mut absent) = (Vec::new(), Set::default());
+        for id in commits {
+            match graph.find(&id).filter(|&commit| position.reached.contains(commit)) {
+                Some(commit) => reached.push(commit),
+                None => {
+                    self.signals.listen(cx, Topic::arrival(&id));
+                    absent.insert(id);
+                }
+            }
+        }
+        // A commit leaves the history only with all its descendants, so the highest one stands for its ancestors.
+        if let Some(&highest) = reached.iter().max() {
+            let below = graph.ancestry.of(highest);
+            for &commit in reached.iter().filter(|&&commit| commit == highest || !below.contains(commit)) {
+                self.signals.listen(cx, Topic::departure(&graph[commit].id));
+            }
+        }
+        absent
     }
 
     /// Whether it has been advanced to a commit.

@@ -99,7 +99,8 @@ impl Excused {
         let mut up_to_checkpoints: Vec<(CommitId, Ancestors)> = Vec::new();
         // Newest first, so that a checkpoint which another covers is not kept.
         for &commit in acknowledging.iter().rev() {
-            if history.is_empty_commit(commit) && !up_to_checkpoints.iter().any(|(_, covered)| covered.contains(commit)) {
+            if history.is_empty_commit(commit) && !up_to_checkpoints.iter().any(|(_, covered)| covered.contains(commit))
+            {
                 up_to_checkpoints.push((commit, history.ancestors(commit)));
             }
         }

@@ -49,7 +49,8 @@ fn the_staged_board_of_random_changes_is_the_board_after_committing() {
         let cache = open(&project, without_sessions());
         for round in 0..30 {
             (0..4).for_each(|_| _ = churn.step());
-            project.git("add -A");
+            // Ignored files are on the board of a work tree, and can be on that of a commit only if they are added.
+            project.git("add -A -f");
             let before = files_in_git_folder(&project);
             let message = "the next step\n\nSpec-OK: cart\n";
             let staged = cache.board_at(&Revision::staged_with_message(message)).unwrap();

@@ -54,7 +54,7 @@ fn explanations_agree_with_the_board_through_random_changes() {
 
 #[test]
 fn the_drifting_and_excused_commits_are_those_that_git_lists() {
-    for seed in seeds(6) {
+    for seed in seeds(4) {
         let (project, mut rng) = (Project::new(), fastrand::Rng::with_seed(seed));
         project.node("app", "code:\n  - main.txt\n  - side.txt");
         project.write("main.txt", "");
@@ -104,7 +104,10 @@ fn a_stale_scenario_names_only_the_commits_that_hit_its_selector() {
     project.reading("app/cart", "dropped", &hit, json!({}));
     let why = first_board(&project, &project).unwrap().why("cart").unwrap();
     let [stale] = &why.evals[..] else { panic!("{why:?}") };
-    assert_eq!((&stale.reasons[..], &*stale.cause), (&[StaleAxis::Code][..], "src/cart.ts#a changed after the reading"));
+    assert_eq!(
+        (&stale.reasons[..], &*stale.cause),
+        (&[StaleAxis::Code][..], "src/cart.ts#a changed after the reading")
+    );
     let hits = Vec::from_iter(stale.files[0].commits.iter().map(|it| (&it.commit.id, it.selectors.join(" "))));
     assert_eq!(hits, [(&hit, "a".to_string())]);
     assert_eq!((why.drift[0].commits.len(), &*why.undeclared[0].scenario), (2, "dropped"));

@@ -26,11 +26,22 @@ pub fn require(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<En
 }
 
 /// The same, but a repository without a work tree will do. Its `root` is then its git folder.
-pub fn require_even_bare(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<Environment>) -> Result<Repository> {
+pub fn require_even_bare(
+    cx: &mut Cx,
+    start: &Entry,
+    named: &Path,
+    environment: &Shared<Environment>,
+) -> Result<Repository> {
     search(cx, start, named, environment, true)
 }
 
-fn search(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<Environment>, accepts_bare: bool) -> Result<Repository> {
+fn search(
+    cx: &mut Cx,
+    start: &Entry,
+    named: &Path,
+    environment: &Shared<Environment>,
+    accepts_bare: bool,
+) -> Result<Repository> {
     let named = named.display();
     match start.kind(cx) {
         Kind::Folder => {}
@@ -54,13 +65,16 @@ fn search(cx: &mut Cx, start: &Entry, named: &Path, environment: &Shared<Environ
         if let Some(repository) = open_from(cx, start, folder, environment, accepts_bare)? {
             return Ok(repository);
         }
-        if folder.child("HEAD")?.exists(cx) && let Some(common) = common_folder(cx, folder)? {
+        if folder.child("HEAD")?.exists(cx)
+            && let Some(common) = common_folder(cx, folder)?
+        {
             if !accepts_bare {
                 return Err(no_work_tree(folder));
             }
             ownership::check(cx, environment, start, folder, &[folder])?;
             let layout = layout::of(cx, folder, &common)?;
-            let folders = Folders { root: folder.clone(), git: folder.clone(), common, environment: environment.clone() };
+            let folders =
+                Folders { root: folder.clone(), git: folder.clone(), common, environment: environment.clone() };
             return checkout_of(cx, folders, &layout).map(Shared);
         }
         let dot_git = folder.resolve(cx, ".git")?;
@@ -127,7 +141,13 @@ pub fn open(cx: &mut Cx, top: &Entry, environment: &Shared<Environment>) -> Resu
     open_from(cx, top, top, environment, false)
 }
 
-fn open_from(cx: &mut Cx, start: &Entry, top: &Entry, environment: &Shared<Environment>, accepts_bare: bool) -> Result<Option<Repository>> {
+fn open_from(
+    cx: &mut Cx,
+    start: &Entry,
+    top: &Entry,
+    environment: &Shared<Environment>,
+    accepts_bare: bool,
+) -> Result<Option<Repository>> {
     let key = (start.clone(), top.clone(), environment.clone(), accepts_bare);
     let checkout = cx.memo(key, |cx, (start, top, environment, accepts_bare)| {
         let (dot_git, target) = (top.child(".git")?, top.resolve(cx, ".git")?);
