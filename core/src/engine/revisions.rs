@@ -14,7 +14,7 @@ use super::view_builder::{ViewBuilder, kept_history};
 use crate::base::diagnostic::quoted;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
-use crate::base::{Error, Result, Run, Shared};
+use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::board::check::{self, Side};
 use crate::board::compose::{Composer, Parts};
 use crate::board::structure::Structure;
@@ -126,9 +126,8 @@ impl Revisions {
     pub fn check(&self, base: Option<&str>, wanted: &Wanted, cancel: &Cancel) -> Result<CheckReport> {
         self.call(cancel, |state, run, located| {
             let tip = state.look_up(run, located, wanted)?;
-            let (before, after) = if base.is_none() && tip.unwritten.is_some() {
-                let head = state.tip_at(run, located, located.head)?;
-                (state.derive(run, located, &head)?, state.derive(run, located, &tip)?)
+            let (fork, before, after) = if base.is_none() && tip.unwritten.is_some() {
+                (located.head, state.derive_base(run, located, located.head)?, state.derive(run, located, &tip)?)
             } else {
                 let named = base.map(|name| state.commit_named(run, located, name)).transpose()?;
                 let after = state.derive(run, located, &tip)?;
@@ -136,13 +135,12 @@ impl Revisions {
                     Some(commit) => commit,
                     None => state.main_tip(run, located, &after.structure)?,
                 };
-                let fork = check::merge_base(run, &after, other, base.unwrap_or("the main branch"))?;
-                let fork = state.tip_at(run, located, Some(fork))?;
-                (state.derive(run, located, &fork)?, after)
+                let fork = Some(check::merge_base(run, &after, other, base.unwrap_or("the main branch"))?);
+                (fork, state.derive_base(run, located, fork)?, after)
             };
             Ok(CheckReport {
-                findings: check::findings(run, &before, &after)?,
-                base: before.commit.map(|id| id.to_string()),
+                findings: before.map_or(Ok(Vec::new()), |before| check::findings(run, &before, &after))?,
+                base: fork.map(|id| id.to_string()),
                 rev: tip.commit.filter(|_| tip.unwritten.is_none()).map(|id| id.to_string()),
             })
         })
@@ -260,6 +258,14 @@ impl State {
         let repository = Shared::new(Checkout { folders, format: *format, reftable: *reftable });
         self.tree_record = Some(TreeRecord { on_disk: on_disk.clone(), files, inputs, repository: repository.clone() });
         Ok(repository)
+    }
+
+    /// `None` if a bad config leaves the base without a board. The change that mends that makes nothing worse.
+    fn derive_base(&mut self, run: &Run, located: &Located, commit: Option<Oid>) -> Result<Option<Side>> {
+        match self.derive(run, located, &self.tip_at(run, located, commit)?) {
+            Err(error) if error.kind() == ErrorKind::Config => Ok(None),
+            result => result.map(Some),
+        }
     }
 
     fn derive(&mut self, run: &Run, Located { store, kept, head }: &Located, tip: &Tip) -> Result<Side> {

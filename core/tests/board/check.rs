@@ -104,3 +104,14 @@ fn a_clone_that_is_too_shallow_is_refused_until_it_is_deepened() {
     clone.git("fetch -q --unshallow");
     assert_eq!(check().unwrap(), ["drift cart", "stale cart"]);
 }
+
+#[test]
+fn a_change_that_breaks_the_config_fails_and_the_one_that_mends_it_passes() {
+    let project = shop();
+    project.write("spexcode.json", "{");
+    project.git("add -A");
+    assert_eq!(found(&project, &project, None, &Revision::staged()).unwrap_err().kind(), ErrorKind::Config);
+    project.commit("break the config");
+    project.write("spexcode.json", "{}");
+    assert_eq!(staged(&project), [""; 0]);
+}
