@@ -222,7 +222,7 @@ impl State {
             let remedy = if store.commit_named(cx, &remote)?.is_some() {
                 format!("did you mean {}?", quoted(&remote))
             } else if kept.current().is_shallow() {
-                format!("this clone is shallow, so it may not have been fetched: {}", check::DEEPEN)
+                format!("this clone is shallow, so fetch that branch if it lacks it, and {}", check::DEEPEN)
             } else {
                 "give a branch, a tag or a commit's id, and fetch it if it is somebody else's".into()
             };
