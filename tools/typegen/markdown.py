@@ -17,8 +17,8 @@ SECTIONS = {
 PRELUDE = f"""<!-- {NOTICE} -->
 # Fields
 
-This page lists the JSON that boardcache gives. [Concepts](concepts.md) explains the terms. A field with `?` may be left out.
-`boardcache schema` prints the same as a JSON Schema, with the types of the other calls too.
+This page lists the JSON that boardcache gives. [Concepts](concepts.md) explains the terms. A field with `?` may be
+left out. `boardcache schema` prints the same as a JSON Schema, with the types of the other calls too.
 """
 
 

@@ -1,3 +1,4 @@
 mod explore;
+mod panics;
 mod rules;
 mod world;

@@ -70,18 +70,29 @@ fn another_repository_in_the_same_folder_is_served() {
 }
 
 #[test]
-fn a_loose_ref_that_vanishes_is_looked_up_in_the_newest_packed_refs() {
+fn a_ref_that_is_packed_between_the_check_and_its_reading_keeps_its_commit() {
     let project = shop();
     project.git("pack-refs --all");
-    // A write through this name raises no event, like one whose event has not been read yet.
-    fs::hard_link(project.path(".git/packed-refs"), project.sandbox.prepared("aside/packed-refs")).unwrap();
-    let cache = watched(&project);
-    project.node("app", "title: Second");
-    let head = project.commit("second version");
-    assert_eq!(now(&cache).node("app")["version"], 2);
-    project.sandbox.write("aside/packed-refs", format!("{head} refs/heads/main\n"));
-    project.remove(".git/refs/heads/main");
-    assert_eq!(now(&cache).node("app")["version"], 2);
+    let edit = |title: &str| {
+        project.node("app", &format!("title: {title}"));
+        project.commit(title)
+    };
+    edit("second");
+    let cache = warm(&project, options(&project));
+    let head = edit("third");
+    // Git's config is read after the check and before any ref. This one takes long enough for git to come between.
+    project.append(".git/config", &format!("[filler]\n{}", "key = value\n".repeat(400_000)));
+    let checked = cache.stats().check_us;
+    cache.invalidate(Scope::Full).unwrap();
+    std::thread::scope(|scope| {
+        let read = scope.spawn(|| now(&cache));
+        eventually("the check has run", || cache.stats().check_us > checked);
+        std::thread::sleep(Duration::from_millis(40));
+        project.write(".git/packed-refs.lock", format!("{head} refs/heads/main\n"));
+        fs::rename(project.path(".git/packed-refs.lock"), project.path(".git/packed-refs")).unwrap();
+        project.remove(".git/refs/heads/main");
+        assert_eq!(read.join().unwrap().node("app")["version"], 3);
+    });
 }
 
 #[test]

@@ -46,6 +46,20 @@ fn a_stuck_log_sink_delays_no_read() {
 }
 
 #[test]
+fn closing_does_not_wait_for_good_for_a_sink_that_the_index_has_called() {
+    let (project, (sink, calls, release)) = (shop(), stuck());
+    // No index can be written below a file.
+    project.sandbox.write("file", "");
+    let indexed = options(&project).index(true).index_path(project.sandbox.path("file/index"));
+    let cache =
+        warm(&project, indexed.log(move |record| (record.kind == LogKind::Index).then(&sink).unwrap_or_default()));
+    calls.recv_timeout(PATIENCE).unwrap();
+    let closing = std::thread::spawn(move || cache.close());
+    eventually("the host's close returns", || closing.is_finished());
+    drop(release);
+}
+
+#[test]
 fn a_sink_that_closes_the_cache_while_the_host_does_hangs_neither() {
     let (project, own) = (shop(), std::sync::Arc::new(std::sync::OnceLock::<Cache>::new()));
     let ((report, calls), cache) = (mpsc::channel(), own.clone());
