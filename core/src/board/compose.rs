@@ -34,9 +34,9 @@ impl Composer {
     pub fn compose(&self, run: &Run, parts: Parts, previous: Option<&Board>) -> Result<Board> {
         let composed = self.0.evaluate(run, |cx| {
             let Parts { structure, session_list, .. } = &parts;
-            let mut ops: Map<&str, Shared<[Op]>> = Map::default();
+            let mut ops: Map<Arc<str>, Shared<[Op]>> = Map::default();
             for (root, found) in session_list.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
-                ops.insert(root, overlays::named(cx, &structure.layout, found)?);
+                ops.insert(root.clone(), overlays::named(cx, &structure.layout, found)?);
             }
             let by_author = session_list.authors.iter().map(|author| ops.get(&*author.path).cloned()).collect();
             let overlays = overlays::lay(
@@ -53,12 +53,12 @@ impl Composer {
             })?;
             let (nodes, sessions) =
                 (node_units(cx, structure, &overlays, &issue_index)?, session_units(cx, &parts, &ops)?);
-            Ok((Units::new(run, nodes, sessions, meta), overlays, issue_index))
+            Ok((Units::new(run, nodes, sessions, meta), overlays, ops, issue_index))
         })?;
-        let (units, overlays, issue_index) = composed.value;
+        let (units, overlays, ops, issue_index) = composed.value;
         let unchanged = previous.map(Board::units).filter(|old| old.etag == units.etag);
         let units = unchanged.cloned().unwrap_or_else(|| Arc::new(units));
-        Ok(Board::new(Snapshot::new(run, units, parts, overlays, issue_index)))
+        Ok(Board::new(Snapshot::new(run, units, parts, overlays, ops, issue_index)))
     }
 }
 
@@ -134,7 +134,7 @@ fn node_units(
     Ok(List { chunks, order })
 }
 
-fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[Op]>>) -> Result<List> {
+fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<Arc<str>, Shared<[Op]>>) -> Result<List> {
     let sessions = &parts.session_list.sessions;
     let rows = sessions.iter().zip(&parts.summaries).map(|(session, summary)| {
         (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary.clone())

@@ -2,11 +2,14 @@
 
 mod cancellable_lock;
 pub mod compose;
+mod eval_timeline;
 mod frame;
 mod nodes;
 mod overlays;
+mod project_layout;
 mod review;
 mod snapshot;
+mod specs;
 pub mod structure;
 mod units;
 mod writer;

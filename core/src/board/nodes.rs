@@ -44,9 +44,14 @@ pub fn node(
     additions: &Additions,
 ) -> Result<Shared<Unit>> {
     cx.memo((fields.clone(), counts, additions.clone()), |cx, (fields, counts, additions)| {
+        Ok(Unit::new(cx.run, fields.place.id.clone(), &spec_node(fields, *counts, additions)))
+    })
+}
+
+pub fn spec_node(fields: &Fields, counts: Option<ScenarioCounts>, additions: &Additions) -> SpecNode {
         let (place, declared) = (&fields.place, &fields.declared);
         let latest = fields.versions.as_ref().map(|versions| &versions.summary);
-        let node = SpecNode {
+        SpecNode {
             id: place.id.to_string(),
             parent: place.parent.as_deref().map(String::from),
             path: place.path(),
@@ -70,10 +75,8 @@ pub fn node(
             drift_files: fields.drift_files.clone(),
             related_drift_files: fields.related_drift_files.clone(),
             overlays: additions.overlays(),
-            review_summary: additions.review_summary(*counts),
-        };
-        Ok(Unit::new(cx.run, place.id.clone(), &node))
-    })
+            review_summary: additions.review_summary(counts),
+        }
 }
 
 pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions) -> Result<Shared<Unit>> {

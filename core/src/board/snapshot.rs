@@ -8,9 +8,9 @@ use super::overlays::Overlays;
 use super::units::Units;
 use crate::anchors;
 use crate::base::run::Cancel;
-use crate::base::{Diagnostic, Result, Run, Set, Shared, json};
+use crate::base::{Diagnostic, Map, Result, Run, Set, Shared, json};
 use crate::issues::issue_index::IssueIndex;
-use crate::types::BoardData;
+use crate::types::{BoardData, Op};
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
 /// closed.
@@ -25,6 +25,8 @@ pub struct Snapshot {
     units: Arc<Units>,
     pub(super) parts: Parts,
     pub(super) overlays: Shared<Overlays>,
+    /// By the session's path.
+    pub(super) ops: Map<Arc<str>, Shared<[Op]>>,
     pub(super) issue_index: Shared<IssueIndex>,
     diagnostics: OnceLock<Vec<Diagnostic>>,
     /// Its `cancel` is that of the refresh, and is replaced for deferred work.
@@ -39,6 +41,7 @@ impl Snapshot {
         units: Arc<Units>,
         parts: Parts,
         overlays: Shared<Overlays>,
+        ops: Map<Arc<str>, Shared<[Op]>>,
         issue_index: Shared<IssueIndex>,
     ) -> Self {
         let run = run.clone();
@@ -46,6 +49,7 @@ impl Snapshot {
             units,
             parts,
             overlays,
+            ops,
             issue_index,
             diagnostics: OnceLock::new(),
             run,

@@ -1,6 +1,7 @@
 //! All of the board that does not come from session records or from the host.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -9,7 +10,7 @@ use crate::base::{Diagnostic, Result, Run, Shared};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::counts::{self, Counts};
 use crate::evals::evidence::{self, Evidence};
-use crate::history::History;
+use crate::history::{CommitId, History};
 use crate::inputs::Entry;
 use crate::issues::local;
 use crate::issues::thread::Thread;
@@ -49,6 +50,9 @@ impl PartialEq for Group {
 #[derive(PartialEq)]
 pub struct Structure {
     pub history: Shared<History>,
+    pub head: Option<CommitId>,
+    pub main_checkout: PathBuf,
+    pub main_branch: String,
     pub settings: Arc<Settings>,
     pub identity: Shared<Identity>,
     pub layout: Shared<Layout>,
@@ -76,6 +80,9 @@ impl Structure {
             Ok(Self {
                 strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
                 history: view.history.clone(),
+                head: view.head(),
+                main_checkout: folders.main_checkout().path().into(),
+                main_branch: crate::worktrees::main_branch(cx, view, &settings.main_branch)?,
                 settings,
                 identity: Shared(settings::identity(cx, &folders.root)?),
                 threads: Shared(local::threads(cx, issues)?),

@@ -14,7 +14,7 @@ use crate::base::diagnostic::quoted;
 use crate::base::json::{self, Object, Opaque, Value};
 use crate::base::{Error, Map, Result, Run, Set, limits};
 use crate::history::History;
-use crate::types::{EvidenceFile, EvidenceState, Reading, Remark, RemarkState, Reply, SignOff, StaleAxis, Verbatim};
+use crate::types::{EvidenceFile, EvidenceState, Issue, Reading, Remark, RemarkState, Reply, SignOff, StaleAxis, Verbatim};
 
 const DRIFT_ENTRY_BYTES: usize = r#"{"file":"","behind":1},"#.len();
 
@@ -233,28 +233,32 @@ fn attach_remarks(evals: &Evals, rows: &mut [Reading]) {
     }
     let mut placed = Vec::new();
     for (scenario, thread) in evals.threads.iter() {
-        for Reply { by, at, body, remark } in &thread.replies {
-            let Some(RemarkState { rid, target_code_sha, resolved, resolved_at, resolved_by }) = remark else {
-                continue;
-            };
-            let exact = newest.get(&(scenario.as_str(), Some(target_code_sha.as_str())));
-            let Some(&index) = exact.or(newest.get(&(scenario.as_str(), None))) else { continue };
-            let remark = Remark {
-                rid: rid.clone(),
-                r#ref: format!("{}#{rid}", thread.id),
-                by: by.clone(),
-                at: at.clone(),
-                body: body.clone(),
-                target_code_sha: target_code_sha.clone(),
-                resolved: *resolved,
-                resolved_at: resolved_at.clone().unwrap_or_default(),
-                resolved_by: resolved_by.clone().unwrap_or_default(),
-                dangling: exact.is_none(),
-            };
-            placed.push((index, remark));
+        for remark in dangling_remarks(thread) {
+            let exact = newest.get(&(scenario.as_str(), Some(remark.target_code_sha.as_str()))).copied();
+            let Some(index) = exact.or(newest.get(&(scenario.as_str(), None)).copied()) else { continue };
+            placed.push((index, Remark { dangling: exact.is_none(), ..remark }));
         }
     }
     for (index, remark) in placed {
         rows[index].remarks.push(remark);
     }
+}
+
+/// The thread's remarks, before any has found its reading.
+pub fn dangling_remarks(thread: &Issue) -> impl Iterator<Item = Remark> {
+    thread.replies.iter().filter_map(|Reply { by, at, body, remark }| {
+        let RemarkState { rid, target_code_sha, resolved, resolved_at, resolved_by } = remark.as_ref()?;
+        Some(Remark {
+            rid: rid.clone(),
+            r#ref: format!("{}#{rid}", thread.id),
+            by: by.clone(),
+            at: at.clone(),
+            body: body.clone(),
+            target_code_sha: target_code_sha.clone(),
+            resolved: *resolved,
+            resolved_at: resolved_at.clone().unwrap_or_default(),
+            resolved_by: resolved_by.clone().unwrap_or_default(),
+            dangling: true,
+        })
+    })
 }

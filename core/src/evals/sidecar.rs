@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::base::diagnostic::Flaws;
-use crate::base::json::{self, Object, Value};
+use crate::base::json::{self, Object, Opaque, Value};
 use crate::base::{DiagnosticCode, Map, Set, limits, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,8 @@ pub struct Sidecar {
     pub code_shas: Vec<Box<str>>,
     /// Every distinct `by`.
     pub authors: Vec<Box<str>>,
+    /// Whole, newest first.
+    pub retractions: Vec<Opaque>,
     /// Whether some reading has no `scenarioHash`.
     pub lacks_hashes: bool,
 }
@@ -70,7 +72,8 @@ pub struct Sidecar {
 impl Sidecar {
     pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
         let text: Box<str> = json::mend_surrogates(text).into();
-        let readings = read(&text, flaws);
+        let (readings, retractions) = read(&text, flaws);
+        let retractions = retractions.iter().rev().map(Object::to_opaque).collect();
         let (mut places, mut newest, mut reading_counts) = (Map::default(), Vec::new(), Vec::new());
         for reading in &readings {
             let place = *places.entry(&*reading.scenario).or_insert_with(|| {
@@ -85,16 +88,18 @@ impl Sidecar {
         let lacks_hashes = readings.iter().any(|reading| reading.line.unless_null("scenarioHash").is_none());
         let authors = text::distinct(readings.iter().filter_map(|reading| reading.line.text("by")));
         let authors = authors.into_iter().map(Box::from).collect();
-        Self { text, newest, reading_counts, code_shas, authors, lacks_hashes }
+        Self { text, newest, reading_counts, code_shas, authors, retractions, lacks_hashes }
     }
 
     /// Newest first, without those that are retracted.
     pub fn readings(&self) -> Vec<ReadingLine<'_>> {
-        read(&self.text, &mut Flaws::default())
+        read(&self.text, &mut Flaws::default()).0
     }
 }
 
-fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<ReadingLine<'a>> {
+/// The readings, and the retractions in the file's order.
+fn read<'a>(text: &'a str, flaws: &mut Flaws) -> (Vec<ReadingLine<'a>>, Vec<Object<'a>>) {
+    let mut retractions = Vec::new();
     let (mut readings, mut retracted, mut sign_offs) = (Vec::new(), Set::default(), Map::default());
     for (number, line) in text::split_at(text, b'\n').map(text::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
         // A lost final newline leaves several records on one line.
@@ -122,7 +127,10 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<ReadingLine<'a>> {
                 line.text("okTs").filter(|_| is_sign_off),
                 line.text("codeSha"),
             ) {
-                (Some(scenario), Some(time), ..) => drop(retracted.insert((scenario, time))),
+                (Some(scenario), Some(time), ..) => {
+retracted.insert((scenario, time));
+retractions.push(line);
+}
                 (Some(scenario), _, Some(time), _) => {
                     sign_offs.insert((scenario, time), [line.get("by"), line.get("ts")]);
                 }
@@ -144,5 +152,5 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> Vec<ReadingLine<'a>> {
         !retracted.contains(&key)
     });
     readings.reverse();
-    readings
+    (readings, retractions)
 }

@@ -17,9 +17,11 @@ mod facts;
 pub mod file_versions;
 mod grafts;
 mod graph;
+pub mod line_counts;
 mod load;
 pub mod moves;
 mod order;
+pub mod pathspec;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -114,6 +116,12 @@ impl SharedHistory {
     /// The commit that `git merge-base` prints.
     pub fn merge_base(&self, a: CommitId, b: CommitId) -> Option<CommitId> {
         order::merge_base(&self.graph.read(), a, b)
+    }
+
+    /// Sorts items by their commits, which `head` has to reach.
+    pub fn sort_in_board_order<T>(&self, head: CommitId, items: &mut [T], commit_of: impl Fn(&T) -> CommitId) {
+        let (order, graph) = (order::Order::under(head), self.graph.read());
+        items.sort_by_key(|item| order.position(&graph, commit_of(item)));
     }
 
     /// Whether it has one parent and changes no file. It has to be on the history of some timeline.

@@ -169,6 +169,11 @@ impl Timeline {
         absent.inspect(|id| self.signals.listen(cx, Topic::arrival(id))).collect()
     }
 
+    /// No memo may call this, since nothing would tell it of a move.
+    pub fn head(&self) -> Option<CommitId> {
+        self.position.read().head
+    }
+
     /// Whether it has been advanced to a commit.
     pub fn has_head(&self) -> bool {
         self.position.read().head.is_some()

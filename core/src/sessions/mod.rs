@@ -6,3 +6,4 @@ pub mod record;
 mod row;
 pub mod session_list;
 mod state;
+pub mod worktree_list;

@@ -35,6 +35,8 @@ pub struct Record {
     pub launcher: Option<String>,
     pub harness: String,
     pub lifecycle: Lifecycle,
+    /// Exactly as written.
+    pub status: Option<Opaque>,
     pub proposal: Option<Proposal>,
     pub merges: Number,
     pub created: Number,
@@ -176,6 +178,7 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
         } else {
             fields.get("status").and_then(lifecycle).unwrap_or_default()
         },
+        status: fields.get("status").map(Value::to_opaque),
         proposal: fields.get("proposal").and_then(proposal),
         merges: number("merges"),
         created: number("createdAt"),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::host::{CheckedRow, HostInputs};
 use super::record::{self, Naming, Parsed};
+use super::worktree_list::{self, Recorded};
 use super::{artifacts, row, state};
 use crate::base::json::{Number, Value};
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits, text};
@@ -89,6 +90,7 @@ pub struct SessionList {
     pub roots: Shared<[Arc<str>]>,
     /// All of them, in store order.
     pub records: Vec<Arc<Parsed>>,
+    pub worktrees: Vec<Recorded>,
 }
 
 /// `base` is where a relative path starts from.
@@ -143,12 +145,14 @@ pub fn of(cx: &mut Cx, store: &Entry, base: &Entry, host: &HostInputs) -> Result
             let mut roots: Vec<_> = authors.iter().map(|author| author.path.clone()).collect();
             roots.sort();
             roots.dedup();
+            let worktrees = worktree_list::of(cx, base, &records)?;
             let records = records.iter().map(|(_, parsed)| parsed.clone()).collect();
             Ok(Arc::new(SessionList {
                 authors: cx.intern(authors)?,
                 roots: cx.intern(roots.into())?,
                 sessions,
                 records,
+                worktrees,
             }))
         },
     )?;

@@ -7,7 +7,7 @@ use crate::base::{Result, Run, Shared};
 use crate::git::RepoPath;
 use crate::git::commit::Commit;
 use crate::git::objects::ObjectKind;
-use crate::history::touches::{self, Purpose};
+use crate::history::touches::{self, Purpose, Touch};
 use crate::history::{Ancestors, CommitId, FactKey, History, Timeline};
 use crate::memo::Cx;
 
@@ -22,20 +22,29 @@ pub struct Versions {
     pub count: usize,
     pub latest: CommitId,
     pub summary: CommitSummary,
+    /// One for each version, in ascending order of commit.
+    pub touches: Box<[Touch]>,
 }
 
 pub fn versions(cx: &mut Cx, timeline: &Shared<Timeline>, path: &RepoPath) -> Result<Option<Arc<Versions>>> {
     cx.memo((timeline.clone(), Box::<RepoPath>::from(path)), |cx, (timeline, path)| {
         let history = &timeline.history;
         let in_head = timeline.file_in_head(cx, path)?.is_some();
-        let touches = touches::credited(cx, timeline, path, VERSIONS)?;
-        let commits = touches::commits_of(history, cx.run, touches.iter().filter(|touch| in_head || touch.is_merge()))?;
+        let mut touches: Vec<Touch> = Vec::new();
+        for touch in touches::credited(cx, timeline, path, VERSIONS)? {
+            let is_new = touches.last().is_none_or(|last| last.commit != touch.commit);
+            if is_new && (in_head || touch.is_merge()) && touch.counts(history, cx.run)? {
+                touches.push(touch);
+            }
+        }
+        let commits: Vec<_> = touches.iter().map(|touch| touch.commit).collect();
         let Some(latest) = timeline.newest(cx, &commits) else { return Ok(None) };
-        Ok(Some(Arc::new(Versions { count: commits.len(), latest, summary: summary(cx.run, history, latest)? })))
+        let summary = summary(cx.run, history, latest)?;
+        Ok(Some(Arc::new(Versions { count: commits.len(), latest, summary, touches: touches.into() })))
     })
 }
 
-fn summary(run: &Run, history: &History, commit: CommitId) -> Result<CommitSummary> {
+pub fn summary(run: &Run, history: &History, commit: CommitId) -> Result<CommitSummary> {
     let id = history.oid(commit);
     history.fact(run, FactKey::of(&("words", id)), |_| {
         let data = history.objects.require(run, &id, ObjectKind::Commit)?;

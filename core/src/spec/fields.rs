@@ -27,6 +27,8 @@ pub struct Declared {
     pub code: Arc<[Relation]>,
     pub related: Vec<Relation>,
     pub problems: Vec<String>,
+    /// Not trimmed.
+    pub body: Box<str>,
 }
 
 impl Declared {
@@ -65,6 +67,7 @@ impl Declared {
             code: code.into(),
             related,
             problems: [code_problems, related_problems].concat(),
+            body: super::body::of(text),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The spec tree: which nodes exist, what their files declare, and what history says of each.
 
+pub mod body;
 pub mod drift;
 pub mod fields;
 pub mod front_matter;
@@ -8,4 +9,5 @@ pub mod layout;
 pub mod messages;
 pub mod relations;
 pub mod settings;
+pub mod versions;
 pub mod view;

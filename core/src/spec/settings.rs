@@ -14,6 +14,8 @@ const LOCAL: &str = "spexcode.local.json";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
+    /// Empty unless it is set.
+    pub main: String,
     pub main_branch: Option<String>,
     /// `None` matches no branch.
     pub branch_prefix: Option<String>,
@@ -76,6 +78,7 @@ pub fn settings(cx: &mut Cx, main_checkout: &Entry) -> Result<Arc<Settings>> {
             value.text().map(|branch| text::trim(&branch).to_string()).ok_or_else(not_text)
         });
         Ok(Arc::new(Settings {
+            main: find("main").and_then(|(_, value)| value.text()).unwrap_or_default().into(),
             main_branch: main_branch.transpose()?.filter(|branch| !branch.is_empty()),
             branch_prefix: find("branchPrefix")
                 .map_or(Some("node/".into()), |(_, value)| value.text().map(String::from)),

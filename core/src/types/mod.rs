@@ -28,6 +28,7 @@
 
 mod board;
 mod call;
+mod details;
 mod frame;
 mod host;
 mod index;
@@ -44,6 +45,7 @@ mod words;
 
 pub use board::*;
 pub use call::*;
+pub use details::*;
 pub use frame::*;
 pub use host::*;
 pub use index::*;

@@ -37,6 +37,12 @@ fn given() -> Map<String, Value> {
     generator.subschema_for::<LogRecord>();
     generator.subschema_for::<ProviderRequest>();
     generator.subschema_for::<SessionEvalsData>();
+    generator.subschema_for::<EvalTimeline>();
+    generator.subschema_for::<ProjectLayout>();
+    generator.subschema_for::<Spec>();
+    generator.subschema_for::<SpecContent>();
+    generator.subschema_for::<SpecText>();
+    generator.subschema_for::<SpecVersion>();
     generator.subschema_for::<Stats>();
     generator.subschema_for::<SummaryRequest>();
     let mut definitions = generator.take_definitions(true);

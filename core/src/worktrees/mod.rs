@@ -37,6 +37,19 @@ pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result
     })
 }
 
+/// The name that [`main_tip`] goes by.
+pub fn main_branch(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<String> {
+    cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
+        let mut is_master = || {
+            Ok(configured.is_none()
+                && store.commit_named(cx, "main")?.is_none()
+                && refs::find(cx, &store.repository, "refs/heads/master")?.is_some())
+        };
+        let is_master = is_master().or_else(|error: crate::Error| error.unless_damage(false))?;
+        Ok(configured.as_deref().unwrap_or(if is_master { "master" } else { "main" }).to_string())
+    })
+}
+
 /// Derives something from the worktree at `path`. A worktree that is damaged costs only that, and gives a diagnostic.
 fn examine<T: Default>(
     cx: &mut Cx,

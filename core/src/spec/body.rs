@@ -1,0 +1,41 @@
+//! The text of a `spec.md` below its header.
+
+use crate::base::text::{self, is_blank, is_space, trim};
+use crate::types::{SpecContent, SpecParts};
+
+/// What follows the `---` that closes the header, or the whole text if it has none. Its lines end in LF.
+pub fn of(text: &str) -> Box<str> {
+    let body = after_header(text).unwrap_or(text);
+    if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() }
+}
+
+fn after_header(text: &str) -> Option<&str> {
+    let blank_start: usize = text.split_inclusive('\n').take_while(|line| is_blank(line)).map(str::len).sum();
+    let opened = text[blank_start..].strip_prefix("---")?;
+    let (_, body) = opened.split_once("\n---")?;
+    text::lines(opened).next().is_some_and(is_blank).then_some(body)
+}
+
+pub fn content(body: &str) -> SpecContent {
+    SpecContent { body: trim(body).into(), parts: parts(body) }
+}
+
+/// The place of the part that this line is the heading of.
+fn opened_part(line: &str) -> Option<usize> {
+    let title = trim(line.strip_prefix("##").filter(|rest| rest.starts_with(is_space))?);
+    ["raw source", "expanded spec"].iter().position(|name| name.eq_ignore_ascii_case(title))
+}
+
+fn parts(body: &str) -> Option<SpecParts> {
+    let (mut lines, mut current, mut is_fenced) = ([Vec::new(), Vec::new()], None, false);
+    for line in text::lines(body) {
+        is_fenced ^= text::trim_start(line).starts_with("```");
+        if let Some(part) = opened_part(line).filter(|_| !is_fenced) {
+            current = Some(part);
+        } else if let Some(part) = current {
+            lines[part].push(line);
+        }
+    }
+    let [raw_source, expanded_spec] = lines.map(|lines| trim(&lines.join("\n")).into());
+    current.map(|_| SpecParts { raw_source, expanded_spec })
+}
