@@ -467,8 +467,9 @@ boardcache_status boardcache_board_all_diagnostics(const struct boardcache_board
 struct boardcache_board *boardcache_board_clone(const struct boardcache_board *board);
 
 /**
- * Like `boardcache_board_clone`, but the new handle's review rows and `boardcache_board_all_diagnostics` give
- * `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either argument is.
+ * Like `boardcache_board_clone`, but the new handle's review rows, eval timelines, spec versions and
+ * `boardcache_board_all_diagnostics` give `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either
+ * argument is.
  */
 struct boardcache_board *boardcache_board_with_cancel(const struct boardcache_board *board,
                                                       const struct boardcache_cancel *cancel);
@@ -566,6 +567,85 @@ void boardcache_cancel_trigger(const struct boardcache_cancel *cancel);
  * Frees it, without triggering it.
  */
 void boardcache_cancel_free(struct boardcache_cancel *cancel);
+
+/**
+ * All that is recorded about one node's scenarios: `{node, hasEvalFile, scenarios, readings, retractions, dangling}`.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_eval_timeline(const struct boardcache_board *board,
+                                                 const char *id,
+                                                 struct boardcache_text **out,
+                                                 struct boardcache_error **error);
+
+/**
+ * The commits that changed one node's `spec.md`, newest first, as a JSON list of
+ * `{hash, date, reason, session, additions, deletions, files}`. It is empty for an unknown id.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_spec_versions(const struct boardcache_board *board,
+                                                 const char *id,
+                                                 struct boardcache_text **out,
+                                                 struct boardcache_error **error);
+
+/**
+ * The text of one node's `spec.md`, `{body, parts}`, or NULL if only a ghost or no node has this id.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_spec_content(const struct boardcache_board *board,
+                                                const char *id,
+                                                struct boardcache_text **out,
+                                                struct boardcache_error **error);
+
+/**
+ * Every node but the ghosts, with its `body` and `parts` and with no overlays, as a JSON list.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_specs(const struct boardcache_board *board,
+                                         struct boardcache_text **out,
+                                         struct boardcache_error **error);
+
+/**
+ * What a search needs of every node but the ghosts, as a JSON list of `{id, title, path, desc, body}`.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_spec_texts(const struct boardcache_board *board,
+                                              struct boardcache_text **out,
+                                              struct boardcache_error **error);
+
+/**
+ * Where the main checkout and the sessions' worktrees are: `{main, convention, worktrees}`.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_layout(const struct boardcache_board *board,
+                                          struct boardcache_text **out,
+                                          struct boardcache_error **error);
+
+/**
+ * The scenarios that one session's work affects, `{summary, model, evalRevision, impactRevision, diagnostics}`, or NULL
+ * if there is no such session. It makes a fresh read, and then does what is left to do on the calling thread. `cancel`
+ * may be NULL, and ends only that second step. It gives `BOARDCACHE_REPOSITORY` if the session's record is unusable,
+ * its worktree is gone, or that shares no commit with the main branch.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_session_evals(const struct boardcache_cache *cache,
+                                           const char *id,
+                                           const struct boardcache_cancel *cancel,
+                                           struct boardcache_text **out,
+                                           struct boardcache_error **error);
 
 /**
  * The status's name without the prefix, such as "TIMEOUT", or else "UNKNOWN". The string is static.

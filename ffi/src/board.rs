@@ -23,7 +23,7 @@ impl From<Answer> for boardcache_board {
     }
 }
 
-fn snapshot(board: Option<&boardcache_board>) -> Result<&Board> {
+pub(crate) fn snapshot(board: Option<&boardcache_board>) -> Result<&Board> {
     Ok(&required("board", board)?.answer.board)
 }
 
@@ -179,8 +179,9 @@ pub extern "C" fn boardcache_board_clone(board: Option<&boardcache_board>) -> *m
     with(board, |board| hand_over(board.clone()))
 }
 
-/// Like `boardcache_board_clone`, but the new handle's review rows and `boardcache_board_all_diagnostics` give
-/// `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either argument is.
+/// Like `boardcache_board_clone`, but the new handle's review rows, eval timelines, spec versions and
+/// `boardcache_board_all_diagnostics` give `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either
+/// argument is.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_with_cancel(
     board: Option<&boardcache_board>,

@@ -9,6 +9,7 @@ pub mod board;
 mod boundary;
 pub mod cache;
 pub mod cancel;
+pub mod details;
 pub mod error;
 pub mod frame;
 pub mod options;

@@ -138,7 +138,33 @@ static void a_triggered_cancel_ends_the_work_of_its_own_handle_alone(void) {
     boardcache_free(cache);
 }
 
+static void a_board_gives_texts_versions_a_timeline_and_the_layout(void) {
+    boardcache_cache *cache = open_flags(BOARDCACHE_NO_INDEX);
+    boardcache_board *board = board_of(cache, BOARDCACHE_FRESH);
+    boardcache_text *text;
+    OK(boardcache_board_eval_timeline(board, "cart", &text, NULL));
+    CHECK(took(text, "\"hasEvalFile\":true"));
+    OK(boardcache_board_spec_versions(board, "cart", &text, NULL));
+    CHECK(took(text, "\"additions\":6,\"deletions\":0,\"files\":2"));
+    OK(boardcache_board_spec_content(board, "cart", &text, NULL));
+    CHECK(took(text, "\"parts\":null"));
+    OK(boardcache_board_specs(board, &text, NULL));
+    CHECK(took(text, "\"driftFiles\""));
+    OK(boardcache_board_spec_texts(board, &text, NULL));
+    CHECK(took(text, "\"title\":\"Cart\""));
+    OK(boardcache_board_layout(board, &text, NULL));
+    CHECK(took(text, "\"mainBranch\":\"main\""));
+    OK(boardcache_board_spec_content(board, "nothing", &text, NULL));
+    CHECK(!text);
+    OK(boardcache_session_evals(cache, "nobody", NULL, &text, NULL));
+    CHECK(!text);
+    REFUSED(boardcache_session_evals(cache, NULL, NULL, &text, &error), "id");
+    boardcache_board_free(board);
+    boardcache_free(cache);
+}
+
 int main(void) {
+    RUN(a_board_gives_texts_versions_a_timeline_and_the_layout);
     RUN(a_triggered_cancel_ends_the_work_of_its_own_handle_alone);
     RUN(a_quiet_read_lends_the_same_bytes);
     RUN(each_consistency_keeps_its_promise);

@@ -6,6 +6,7 @@ import type * as native from './native.js'
 import type { Parser } from './parser.js'
 import { cancellableCall, port } from './port.js'
 import type { BoardData, Diagnostic, Frozen, NodeReview, Review } from './types/generated.js'
+import type { EvalTimeline, ProjectLayout, Spec, SpecContent, SpecText, SpecVersion } from './types/generated.js'
 import type { Abortable } from './types/host.js'
 
 /** The forms of a board that have been asked for. Snapshots with one tag share them. */
@@ -21,6 +22,10 @@ interface Snapshot {
   content: Content
   diagnostics?: Frozen<Diagnostic[]>
   review?: Review
+}
+
+function parsed<T>(json: Buffer): T {
+  return JSON.parse(json.toString())
 }
 
 /** One immutable board, and how current it was when it was read. It stays valid after its cache is closed. */
@@ -120,6 +125,44 @@ export class Board {
     return this.#defer((id) => this.handle.issuesJson(port, id), options)
   }
 
+  /** All that has been recorded about one node's scenarios. */
+  async evalTimeline(id: string, options?: Abortable): Promise<EvalTimeline> {
+    const node = text('the id', id)
+    return parsed(await this.#defer((callId) => this.handle.evalTimelineBytes(port, callId, node), options))
+  }
+
+  /** The commits that changed one node's `spec.md`, newest first. There are none for an unknown id. */
+  async specVersions(id: string, options?: Abortable): Promise<SpecVersion[]> {
+    const node = text('the id', id)
+    return parsed(await this.#defer((callId) => this.handle.specVersionsBytes(port, callId, node), options))
+  }
+
+  /** The text of one node's `spec.md`, or `null` if only a ghost or no node has this id. */
+  async specContent(id: string, options?: Abortable): Promise<SpecContent | null> {
+    const node = text('the id', id)
+    return parsed(await this.#copy((callId) => this.handle.specContentBytes(port, callId, node), options))
+  }
+
+  /** Every node but the ghosts, with its text and with no overlays. */
+  async specs(options?: Abortable): Promise<Spec[]> {
+    return parsed(await this.#copy((id) => this.handle.specsBytes(port, id), options))
+  }
+
+  /** What a search needs of `specs`. */
+  async specTexts(options?: Abortable): Promise<SpecText[]> {
+    return parsed(await this.specTextsBytes(options))
+  }
+
+  /** `specTexts` as JSON in UTF-8, ready to send. */
+  async specTextsBytes(options?: Abortable): Promise<Buffer> {
+    return this.#copy((id) => this.handle.specTextsBytes(port, id), options)
+  }
+
+  /** Where the main checkout and the sessions' worktrees are, and what each session has changed. */
+  async layout(options?: Abortable): Promise<ProjectLayout> {
+    return parsed(await this.#copy((id) => this.handle.layoutBytes(port, id), options))
+  }
+
   /** The frame that holds this whole board. */
   fullFrame(): FullFrame {
     return wrapFrame(translated(() => this.handle.fullFrame())) as FullFrame
@@ -139,5 +182,11 @@ export class Board {
   #defer<T>(start: (id: number) => native.Work, options: Abortable | undefined): Promise<T> {
     const signal = signalOf(options)
     return this.#parser.queue.run(() => cancellableCall<T>(start, signal), signal)
+  }
+
+  /** For what the snapshot holds already, which need not wait behind work on history. */
+  #copy(start: (id: number) => native.Work, options: Abortable | undefined): Promise<Buffer> {
+    const signal = signalOf(options)
+    return this.#parser.copies.run(() => cancellableCall<Buffer>(start, signal), signal)
   }
 }

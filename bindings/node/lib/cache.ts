@@ -6,9 +6,9 @@ import { parseCamelCase } from './json.js'
 import * as lifetime from './lifetime.js'
 import * as native from './native.js'
 import { Parser } from './parser.js'
-import { call, newId, port, replyTo } from './port.js'
+import { call, cancellableCall, newId, port, replyTo } from './port.js'
 import { Subscription } from './subscription.js'
-import type { Consistency, HostInputs, IndexAction, IndexStatus, Scope, Stats } from './types/generated.js'
+import type { Consistency, HostInputs, IndexAction, IndexStatus, Scope, SessionEvals, Stats } from './types/generated.js'
 import type { Abortable, CacheOptions, ReadOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
@@ -20,6 +20,7 @@ export class Cache {
   readonly #callbacks: Callbacks
   readonly #parser = new Parser()
   readonly #maintenance = new Queue()
+  readonly #evaluations = new Queue()
   /** The last answer. */
   #held?: Board
   #closing?: Promise<void>
@@ -54,6 +55,28 @@ export class Cache {
       throw invalid('the provider cannot wait for a board, since the board waits for the provider; use a stale-ok read')
     }
     return this.#hold(await abortable(replyTo<native.Answer>(id), signal, () => outcome.cancel()))
+  }
+
+  /** @internal The board that a fresh read would give at once, if there is one. */
+  get current(): Board | undefined {
+    const held = this.#held?.fresh ? this.#held : undefined
+    const outcome = translated(() => this.#core.read(newId(), held?.handle))
+    if (outcome === undefined) return held
+    if ('board' in outcome) return this.#hold(outcome)
+    outcome.cancel()
+    return undefined
+  }
+
+  /**
+   * The scenarios that one session's work affects, and their results, or `null` if there is no such session. It makes a
+   * fresh read. It fails with `REPOSITORY` if the session's record is unusable, its worktree is gone, or that shares no
+   * commit with the main branch.
+   */
+  async sessionEvals(id: string, options?: Abortable): Promise<SessionEvals | null> {
+    const [session, signal] = [text('the id', id), signalOf(options)]
+    await this.getBoard({ signal })
+    const evaluate = () => cancellableCall<string | null>((callId) => this.#core.sessionEvalsJson(callId, session), signal)
+    return JSON.parse((await this.#evaluations.run(evaluate, signal)) ?? 'null')
   }
 
   /** Says that something has changed. It only records that; the work waits for a reader or a subscriber. */

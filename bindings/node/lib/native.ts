@@ -38,6 +38,12 @@ export interface Board {
   allDiagnosticsJson(port: Port, id: number): Work
   issuesJson(port: Port, id: number): Work
   nodeReviewJson(port: Port, id: number, node: string): Work
+  evalTimelineBytes(port: Port, id: number, node: string): Work
+  specVersionsBytes(port: Port, id: number, node: string): Work
+  specContentBytes(port: Port, id: number, node: string): Work
+  specsBytes(port: Port, id: number): Work
+  specTextsBytes(port: Port, id: number): Work
+  layoutBytes(port: Port, id: number): Work
   reviewBytes(port: Port, id: number): Work
   review(port: Port, id: number, earlier?: Review): Work
 }
@@ -72,6 +78,7 @@ export interface Cache {
   invalidate(scope: string): void
   setHostInputs(json: string): void
   subscribe(id: number): Subscription
+  sessionEvalsJson(id: number, session: string): Work
   statsJson(): string
   indexJson(id: number, action: string): void
   close(id: number): void

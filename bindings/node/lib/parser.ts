@@ -15,6 +15,8 @@ const SLICE_MS = 2
 export class Parser {
   /** For all deferred work on this cache's boards. */
   readonly queue = new Queue()
+  /** For the calls that only write out what a board holds. */
+  readonly copies = new Queue()
   #board?: { snapshot: native.Board; data: BoardData }
   #review?: { pieces: native.Review; rows: Review }
   #isClosed = false

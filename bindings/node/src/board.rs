@@ -34,7 +34,7 @@ impl ObjectFinalize for Board {
 /// Work on a board that is under way.
 #[napi]
 pub struct Work {
-    cancel: Cancel,
+    pub(crate) cancel: Cancel,
 }
 
 #[napi]
@@ -46,7 +46,7 @@ impl Work {
 }
 
 impl Board {
-    fn defer<T: ToNapiValue + Send + 'static>(
+    pub(crate) fn defer<T: ToNapiValue + Send + 'static>(
         &self,
         port: &Port,
         id: f64,

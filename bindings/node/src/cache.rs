@@ -49,8 +49,8 @@ impl WaitingRead {
 
 #[napi]
 pub struct Cache {
-    core: ClosableCache,
-    port: Port,
+    pub(crate) core: ClosableCache,
+    pub(crate) port: Port,
 }
 
 impl Cache {

@@ -4,6 +4,7 @@
 
 mod board;
 mod cache;
+mod details;
 mod failure;
 mod frame;
 mod host;

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 
@@ -6,7 +7,7 @@ import { version } from 'boardcache'
 
 import { installStandIn } from './stand-in/install.mjs'
 import { openStream } from './support/events.mjs'
-import { finished, startServer } from './support/processes.mjs'
+import { finished, inRepository, startServer } from './support/processes.mjs'
 import { Project, newFolder, nodeOf, until, write } from './support/project.mjs'
 
 const swapped = (project, env) => ({ cwd: project.root, env: { ...process.env, NODE_OPTIONS: '--import boardcache/spexcode/register', ...env } })
@@ -27,18 +28,17 @@ async function startBackend(t, env) {
   return { project, paths, run, get, call, rows, subscribe, state: () => call('set', {}) }
 }
 
-const generations = (board) => board.sessions.map(({ evalSummary }) => evalSummary.generation)
-
-test("the graph route has the host's rows and projections, and the cache's own ETag", async (t) => {
+test("the graph route has the host's rows, and the cache's own ETag", async (t) => {
   const { run, paths } = await startBackend(t)
   const response = await fetch(`${run.url}/api/graph`)
-  assert.deepEqual((await response.json()).sessions[0], {
+  const [row] = (await response.json()).sessions
+  assert.deepEqual(row, {
     id: 's1',
     path: paths.s1,
     liveness: 'online',
     source: paths.s1,
     ops: [],
-    evalSummary: { epoch: 'host', generation: 0, phase: 'loading' },
+    evalSummary: { epoch: row.evalSummary.epoch, generation: 0, phase: 'loading' },
   })
   assert.equal(response.headers.get('access-control-allow-origin'), '*')
   assert.equal((await fetch(`${run.url}/api/graph`, { headers: { 'if-none-match': response.headers.get('etag') } })).status, 304)
@@ -66,38 +66,72 @@ test('forge data that arrives unannounced is picked up, and the fence ends for a
   assert.deepEqual([review.forgeRevision, review.issues.at(-1).concern], [2, 'Second'])
 })
 
-test('a change ages the projections that depend on it, and no others', async (t) => {
-  const { project, paths, call } = await startBackend(t)
-  assert.deepEqual(generations(await call('getBoard')), [0, 0])
+test('summaries and scoped pages agree, and the backend computes neither, even after a commit', async (t) => {
+  const { project, paths, call, state, subscribe } = await startBackend(t)
+  await subscribe()
   write(join(paths.s2, 'src/cart.js'), 'export function run() { return 2 }\n')
-  const [first, second] = generations(await call('getBoard'))
-  assert.ok(first === 0 && second > 0)
-  project.git('tag', 'unrelated')
-  assert.deepEqual(generations(await call('getBoard')), [0, second])
-  await call('notifyBoardChanged', 'full')
-  assert.deepEqual(generations(await call('getBoard')), [1, second + 1])
   project.git('commit', '-q', '--allow-empty', '-m', 'main moves')
-  assert.ok(generations(await call('getBoard'))[0] > 1)
+  const row = await until(async () => {
+    const summary = await call('sessionEvalProjection', 's2')
+    return summary?.phase === 'ready' && summary.value.total === 1 && summary
+  })
+  const { summary, evalRevision, nodes, impact } = await call('buildSessionEvals', 's2')
+  assert.deepEqual([summary, evalRevision.epoch, evalRevision.content], [row.value, row.epoch, row.revision])
+  assert.ok(evalRevision.generation >= row.generation)
+  assert.deepEqual([nodes[0].id, Object.keys(impact)], ['cart', ['base', 'head', 'revision', 'nodes']])
+  assert.equal(await call('buildSessionEvals', 'nobody'), null)
+  rmSync(paths.s1, { recursive: true })
+  assert.deepEqual(await call('buildSessionEvals', 's1'), { isUnavailable: true })
+  assert.deepEqual((await state()).originals, [])
 })
 
-test('liveness is polled and projections are warmed only while the stream has a client', async (t) => {
-  const { run, call, rows, state, subscribe } = await startBackend(t)
+test("a node's pages, the spec lists and the layout come from the cache, from the first click on", async (t) => {
+  const { project, run, get, call, state } = await startBackend(t)
+  assert.equal((await call('evalTimeline', 'cart')).readings.length, 1)
+  assert.equal((await call('specHistory', 'cart'))[0].reason, 'change')
+  assert.equal((await call('resolveLayout')).worktrees.length, 3)
+  project.write('.spec/app/café au lait/spec.md', 'Hot.')
+  const spec = (await call('loadSpecs')).find(({ id }) => id === 'café au lait')
+  assert.deepEqual([spec.body, 'overlays' in spec], ['Hot.', false])
+  assert.deepEqual(await get('/api/specs/caf%C3%A9%20au%20lait/content'), { body: 'Hot.', parts: null })
+  assert.equal((await fetch(`${run.url}/api/specs/nothing/content`)).status, 404)
+  await get('/api/issues/slow')
+  assert.deepEqual(await call('loadSpecsLite'), await get('/api/specs/lite'))
+  assert.deepEqual((await state()).originals, [])
+})
+
+test("what the cache cannot answer reaches the backend's own function", async (t) => {
+  const { project, get, call } = await startBackend(t)
+  assert.equal(await call('loadSpecs', '/another/root'), 'original')
+  await get('/api/issues/slow')
+  project.title('cart', 'Not read yet')
+  assert.equal(await call('loadSpecsLite'), 'original')
+  await call('set', { listingFault: 'no multiplexer' })
+  await call('notifyBoardChanged', 'sessions')
+  assert.equal(await call('resolveLayout'), 'original')
+})
+
+test('review routes list the sessions themselves only while nothing polls them', async (t) => {
+  const { call, subscribe } = await startBackend(t)
+  await call('getBoard')
+  assert.equal((await call('reviewSessions'))[0].source, undefined)
+  await subscribe()
+  await until(async () => (await call('reviewSessions'))[0].source)
+})
+
+test('liveness is polled while the stream has a client', async (t) => {
+  const { run, call, rows, subscribe } = await startBackend(t)
   const plain = await openStream(t, `${run.url}/api/graph/stream`)
-  assert.equal((await state()).warmup, false)
   const stream = await subscribe()
-  assert.equal((await state()).warmup, true)
   await call('set', { rows: rows({ liveness: 'offline' }), processes: 'died' })
   await stream.seen('graph-delta', '"liveness":"offline"')
   for (const activity of ['Typing', 'Testing']) {
     await call('set', { rows: rows({ activity }), panes: activity })
     await stream.seen('graph-delta', activity)
   }
-  await call('set', { phase: 'ready' })
-  await call('finishProjections')
-  await stream.seen('graph-delta', '"phase":"ready"')
   await plain.seen('graph-changed')
   await call('closeBoardFileWatchers')
-  await until(async () => stream.response.destroyed && !(await state()).warmup)
+  await until(() => stream.response.destroyed)
 })
 
 test('quiet reads never list the sessions', async (t) => {
@@ -120,21 +154,20 @@ test('a listing that fails is logged and leaves the board stale, until it works 
   await until(async () => (await call('readBoard', 'stale-ok')).freshness === 'fresh')
 })
 
-test('a disabled watcher says so and holds the projections, and a patrol finds what it missed', async (t) => {
+test('a disabled watcher says so, and a patrol finds what it missed', async (t) => {
   const env = { SPEXCODE_DISABLE_WATCHERS: 'project-root, refs', SPEXCODE_BOARD_DEBUG: '1', SPEXCODE_BOARD_BUDGET_MS: '0' }
-  const { project, run, call, state } = await startBackend(t, env)
+  const { project, run, call } = await startBackend(t, env)
   await call('getBoard')
   project.title('cart', 'Unseen')
   assert.equal(nodeOf(await call('getBoard'), 'cart').title, 'cart')
   assert.equal(nodeOf(await call('patrolBoard'), 'cart').title, 'Unseen')
-  assert.deepEqual((await state()).holds, ['boardcache:refs'])
   const lines = [/graph watcher 'refs' disabled/, /graph cache \{"at":\d+,"stage":"cache-commit"/, /\/api\/graph build took \d+ms/]
   await until(() => lines.every((line) => line.test(run.stderr)))
 })
 
 test('a command builds one board and ends', async (t) => {
   const project = new Project()
-  assert.deepEqual(await finished(t, [join(installStandIn(project), 'cli.js')], swapped(project)), { status: 0, stdout: '3\n', stderr: '' })
+  assert.deepEqual(await finished(t, [join(installStandIn(project), 'cli.js'), 'graph'], swapped(project)), { status: 0, stdout: '3\n', stderr: '' })
 })
 
 test('a backend that it does not know is stopped, and the message names the versions', async (t) => {
@@ -148,6 +181,34 @@ test('a backend that it does not know is stopped, and the message names the vers
     const { status, stdout, stderr } = await finished(t, [join(installStandIn(project, layout), 'index.js')], swapped(project))
     assert.deepEqual([status, stdout], [1, ''])
     for (const words of [`boardcache ${version} `, reason, 'It fits SpexCode 0.6.7']) assert.ok(stderr.includes(words), stderr)
+  }
+})
+
+test('a command of a SpexCode that it does not know runs without it', async (t) => {
+  const project = new Project()
+  const changed = { 'graphSnapshot.js': "export const buildBoard = () => ({ nodes: 'own' })" }
+  const command = join(installStandIn(project, { version: '9.0.0', changed }), 'cli.js')
+  for (const word of ['graph', '--version']) {
+    assert.deepEqual(await finished(t, [command, word], swapped(project)), { status: 0, stdout: '3\n', stderr: '' })
+  }
+})
+
+test('only the backend and the graph command get module hooks', async (t) => {
+  const project = new Project()
+  const spy = "import module from 'node:module'; module.register = () => console.log('hooked'); module.syncBuiltinESMExports()"
+  const options = swapped(project, { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(spy)} --import boardcache/spexcode/register` })
+  const folder = installStandIn(project, { changed: { 'index.js': '', 'cli.js': '', 'other.js': '' } })
+  const programs = [['hooked\n', 'index.js'], ['hooked\n', 'cli.js', 'graph'], ['', 'cli.js', 'serve'], ['', 'other.js', 'graph']]
+  for (const [stdout, file, ...words] of programs) {
+    assert.deepEqual(await finished(t, [join(folder, file), ...words], options), { status: 0, stdout, stderr: '' })
+  }
+})
+
+test("the backend's children inherit the other Node options, and not the hook", async (t) => {
+  const file = inRepository('bindings/node/dist/spexcode/register.mjs')
+  for (const hook of ['--import boardcache/spexcode/register', `--import="${file}"`]) {
+    const { call } = await startBackend(t, { NODE_OPTIONS: `--no-deprecation ${hook} --no-warnings` })
+    assert.equal(await call('nodeOptions'), '--no-deprecation --no-warnings')
   }
 })
 

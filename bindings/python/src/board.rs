@@ -71,6 +71,30 @@ impl Board {
         Ok(if json.as_bytes().is_empty() { None } else { Some(json) })
     }
 
+    fn eval_timeline<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| board.eval_timeline_json(&id))
+    }
+
+    fn spec_versions<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| json_of(&board.spec_versions(&id)?))
+    }
+
+    fn spec_content<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| json_of(&board.spec_content(&id)))
+    }
+
+    fn specs<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, |board| json_of(&board.specs()))
+    }
+
+    fn spec_texts<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, |board| json_of(&board.spec_texts()))
+    }
+
+    fn layout<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, |board| json_of(&board.layout()))
+    }
+
     fn issues<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
         Ok(PyBytes::new(py, detached(py, || Ok(self.0.issues_json()))?.as_bytes()))
     }

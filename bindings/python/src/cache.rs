@@ -3,7 +3,7 @@
 use std::os::fd::RawFd;
 use std::sync::{Arc, Mutex};
 
-use boardcache::{Error, ErrorKind, Result};
+use boardcache::{Cancel, Error, ErrorKind, Result};
 use boardcache_hosting::{BackgroundRead, ClosableCache, PolledSubscription, ProcessBound, held};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -86,6 +86,14 @@ impl Cache {
 
     fn subscribe_deltas(&self, py: Python) -> PyResult<Subscription> {
         quickly(py, || Ok(Subscription(ProcessBound::new(Mutex::new(Some(self.core()?.subscribe_deltas()?.into()))))))
+    }
+
+    /// The caller has made a fresh read. It gives `null` if there is no such session.
+    fn session_evals<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bound<'py, PyBytes>> {
+        let (core, cancel) = (quickly(py, || self.core())?, Cancel::default());
+        let interrupt = cancel.clone();
+        let work = move || Ok(core.session_evals_after_read(&id, &cancel)?.map_or("null".into(), |evals| evals.json()));
+        long_json(py, work).inspect_err(|_| interrupt.cancel())
     }
 
     fn stats(&self, py: Python) -> PyResult<String> {

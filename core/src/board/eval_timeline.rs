@@ -21,7 +21,11 @@ impl Board {
             has_eval_file: evals.is_some(),
             scenarios: rows.first().map_or(&empty, |rows| &rows.scenarios),
             readings: rows.first().map_or(&empty, |rows| &rows.readings),
-            retractions: evals.iter().flat_map(|evals| &evals.sidecar.retractions).map(|it| it.clone().into()).collect(),
+            retractions: evals
+                .iter()
+                .flat_map(|evals| &evals.sidecar.retractions)
+                .map(|it| it.clone().into())
+                .collect(),
             dangling: evals.map(dangling).unwrap_or_default(),
         }))
     }

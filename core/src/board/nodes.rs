@@ -49,34 +49,34 @@ pub fn node(
 }
 
 pub fn spec_node(fields: &Fields, counts: Option<ScenarioCounts>, additions: &Additions) -> SpecNode {
-        let (place, declared) = (&fields.place, &fields.declared);
-        let latest = fields.versions.as_ref().map(|versions| &versions.summary);
-        SpecNode {
-            id: place.id.to_string(),
-            parent: place.parent.as_deref().map(String::from),
-            path: place.path(),
-            title: declared.title.as_deref().unwrap_or(&place.id).into(),
-            status: fields.status(additions.overlays.is_some()),
-            fm_status: declared.status.clone(),
-            session: latest.and_then(|it| it.session.as_deref()).or(declared.session.as_deref()).map(String::from),
-            hue: declared.hue,
-            desc: declared.desc.clone(),
-            code: paths(&declared.code),
-            code_entries: declared.code.to_vec(),
-            code_scoped: scoped(&declared.code),
-            related: paths(&declared.related),
-            related_entries: declared.related.clone(),
-            related_scoped: scoped(&declared.related),
-            relation_problems: declared.problems.clone(),
-            version: fields.versions.as_ref().map_or(0, |versions| versions.count),
-            reason: latest.map_or("", |summary| &summary.subject).into(),
-            last_edited: latest.map(|summary| summary.date.clone()),
-            drift: fields.drift(),
-            drift_files: fields.drift_files.clone(),
-            related_drift_files: fields.related_drift_files.clone(),
-            overlays: additions.overlays(),
-            review_summary: additions.review_summary(counts),
-        }
+    let (place, declared) = (&fields.place, &fields.declared);
+    let latest = fields.versions.as_ref().map(|versions| &versions.summary);
+    SpecNode {
+        id: place.id.to_string(),
+        parent: place.parent.as_deref().map(String::from),
+        path: place.path(),
+        title: declared.title.as_deref().unwrap_or(&place.id).into(),
+        status: fields.status(additions.overlays.is_some()),
+        fm_status: declared.status.clone(),
+        session: latest.and_then(|it| it.session.as_deref()).or(declared.session.as_deref()).map(String::from),
+        hue: declared.hue,
+        desc: declared.desc.clone(),
+        code: paths(&declared.code),
+        code_entries: declared.code.to_vec(),
+        code_scoped: scoped(&declared.code),
+        related: paths(&declared.related),
+        related_entries: declared.related.clone(),
+        related_scoped: scoped(&declared.related),
+        relation_problems: declared.problems.clone(),
+        version: fields.versions.as_ref().map_or(0, |versions| versions.count),
+        reason: latest.map_or("", |summary| &summary.subject).into(),
+        last_edited: latest.map(|summary| summary.date.clone()),
+        drift: fields.drift(),
+        drift_files: fields.drift_files.clone(),
+        related_drift_files: fields.related_drift_files.clone(),
+        overlays: additions.overlays(),
+        review_summary: additions.review_summary(counts),
+    }
 }
 
 pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions) -> Result<Shared<Unit>> {

@@ -14,7 +14,9 @@ use crate::base::diagnostic::quoted;
 use crate::base::json::{self, Object, Opaque, Value};
 use crate::base::{Error, Map, Result, Run, Set, limits};
 use crate::history::History;
-use crate::types::{EvidenceFile, EvidenceState, Issue, Reading, Remark, RemarkState, Reply, SignOff, StaleAxis, Verbatim};
+use crate::types::{
+    EvidenceFile, EvidenceState, Issue, Reading, Remark, RemarkState, Reply, SignOff, StaleAxis, Verbatim,
+};
 
 const DRIFT_ENTRY_BYTES: usize = r#"{"file":"","behind":1},"#.len();
 

@@ -128,9 +128,9 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> (Vec<ReadingLine<'a>>, Vec<Obje
                 line.text("codeSha"),
             ) {
                 (Some(scenario), Some(time), ..) => {
-retracted.insert((scenario, time));
-retractions.push(line);
-}
+                    retracted.insert((scenario, time));
+                    retractions.push(line);
+                }
                 (Some(scenario), _, Some(time), _) => {
                     sign_offs.insert((scenario, time), [line.get("by"), line.get("ts")]);
                 }

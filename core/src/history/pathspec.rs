@@ -67,13 +67,7 @@ impl Pathspec<'_> {
 
     /// Those of `wanted` that git's walk from `head` comes to. Where a merge has these paths just as one parent has
     /// them, git follows only the first such parent.
-    pub fn visited(
-        &self,
-        run: &Run,
-        history: &History,
-        head: CommitId,
-        wanted: &[CommitId],
-    ) -> Result<Vec<CommitId>> {
+    pub fn visited(&self, run: &Run, history: &History, head: CommitId, wanted: &[CommitId]) -> Result<Vec<CommitId>> {
         let (mut pending, mut unmet, mut met) = (BTreeSet::from([head]), wanted.to_vec(), Vec::new());
         // A parent's number is lower than its child's, so no commit is visited twice, and none above is still to come.
         while let Some(commit) = pending.pop_last() {

@@ -17,7 +17,11 @@ pub fn list(run: &Run, history: &History, head: CommitId, fields: &Fields) -> Re
 
     let code = Pathspec(fields.declared.code.iter().map(|entry| entry.path.as_str()).collect());
     let of_code = run.map(&touches, |touch| {
-        if touch.is_merge() { Ok(LineCounts::default()) } else { line_counts::of_paths(run, history, touch.commit, &code) }
+        if touch.is_merge() {
+            Ok(LineCounts::default())
+        } else {
+            line_counts::of_paths(run, history, touch.commit, &code)
+        }
     });
     let of_code = of_code.into_iter().collect::<Result<Vec<_>>>()?;
     let with_code = touches.iter().zip(&of_code).filter(|(_, counts)| counts.files > 0).map(|(touch, _)| touch.commit);

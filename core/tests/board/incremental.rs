@@ -9,6 +9,13 @@ fn every_kind_of_cache_keeps_up_with_random_changes() {
     in_own_process(|| seeds(6).for_each(keep_up));
 }
 
+/// All texts and the layout, and the versions and timeline of one node, which is another at each step.
+fn details(board: &Board, step: usize) -> Value {
+    let specs = board.specs();
+    let id = specs.get(step % specs.len().max(1)).map_or("", |spec| &spec.node.id);
+    json!([specs, board.layout(), board.spec_versions(id).unwrap(), board.eval_timeline_json(id).unwrap()])
+}
+
 fn keep_up(seed: u64) {
     let project = Project::new();
     let mut churn = Churn::new(&project, seed);
@@ -36,6 +43,7 @@ fn keep_up(seed: u64) {
             let board = cache.get_board().unwrap_or_else(|error| panic!("{name}, {what}: {error}"));
             assert_eq!(bytes(&board), bytes(&expected), "{name}, {what}");
             assert_eq!(board.diagnostics(), expected.diagnostics(), "{name}, {what}");
+            assert_eq!(details(&board, step), details(&expected, step), "{name}, {what}");
         }
         let board = eager.get_board().unwrap();
         while let Some(frame) = subscription.next_within(Duration::ZERO).unwrap() {

@@ -1,6 +1,7 @@
 //! The library as a host uses it, on real repositories.
 
 mod costs;
+mod details;
 mod evals;
 mod git_rules;
 mod hosts;

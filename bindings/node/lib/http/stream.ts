@@ -8,7 +8,7 @@ type Response = ServerResponse & { flush?: () => void }
 
 const [READY, PING, CHANGED] = ['ready', 'ping', 'graph-changed'].map((name) => Buffer.from(`event: ${name}\ndata: x\n\n`))
 
-export function wantsDeltas(request: IncomingMessage): boolean {
+function wantsDeltas(request: IncomingMessage): boolean {
   return new URLSearchParams(request.url?.match(/\?(.*)/)?.[1]).get('mode') === 'delta'
 }
 

@@ -1,14 +1,12 @@
 import type { Board } from '../board.js'
 import { Cache } from '../cache.js'
 import type { HostInputs, LogRecord } from '../types/generated.js'
-import type { ProviderRequest, ReadOptions } from '../types/host.js'
+import type { ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { forward, warn } from './log.js'
 import { Reviews } from './reviews.js'
 
 const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
-/** With one of these off, nothing would age a projection, so none may be called current. */
-const PROJECTION_WATCHERS = ['refs', 'worktrees']
 
 /** The backend's one cache, fed with what only the backend knows. */
 export class BackendCache {
@@ -28,6 +26,16 @@ export class BackendCache {
   /** It is opened on first use, when the backend's root and environment are settled. */
   get cache(): Cache {
     return (this.#cache ??= this.#open())
+  }
+
+  /** The board that a fresh read would give at once, if there is one. */
+  get current(): Board | undefined {
+    try {
+      return this.#cache?.current
+    } catch {
+      // The cache logs a failed refresh itself.
+      return undefined
+    }
   }
 
   invalidate(scope: 'full' | 'sessions'): void {
@@ -67,9 +75,8 @@ export class BackendCache {
     if (this.isServer) this.#announceDisabledWatchers()
     return new Cache(root, {
       watch: this.isServer,
-      trackSummaries: this.isServer,
       log: (record) => this.#log(record),
-      provider: (request) => this.#inputs(request),
+      provider: () => this.#inputs(),
     })
   }
 
@@ -87,17 +94,15 @@ export class BackendCache {
     const disabled = (process.env.SPEXCODE_DISABLE_WATCHERS ?? '').split(',').map((name) => name.trim())
     for (const name of WATCHERS.filter((watcher) => disabled.includes(watcher))) {
       warn(`graph watcher '${name}' disabled via SPEXCODE_DISABLE_WATCHERS; only the patrol sees its changes`)
-      if (PROJECTION_WATCHERS.includes(name)) this.#host.holdSessionEvalProjectionObserver(`boardcache:${name}`, 'all')
     }
   }
 
-  async #inputs({ agedSessions }: ProviderRequest): Promise<HostInputs> {
+  async #inputs(): Promise<HostInputs> {
     const host = this.#host
-    for (const id of agedSessions) host.invalidateSessionEvalProjections({ id })
     const rows = await host.listSessions()
     // Reading the slice is also what makes the backend fetch it again.
     const forge = { ...host.residentForgeState(), host: host.resolveForgeHost(), revision: host.residentForgeRevision() }
     this.#forgeRevision = forge.revision
-    return { rows, evalSummaries: Object.fromEntries(host.sessionEvalProjections(rows)), forge }
+    return { rows, forge }
   }
 }

@@ -1,18 +1,35 @@
-/** Module hooks that put the adapter in the place of three of the backend's modules. */
-import type { LoadHook, ResolveHook } from 'node:module'
+/** Module hooks that put the adapter in the place of three of the backend's modules, and of some functions of others. */
+import type { InitializeHook, LoadHook, ResolveHook } from 'node:module'
 
-import { etagSource, isReplaced, recognise, sourceOf } from './replaced-modules.js'
+import { isReplaced, recognise, sourceOf } from './replaced-modules.js'
+import { wrapperOf } from './wrapped-modules.js'
+
+/** The server, or `spex graph`. */
+export type Program = 'backend' | 'command'
 
 const BACKEND_MODULE = /^(?<folder>file:.*\/spec-cli\/(?:dist|src)\/)(?<name>[\w-]+)\.(?<extension>js|ts)(?:\?.*)?$/
 
 const versions = new Map<string, string | null>()
 const generated = new Map<string, string>()
+let program: Program
+
+export const initialize: InitializeHook<Program> = (given) => void (program = given)
+
+/** A command that we do not fit runs as it would without us. Only a backend is stopped, so that its operator knows. */
+function versionIn(folder: string, extension: string): string | null {
+  try {
+    return recognise(new URL(folder), extension)
+  } catch (error) {
+    if (program === 'backend') throw error
+    return null
+  }
+}
 
 /** Any of the backend's modules brings on the check, so that a release which renames the three is refused too. */
 function backendModule(url: string): { name: string; extension: string; version: string } | null {
   const { folder, name, extension } = BACKEND_MODULE.exec(url)?.groups ?? {}
   if (!folder) return null
-  if (!versions.has(folder)) versions.set(folder, recognise(new URL(folder), extension))
+  if (!versions.has(folder)) versions.set(folder, versionIn(folder, extension))
   const version = versions.get(folder)
   return version ? { name, extension, version } : null
 }
@@ -20,10 +37,13 @@ function backendModule(url: string): { name: string; extension: string; version:
 export const resolve: ResolveHook = async (specifier, context, nextResolve) => {
   const { parentURL } = context
   const resolved = await nextResolve(specifier, context)
-  const importer = specifier === 'hono/etag' && parentURL ? backendModule(parentURL) : null
-  if (importer?.name !== 'index') return resolved
-  const url = `${resolved.url}?boardcache`
-  generated.set(url, etagSource(resolved.url, new URL(`graphCache.${importer.extension}`, parentURL).href))
+  const importer = program === 'backend' && parentURL ? backendModule(parentURL) : null
+  if (!importer) return resolved
+  const graphCacheUrl = new URL(`graphCache.${importer.extension}`, parentURL).href
+  const wrapper = wrapperOf(specifier, importer.name, resolved.url, graphCacheUrl)
+  if (!wrapper) return resolved
+  const url = `${resolved.url}?boardcache=${encodeURIComponent(specifier)}`
+  generated.set(url, wrapper)
   return { ...resolved, url }
 }
 

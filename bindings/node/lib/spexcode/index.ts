@@ -3,6 +3,7 @@ import type { Board } from '../board.js'
 import type { BoardData, Scope } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
+import { redirectTo } from './redirection.js'
 import { type Middleware, type RouteContext, Routes } from './routes.js'
 import { BackendCache } from './backend-cache.js'
 
@@ -51,6 +52,8 @@ export interface Adapter {
   graphStream(): GraphStream
   /** Wraps the ETag middleware: it answers `/api/graph` itself, and readies the rows for the review routes. */
   aheadOfRoute(hashing: Middleware): Middleware
+  /** Wraps the middleware of all API routes: it answers those whose own functions cannot wait for a board. */
+  aheadOfApi(allowing: Middleware): Middleware
   close(): Promise<void>
 }
 
@@ -97,22 +100,20 @@ export function createAdapter(host: Host): Adapter {
     graphSnapshot: () => ({ buildBoard: verified, spliceSessions: verified }),
     graphStream() {
       backend.isServer = true
-      host.setSessionEvalProjectionNotify(() => backend.invalidate('sessions'))
+      redirectTo(routes.calls)
       return {
         boardStream: async (context) => routes.stream(context),
         // The cache watches whatever it reads, from before it reads it.
         ensureBoardFileWatchers: async () => {},
         // Requests that are still being drained need the cache, so it closes when the process ends.
         closeBoardFileWatchers: () => routes.streamClients.disconnectAll(),
-        notifyBoardChanged(scope = 'full') {
-          if (scope === 'full') host.invalidateSessionEvalProjections('all')
-          backend.invalidate(scope)
-        },
+        notifyBoardChanged: (scope = 'full') => backend.invalidate(scope),
         // A worktree that no record names is not read, so there is never an event to hold back.
         flushDeferredWorktreeRegistryChange: () => {},
       }
     },
     aheadOfRoute: (hashing) => routes.aheadOf(hashing),
+    aheadOfApi: (allowing) => routes.aheadOfApi(allowing),
     close: () => backend.close(),
   }
 }

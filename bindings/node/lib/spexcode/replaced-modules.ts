@@ -77,12 +77,3 @@ export function sourceOf(module: Replaced, version: string): string {
   const exported = `export const { ${[...IMPORTED[module], ...INNER[module]]} } = adapter.${module}()`
   return [...opening, exported].join('\n')
 }
-
-/** Stands in for `hono/etag`, which the backend puts in front of its graph and review routes. */
-export function etagSource(realUrl: string, graphCacheUrl: string): string {
-  return [
-    `import { etag as hashing } from ${literal(realUrl)}`,
-    `import { adapter } from ${literal(graphCacheUrl)}`,
-    'export const etag = (options) => adapter.aheadOfRoute(hashing(options))',
-  ].join('\n')
-}

@@ -12,7 +12,6 @@ export class StreamClients {
   readonly #host: Host
   readonly #backend: BackendCache
   readonly #clients = new Set<ServerResponse>()
-  readonly #deltaClients = new Set<ServerResponse>()
   #work?: { pollers: NodeJS.Timeout[]; frames: Subscription }
 
   constructor(host: Host, backend: BackendCache) {
@@ -20,17 +19,17 @@ export class StreamClients {
     this.#backend = backend
   }
 
-  add(client: ServerResponse, takesDeltas: boolean): void {
+  get isPolling(): boolean {
+    return this.#work !== undefined
+  }
+
+  add(client: ServerResponse): void {
     this.#work ??= this.#start()
     this.#clients.add(client)
-    if (takesDeltas) this.#deltaClients.add(client)
-    this.#setWarmup()
   }
 
   remove(client: ServerResponse): void {
     this.#clients.delete(client)
-    this.#deltaClients.delete(client)
-    this.#setWarmup()
     if (this.#clients.size > 0 || !this.#work) return
     this.#work.pollers.forEach(clearInterval)
     this.#work.frames.close()
@@ -40,10 +39,6 @@ export class StreamClients {
   /** Browsers reconnect by themselves, to the backend that replaces this one. */
   disconnectAll(): void {
     for (const client of this.#clients) client.destroy()
-  }
-
-  #setWarmup(): void {
-    this.#host.setSessionEvalProjectionWarmup(this.#deltaClients.size > 0)
   }
 
   #start(): { pollers: NodeJS.Timeout[]; frames: Subscription } {

@@ -3,6 +3,25 @@
 /** `T` as it is handed out: read-only at every depth. */
 export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T
 
+/** A scenario that a session's work affects. */
+export interface AffectedScenario {
+  /** Its name, by which readings refer to it. */
+  name: string
+  /** What should happen. */
+  expected: string
+  /** How it is affected. */
+  impact: ImpactKind[]
+  /**
+   * The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
+   * holds.
+   */
+  code?: string[]
+  /** Words that group it with others. It is left out if there are none. */
+  tags?: string[]
+  /** The automated test that performs it. */
+  test?: ScenarioTest
+}
+
 /** The state of a project: its spec nodes, and the sessions that work on them. */
 export type BoardData = Frozen<{
   /** The nodes, each parent before its children, and then the ghosts. */
@@ -32,8 +51,33 @@ export interface Capabilities {
   headless: boolean
 }
 
+/** One kind of reason why a node is affected. */
+export interface Cause {
+  /** The kind. */
+  kind: CauseKind
+  /** The changed files. */
+  paths: string[]
+  /** The scenarios that are affected in this way. */
+  scenarios: string[]
+  /** The changes to the units that selectors name. */
+  selectorHits: SelectorHit[]
+}
+
+/**
+ * Why a node is affected.
+ *
+ * - `spec`: Its `spec.md` has changed.
+ * - `eval`: Its `eval.md` has changed.
+ * - `code`: A file that it or a scenario lists under `code` has changed.
+ * - `related`: A file that it or a scenario lists under `related` has changed.
+ * - `contract`: A scenario's description or expectation has changed.
+ * - `measurement`: The session has a reading of one of its scenarios.
+ */
+export type CauseKind = 'spec' | 'eval' | 'code' | 'related' | 'contract' | 'measurement'
+
 /** The parts of a board that a patch replaces. A node or session is under a prefix and its id. */
 export interface ChangedUnits {
+  /** The board's other members, if any of them has changed. */
   meta?: BoardMeta
   /** The ids of all the nodes, if that list has changed. */
   'nodes#order'?: string[]
@@ -52,6 +96,28 @@ export interface ChangedUnits {
  * - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
  */
 export type Consistency = 'fresh' | 'stale-ok' | 'verified'
+
+/** How a project names its checkout and its branches. */
+export interface Convention {
+  /** The setting `main`, or empty. */
+  main: string
+  /** The branch that sessions merge into. */
+  mainBranch: string
+  /** What the branches of sessions start with. It is null if the setting is not text. */
+  branchPrefix: string | null
+}
+
+/** The remarks on a scenario that has been renamed or removed. */
+export interface DanglingThread {
+  /** The name that the scenario had. */
+  scenario: string
+  /** The id of the issue that holds the remarks. */
+  threadId: string
+  /** That issue. */
+  thread: Issue
+  /** Its remarks. */
+  remarks: Remark[]
+}
 
 /** The data of a `graph-delta` event: a patch, which leads from one board to the next. */
 export type DeltaData = Frozen<{
@@ -212,6 +278,16 @@ export interface EvalCounts {
   unknown: number
 }
 
+/** Names one state of a session's evals. */
+export interface EvalRevision {
+  /** The `epoch` of the row's summary. */
+  epoch: string
+  /** The `generation` of the row's summary. It may be ahead of the last board's. */
+  generation: number
+  /** The `revision` of the row's summary. It changes whenever the summary or the model does. */
+  content: string
+}
+
 /** How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it. */
 export interface EvalSummary {
   /** Names the cache or host that counts the generations. Generations of different epochs cannot be compared. */
@@ -222,10 +298,26 @@ export interface EvalSummary {
   phase: SummaryPhase
   /** When it is not ready, the last summary that was. */
   lastKnown?: KnownSummary
-  /** When it is ready, the host's name for what the value was computed from. */
+  /** When it is ready, a name for what the value was computed from. */
   revision?: string
   /** When it is ready, the counts. */
   value?: EvalCounts
+}
+
+/** All that has been recorded about one node's scenarios. */
+export interface EvalTimeline {
+  /** The id that was asked for. */
+  node: string
+  /** Whether there is an `eval.md` for that id. If not, the lists are empty. */
+  hasEvalFile: boolean
+  /** The scenarios that it declares, in that order. */
+  scenarios: Scenario[]
+  /** Every reading that is not retracted, newest first. */
+  readings: Reading[]
+  /** The lines that withdraw a reading, newest first. */
+  retractions: Retraction[]
+  /** The remarks on scenarios that are not declared and have no reading. The oldest thread comes first. */
+  dangling: DanglingThread[]
 }
 
 /** A file that shows what happened when a scenario was measured. */
@@ -398,6 +490,15 @@ export interface Identity {
 }
 
 /**
+ * How a scenario is affected.
+ *
+ * - `code`: Its code has changed.
+ * - `contract`: Its description or expectation has changed, or it was added or removed.
+ * - `measurement`: The session has a reading of it.
+ */
+export type ImpactKind = 'code' | 'contract' | 'measurement'
+
+/**
  * What to do with the index.
  *
  * - `status`: Only look at it.
@@ -508,7 +609,7 @@ export interface IssueCounts {
 export interface KnownSummary {
   /** The generation that it was current for. */
   generation: number
-  /** The host's name for what it was computed from. */
+  /** A name for what it was computed from. */
   revision: string
   /** The counts. */
   value: EvalCounts
@@ -564,6 +665,16 @@ export interface LogRecord {
   kind: LogKind
   /** The line. */
   message: string
+}
+
+/** What a session's work changes for one node. */
+export interface NodeImpact {
+  /** The node's id. */
+  id: string
+  /** Why it is affected, one for each kind. */
+  causes: Cause[]
+  /** All the scenarios that it has at the base or now, in order of name. */
+  scenarios: ScenarioImpact[]
 }
 
 /** One node's scenarios and their results. */
@@ -627,6 +738,11 @@ export interface OptionValues {
    * more is no limit.
    */
   buildTimeoutMs?: number | null
+  /**
+   * Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that
+   * the host hands in, comes first. On by default.
+   */
+  computeSummaries?: boolean | null
   /** Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`. */
   debug?: boolean | null
   /** SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`. */
@@ -706,6 +822,16 @@ export interface Probe {
   stale?: boolean | null
   /** For an archived session: whether its terminal window still exists. */
   window?: boolean | null
+}
+
+/** Where a project's main checkout and its sessions' worktrees are. */
+export interface ProjectLayout {
+  /** The setting `main`, or else the path of the main checkout. */
+  main: string
+  /** The settings that name these things. */
+  convention: Convention
+  /** The main checkout, then the sessions in the order of their folders' names, then those with unusable records. */
+  worktrees: Worktree[]
 }
 
 /**
@@ -833,6 +959,14 @@ export interface Resident {
   loaded?: boolean
 }
 
+/** Withdraws a reading. It has whatever other members its author gave it. */
+export interface Retraction {
+  /** The reading's scenario. */
+  scenario: string
+  /** The reading's `ts`. */
+  retracts: string
+}
+
 /** The detail behind the counts on a board: every issue, and every result of every scenario. */
 export type Review = Frozen<{
   /** Every issue, newest first, apart from those that hold the remarks on a scenario. */
@@ -884,6 +1018,59 @@ export interface ScenarioCounts {
   empty: number
 }
 
+/** How a scenario's declaration has changed. */
+export interface ScenarioDelta {
+  /** In one word. */
+  kind: ScenarioDeltaKind
+  /** Whether its description or expectation differs, which makes its readings stale. */
+  semantic: boolean
+  /** Whether its tags, test, related files or code differ. */
+  metadata: boolean
+  /** Whether only those differ. */
+  metadataOnly: boolean
+}
+
+/**
+ * What has happened to a scenario's declaration.
+ *
+ * - `added`: It is new.
+ * - `removed`: It is gone.
+ * - `modified`: It differs.
+ * - `unchanged`: It is the same.
+ */
+export type ScenarioDeltaKind = 'added' | 'removed' | 'modified' | 'unchanged'
+
+/** What a session's work changes for one scenario. */
+export interface ScenarioImpact {
+  /** The scenario's name. */
+  name: string
+  /** Whether it is declared at the base, now, or both. */
+  state: ScenarioState
+  /** How it is affected. It is empty if it is not. */
+  impact: ImpactKind[]
+  /** The changes to the units that its selectors name. */
+  selectorHits: SelectorHit[]
+  /** Its code at the base: its own list, or else its node's. */
+  baseEffectiveCode: Relation[]
+  /** Its code now. */
+  headEffectiveCode: Relation[]
+  /** The hash of its description and expectation at the base. */
+  baseScenarioHash: string | null
+  /** That hash now. */
+  headScenarioHash: string | null
+  /** How its declaration has changed. */
+  delta: ScenarioDelta
+}
+
+/**
+ * Where a scenario is declared.
+ *
+ * - `added`: Only now.
+ * - `removed`: Only at the base.
+ * - `present`: At both.
+ */
+export type ScenarioState = 'added' | 'removed' | 'present'
+
 /** The automated test that performs a scenario. */
 export interface ScenarioTest {
   /** The test's file. */
@@ -900,6 +1087,16 @@ export interface ScenarioTest {
  * - `sessions`: The sessions: their records, or what the provider would say.
  */
 export type Scope = 'full' | 'sessions'
+
+/** One change to units that selectors name. */
+export interface SelectorHit {
+  /** The path that the selectors are on. */
+  path: string
+  /** The commit, or `worktree` for a change that is not committed. */
+  commit: string
+  /** The selectors whose units it changed. */
+  selectors: string[]
+}
 
 /**
  * One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
@@ -970,12 +1167,118 @@ export interface Session {
   zcodeChildSessionIds?: string[]
 }
 
+/** The scenarios that one session's work affects, and their results. */
+export interface SessionEvals {
+  /** The counts, as the session's row shows them. */
+  summary: EvalCounts
+  /** The detail behind the counts. */
+  model: SessionModel
+  /** Which summary on the session's row this belongs to. */
+  evalRevision: EvalRevision
+  /** A digest of the model's `impact`. */
+  impactRevision: string
+  /** What is wrong with the worktree's files, such as a selector that names nothing. */
+  diagnostics: Diagnostic[]
+}
+
+/** What a session's work changes, node by node. */
+export interface SessionImpact {
+  /** The commit at which the session left the main branch. */
+  base: string
+  /** The worktree's HEAD. */
+  head: string
+  /** The nodes that are affected or whose scenarios have changed, in order of id. */
+  nodes: NodeImpact[]
+}
+
+/** The nodes and scenarios that a session's work affects. */
+export interface SessionModel {
+  /** The session's id. */
+  id: string
+  /** The node that the session was started for. */
+  node: string | null
+  /** The session's branch. */
+  branch: string | null
+  /** That node's title, or else the node, the branch or the start of the id. */
+  title: string
+  /** The affected nodes that have scenarios, or need some. Those with most results from this session come first. */
+  nodes: SessionNode[]
+  /** Why each node and scenario is affected. */
+  impact: SessionImpact
+}
+
 /** The names in a session's record. */
 export interface SessionNames {
   /** The name that a person gave it. */
   name: string | null
   /** The title that it was made with. */
   title: string | null
+}
+
+/** One affected node, as the session's worktree has it. */
+export interface SessionNode {
+  /** The node's id. */
+  id: string
+  /** Its title. */
+  title: string
+  /** Its colour. */
+  hue: Hue
+  /** Its description. */
+  desc: string
+  /** Whether it has an `eval.md`. */
+  hasEvalFile: boolean
+  /** Whether it has none, although the session changed user interface files that it lists. */
+  uncoveredFrontend: boolean
+  /** Those files. */
+  unknownCoverage: string[]
+  /** Why it is affected. */
+  causes: Cause[]
+  /** Its affected scenarios, in the order of its `eval.md`. */
+  scenarios: AffectedScenario[]
+  /** Every reading of those scenarios, newest first, judged at the worktree's HEAD. */
+  evals: SessionReading[]
+}
+
+/** A reading, as a session sees it. */
+export interface SessionReading {
+  /** The scenario's name. */
+  scenario: string
+  /** What the scenario now says should happen. It is empty if the scenario is no longer declared. */
+  expected: string
+  /** The commit that was measured. */
+  codeSha: string
+  /** The hash of the main one of those: the first video, or else the first file. */
+  blob: string | null
+  /** Whether it still holds, which is when there is no reason for it to be stale. */
+  fresh: boolean
+  /** The reasons why it is stale. */
+  staleAxes: StaleAxis[]
+  /** Whether the main evidence file is on this machine. */
+  blobState: EvidenceState
+  /** Whether the session filed it, or it measured one of the session's own commits. */
+  inSession: boolean
+  /** The kind of that file. */
+  blobKind?: string
+  /** Who filed the result. */
+  by?: string
+  /** If its code has changed, the files that have. It is left out if there are none. */
+  codeDrift?: DriftFile[]
+  /** What did the measuring. */
+  evaluator?: string
+  /** The files that show what happened, such as screenshots. It is left out if there are none. */
+  evidence?: EvidenceFile[]
+  /** A person's approval of it. */
+  humanOk?: SignOff
+  /** The remarks on this very reading. It is left out if there are none. */
+  remarks?: Remark[]
+  /** The issue that holds the remarks on this scenario. */
+  thread?: Issue
+  /** The hash of a file that says which step happens when in the video. */
+  timelineBlob?: string
+  /** When it was measured. */
+  ts?: string
+  /** How it came out. */
+  verdict?: Verdict
 }
 
 /**
@@ -1018,6 +1321,70 @@ export interface SignOff {
   by?: string
   /** When it was given. */
   ts?: string
+}
+
+/** A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out. */
+export interface Spec {
+  /** The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`. */
+  id: string
+  /** The id of the nearest node in a folder above. It is null for a node at the top. */
+  parent: string | null
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** Where the node stands, as worked out from git and from the sessions. */
+  status: NodeStatus
+  /** The `status` that the file's header states, which can be any text. */
+  fmStatus: string | null
+  /** The session that the last commit to the `spec.md` names, or else the `session` in its header. */
+  session: string | null
+  /** The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number. */
+  hue: number | null
+  /** The `desc` in the header: a short description, or empty. */
+  desc: string
+  /** The paths that the header lists under `code`: the files that the spec describes. */
+  code: string[]
+  /** The same paths, each with its selectors. */
+  codeEntries: Relation[]
+  /** Those of the `code` entries that have selectors. */
+  codeScoped: Relation[]
+  /** The paths that the header lists under `related`: files that matter to the node, but do not change its status. */
+  related: string[]
+  /** The same paths, each with its selectors. */
+  relatedEntries: Relation[]
+  /** Those of the `related` entries that have selectors. */
+  relatedScoped: Relation[]
+  /** Mistakes in the two lists, such as a path that is listed twice, as sentences for a person. */
+  relationProblems: string[]
+  /** How many commits have changed the content of the `spec.md`. It is 0 until the file is committed. */
+  version: number
+  /** The subject of the last of those commits, or empty. */
+  reason: string
+  /** The date of that commit, in ISO 8601. */
+  lastEdited: string | null
+  /** How far the code has gone on since that commit: the sum of `behind` over the `code` files. */
+  drift: number
+  /** The `code` files that commits have changed since then. */
+  driftFiles: DriftFile[]
+  /** The same for the `related` files that have no selectors. */
+  relatedDriftFiles: DriftFile[]
+  /** The changes to the `spec.md` that sessions have and the main branch does not. */
+  overlays: Overlay[]
+  /** All that follows the header, trimmed. */
+  body: string
+  /** It is null if the body has neither of the two headings. */
+  parts: SpecParts | null
+  /** Counts of its issues and scenarios. It is left out if the node has neither. */
+  reviewSummary?: ReviewSummary
+}
+
+/** The text of a `spec.md`. Its lines end in LF, however the file was saved. */
+export interface SpecContent {
+  /** All that follows the header, trimmed. */
+  body: string
+  /** It is null if the body has neither of the two headings. */
+  parts: SpecParts | null
 }
 
 /** A folder under `.spec` with a `spec.md`, which describes one part of the project. */
@@ -1073,6 +1440,49 @@ export interface SpecNode {
   ghost?: undefined
 }
 
+/** The two parts that a spec's body can be divided into. */
+export interface SpecParts {
+  /** The text under `## raw source`: what a person asked for. */
+  rawSource: string
+  /** The text under `## expanded spec`: what was worked out from that. */
+  expandedSpec: string
+}
+
+/** What a search needs of a node. */
+export interface SpecText {
+  /** The node's id. */
+  id: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `desc` in the header, or empty. */
+  desc: string
+  /** All that follows the header, trimmed. */
+  body: string
+}
+
+/**
+ * A commit that changed a node's `spec.md`. The counts cover that file and the node's `code`, and are 0 for a
+ * merge.
+ */
+export interface SpecVersion {
+  /** The commit's id. */
+  hash: string
+  /** When it was written, in ISO 8601. */
+  date: string
+  /** Its subject. */
+  reason: string
+  /** The session that its message names. */
+  session: string | null
+  /** How many lines it added. */
+  additions: number
+  /** How many lines it removed. */
+  deletions: number
+  /** How many files it changed. */
+  files: number
+}
+
 /**
  * A reason why a reading is stale.
  *
@@ -1115,6 +1525,8 @@ export interface Stats {
   boardsJoined: number
   /** Nodes whose review rows were derived. */
   reviewNodes: number
+  /** Times that a session's evals were brought up to date. */
+  sessionEvals: number
   /** Commits whose changes are needed and were not known. */
   commitsWanted: number
   /** Of those, the ones that have been compared with their parents. */
@@ -1157,7 +1569,7 @@ export interface SummaryAnswer {
  * - `loading`: None has been computed yet.
  * - `updating`: There is only one from before the last change.
  * - `ready`: It is current.
- * - `error`: The host failed to compute it.
+ * - `error`: It could not be computed, as when the worktree is gone.
  */
 export type SummaryPhase = 'loading' | 'updating' | 'ready' | 'error'
 
@@ -1185,4 +1597,24 @@ export interface WebPage {
   url: string
   /** A name for it that is safe in a URL: the SHA-256 of the address, in base64url. */
   key: string
+}
+
+/** The main checkout, or one session's worktree. */
+export interface Worktree {
+  /** Its folder. It is empty if the session's record is unusable. */
+  path: string
+  /** The node that the session works on. */
+  node: string | null
+  /** The session's id. It is null for the main checkout. */
+  session: string | null
+  /** Whether it is the main checkout. */
+  isMain: boolean
+  /** Its changes to specs. An archived session has none. */
+  ops: Op[]
+  /** Its branch, as the record gives it. */
+  branch?: string | null
+  /** It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out. */
+  liveness?: Liveness
+  /** The `status` as the record gives it, or `corrupt`. It is null for the main checkout. */
+  status?: string | null
 }

@@ -2,18 +2,35 @@
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 
+import { loadSpecs, loadSpecsLite, resolveLayout, specHistory } from '@spexcode/spec-core'
+import { evalTimeline } from '@spexcode/spec-eval/evaltab'
+import { SessionEvalUnavailableError, buildSessionEvals, sessionEvalProjection } from '@spexcode/spec-eval/sessioneval'
+import { cors } from 'hono/cors'
 import { etag } from 'hono/etag'
 
 import * as graphCache from './graphCache.js'
 import * as graphStream from './graphStream.js'
+import { listSessions as reviewSessions } from './reviews.js'
 import * as host from './sessions.js'
 
-const calls = { ...graphCache, ...graphStream, ...host, set: (values) => Object.assign(host.state, values) }
+const wrapped = { loadSpecs, loadSpecsLite, resolveLayout, specHistory, evalTimeline, sessionEvalProjection, reviewSessions }
+const calls = {
+  ...graphCache,
+  ...graphStream,
+  ...host,
+  ...wrapped,
+  buildSessionEvals: (id) => buildSessionEvals(id).catch((error) => ({ isUnavailable: error instanceof SessionEvalUnavailableError })),
+  set: (values) => Object.assign(host.state, values),
+  nodeOptions: () => process.env.NODE_OPTIONS,
+}
 
 const server = createServer(async (incoming, outgoing) => {
   const context = { req: { path: incoming.url.split('?')[0] }, env: { incoming, outgoing } }
   if (context.req.path === '/api/graph/stream') return graphStream.boardStream(context)
-  if (context.req.path !== '/call') return etag()(context, async () => outgoing.end(JSON.stringify(host.readReviewSnapshot())))
+  if (context.req.path !== '/call') {
+    await cors()(context, () => etag()(context, async () => outgoing.end(JSON.stringify(host.readReviewSnapshot()))))
+    return context.res && outgoing.writeHead(context.res.status).end(await context.res.text())
+  }
   const [name, ...args] = JSON.parse(await text(incoming))
   outgoing.end(JSON.stringify((await calls[name](...args)) ?? null))
 })

@@ -18,11 +18,12 @@ export function installStandIn(project, { version = '0.6.7', changed = {} } = {}
   }
   const everyPath = { exports: { '.': './dist/all.js', './*': './dist/all.js' } }
   for (const name of ['spec-core', 'spec-eval', 'spec-forge']) install(`@spexcode/${name}`, { 'all.js': STATE }, everyPath)
-  install('hono', { 'all.js': 'export const etag = () => (_context, next) => next()' }, everyPath)
+  install('hono', { 'all.js': 'export const etag = () => (_context, next) => next()\nexport const cors = etag' }, everyPath)
   install('@spexcode/spec-cli', {
     'index.js': readFileSync(new URL('backend.mjs', import.meta.url)),
     'cli.js': "import { buildBoard } from './graphSnapshot.js'\nconsole.log((await buildBoard()).nodes.length)",
     'sessions.js': STATE,
+    'reviews.js': "export { listSessions } from './sessions.js'",
     'graphCache.js': unreplaced('getBoard', 'getBoardJson', 'getBoardForForgeRevision'),
     'graphSnapshot.js': unreplaced('buildBoard'),
     'graphStream.js': unreplaced('boardStream', 'ensureBoardFileWatchers', 'closeBoardFileWatchers', 'notifyBoardChanged', 'flushDeferredWorktreeRegistryChange'),

@@ -1,8 +1,7 @@
 // What a backend knows and boardcache does not. It stands in for all the modules that the adapter imports.
-export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, generations: {}, holds: [], warmup: false, listings: 0 }
+export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, listings: 0, originals: [] }
 
 let review = null
-let notify = () => {}
 
 export const repoRoot = () => process.cwd()
 export const requireGitWorkspace = () => {}
@@ -17,16 +16,25 @@ export async function listSessions() {
 export const hotSignature = async () => state.processes
 export const warmSignature = async () => state.panes
 
-export function sessionEvalProjections(rows) {
-  return new Map(rows.map(({ id }) => [id, { epoch: 'host', generation: (state.generations[id] ??= 0), phase: state.phase ?? 'loading' }]))
+export const readToken = (query, name) => new RegExp(`${name}:(\\S+)`).exec(query)?.[1] ?? ''
+export class SessionEvalUnavailableError extends Error {}
+
+/** In SpexCode each of these starts git processes or walks the spec tree. */
+function original(name) {
+  return () => {
+    state.originals.push(name)
+    return 'original'
+  }
 }
-export function invalidateSessionEvalProjections(target) {
-  for (const id of target === 'all' ? Object.keys(state.generations) : [target.id]) state.generations[id]++
-}
-export const holdSessionEvalProjectionObserver = (name) => state.holds.push(name)
-export const setSessionEvalProjectionNotify = (given) => void (notify = given)
-export const setSessionEvalProjectionWarmup = (enabled) => void (state.warmup = enabled)
-export const finishProjections = () => notify()
+export const loadSpecs = original('loadSpecs')
+export const loadSpecsLite = original('loadSpecsLite')
+export const specHistory = original('specHistory')
+export const resolveLayout = original('resolveLayout')
+export const evalTimeline = original('evalTimeline')
+export const buildSessionEvals = original('buildSessionEvals')
+export const sessionEvalProjection = original('sessionEvalProjection')
+export const sessionEvalProjections = original('sessionEvalProjections')
+export const setSessionEvalProjectionWarmup = original('setSessionEvalProjectionWarmup')
 
 export const resolveForgeHost = () => 'gitlab'
 export const residentForgeState = () => ({ issues: state.forge.issues, prs: [] })

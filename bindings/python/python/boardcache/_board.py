@@ -8,7 +8,21 @@ from typing import Any, Literal, cast
 from . import _native
 from ._errors import Error
 from ._json import SharedDict, SharedList, parse_shared
-from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review
+from .types import (
+    BoardData,
+    DeltaData,
+    Diagnostic,
+    EvalTimeline,
+    FullData,
+    Issue,
+    NodeReview,
+    ProjectLayout,
+    Review,
+    Spec,
+    SpecContent,
+    SpecText,
+    SpecVersion,
+)
 
 
 class Frame:
@@ -180,6 +194,30 @@ class Board:
     def issues(self) -> list[Issue]:
         """Every issue thread in full, newest first."""
         return cast("list[Issue]", json.loads(self.issues_json()))
+
+    def eval_timeline(self, id: str) -> EvalTimeline:
+        """All that has been recorded about one node's scenarios."""
+        return cast(EvalTimeline, json.loads(self._native.eval_timeline(id)))
+
+    def spec_versions(self, id: str) -> list[SpecVersion]:
+        """The commits that changed one node's `spec.md`, newest first. There are none for an unknown id."""
+        return cast("list[SpecVersion]", json.loads(self._native.spec_versions(id)))
+
+    def spec_content(self, id: str) -> SpecContent | None:
+        """The text of one node's `spec.md`, or `None` if only a ghost or no node has this id."""
+        return cast("SpecContent | None", json.loads(self._native.spec_content(id)))
+
+    def specs(self) -> list[Spec]:
+        """Every node but the ghosts, with its text and with no overlays."""
+        return cast("list[Spec]", json.loads(self._native.specs()))
+
+    def spec_texts(self) -> list[SpecText]:
+        """What a search needs of `specs`."""
+        return cast("list[SpecText]", json.loads(self._native.spec_texts()))
+
+    def layout(self) -> ProjectLayout:
+        """Where the main checkout and the sessions' worktrees are, and what each session has changed."""
+        return cast(ProjectLayout, json.loads(self._native.layout()))
 
     def full_frame(self) -> Frame:
         """The frame that holds this whole board."""

@@ -24,6 +24,7 @@ from .types import (
     OptionValues,
     ProviderRequest,
     Scope,
+    SessionEvals,
     Stats,
     SummaryRequest,
 )
@@ -95,6 +96,15 @@ class Cache:
             return Board(read.wait(), last)
         finally:
             read.cancel()
+
+    def session_evals(self, id: str) -> SessionEvals | None:
+        """The scenarios that one session's work affects, and their results, or `None` if there is no such session.
+
+        It makes a fresh read. It raises `RepositoryError` if the session's record is unusable, its worktree is gone, or
+        that shares no commit with the main branch.
+        """
+        self.get_board()
+        return cast("SessionEvals | None", json.loads(self._native.session_evals(id)))
 
     def invalidate(self, scope: Scope = "full") -> None:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""

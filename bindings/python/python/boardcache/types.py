@@ -9,6 +9,27 @@ import os
 from typing import Any, Literal, NamedTuple, TypedDict
 
 
+class _AffectedScenario(TypedDict):
+    name: str
+    """Its name, by which readings refer to it."""
+    expected: str
+    """What should happen."""
+    impact: list[ImpactKind]
+    """How it is affected."""
+
+
+class AffectedScenario(_AffectedScenario, total=False):
+    """A scenario that a session's work affects."""
+    code: list[str]
+    """The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
+    holds.
+    """
+    tags: list[str]
+    """Words that group it with others. It is left out if there are none."""
+    test: ScenarioTest
+    """The automated test that performs it."""
+
+
 class BoardData(TypedDict):
     """The state of a project: its spec nodes, and the sessions that work on them."""
     nodes: list[BoardNode]
@@ -94,6 +115,37 @@ class Capabilities(TypedDict):
     """Whether it runs with no terminal that a person could type into."""
 
 
+class Cause(TypedDict):
+    """One kind of reason why a node is affected."""
+    kind: CauseKind
+    """The kind."""
+    paths: list[str]
+    """The changed files."""
+    scenarios: list[str]
+    """The scenarios that are affected in this way."""
+    selectorHits: list[SelectorHit]
+    """The changes to the units that selectors name."""
+
+
+CauseKind = Literal[
+    "spec",
+    "eval",
+    "code",
+    "related",
+    "contract",
+    "measurement",
+]
+"""Why a node is affected.
+
+- `spec`: Its `spec.md` has changed.
+- `eval`: Its `eval.md` has changed.
+- `code`: A file that it or a scenario lists under `code` has changed.
+- `related`: A file that it or a scenario lists under `related` has changed.
+- `contract`: A scenario's description or expectation has changed.
+- `measurement`: The session has a reading of one of its scenarios.
+"""
+
+
 ChangedUnits = dict[str, Any]
 """The parts of a board that a patch replaces. A node or session is under a prefix and its id."""
 
@@ -110,6 +162,28 @@ Consistency = Literal[
 - `stale-ok`: The held board at once, truthfully marked. It waits only if there is none yet.
 - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
 """
+
+
+class Convention(TypedDict):
+    """How a project names its checkout and its branches."""
+    main: str
+    """The setting `main`, or empty."""
+    mainBranch: str
+    """The branch that sessions merge into."""
+    branchPrefix: str | None
+    """What the branches of sessions start with. It is null if the setting is not text."""
+
+
+class DanglingThread(TypedDict):
+    """The remarks on a scenario that has been renamed or removed."""
+    scenario: str
+    """The name that the scenario had."""
+    threadId: str
+    """The id of the issue that holds the remarks."""
+    thread: Issue
+    """That issue."""
+    remarks: list[Remark]
+    """Its remarks."""
 
 
 DeltaData = TypedDict("DeltaData", {
@@ -275,6 +349,16 @@ EvalCounts = TypedDict("EvalCounts", {
 """The scenarios that a session's work affects, as SpexCode counts them."""
 
 
+class EvalRevision(TypedDict):
+    """Names one state of a session's evals."""
+    epoch: str
+    """The `epoch` of the row's summary."""
+    generation: int
+    """The `generation` of the row's summary. It may be ahead of the last board's."""
+    content: str
+    """The `revision` of the row's summary. It changes whenever the summary or the model does."""
+
+
 class _EvalSummary(TypedDict):
     epoch: str
     """Names the cache or host that counts the generations. Generations of different epochs cannot be compared."""
@@ -289,9 +373,25 @@ class EvalSummary(_EvalSummary, total=False):
     lastKnown: KnownSummary
     """When it is not ready, the last summary that was."""
     revision: str
-    """When it is ready, the host's name for what the value was computed from."""
+    """When it is ready, a name for what the value was computed from."""
     value: EvalCounts
     """When it is ready, the counts."""
+
+
+class EvalTimeline(TypedDict):
+    """All that has been recorded about one node's scenarios."""
+    node: str
+    """The id that was asked for."""
+    hasEvalFile: bool
+    """Whether there is an `eval.md` for that id. If not, the lists are empty."""
+    scenarios: list[Scenario]
+    """The scenarios that it declares, in that order."""
+    readings: list[Reading]
+    """Every reading that is not retracted, newest first."""
+    retractions: list[Retraction]
+    """The lines that withdraw a reading, newest first."""
+    dangling: list[DanglingThread]
+    """The remarks on scenarios that are not declared and have no reading. The oldest thread comes first."""
 
 
 class _EvidenceFile(TypedDict):
@@ -472,6 +572,19 @@ class Identity(TypedDict):
     """The name of its icon. By default it is `spexcode`."""
 
 
+ImpactKind = Literal[
+    "code",
+    "contract",
+    "measurement",
+]
+"""How a scenario is affected.
+
+- `code`: Its code has changed.
+- `contract`: Its description or expectation has changed, or it was added or removed.
+- `measurement`: The session has a reading of it.
+"""
+
+
 IndexAction = Literal[
     "status",
     "integrity-check",
@@ -593,7 +706,7 @@ class KnownSummary(TypedDict):
     generation: int
     """The generation that it was current for."""
     revision: str
-    """The host's name for what it was computed from."""
+    """A name for what it was computed from."""
     value: EvalCounts
     """The counts."""
 
@@ -674,6 +787,16 @@ class LogRecord(NamedTuple):
     """The line."""
 
 
+class NodeImpact(TypedDict):
+    """What a session's work changes for one node."""
+    id: str
+    """The node's id."""
+    causes: list[Cause]
+    """Why it is affected, one for each kind."""
+    scenarios: list[ScenarioImpact]
+    """All the scenarios that it has at the base or now, in order of name."""
+
+
 class _NodeReview(TypedDict):
     id: str
     """The node's id."""
@@ -752,6 +875,10 @@ class OptionValues(TypedDict, total=False):
     """When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year or
     more is no limit. It is given in seconds.
     """
+    compute_summaries: bool | None
+    """Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that
+    the host hands in, comes first. On by default.
+    """
     debug: bool | None
     """Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`."""
     home: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
@@ -827,6 +954,16 @@ class Probe(TypedDict, total=False):
     """For an archived session: whether its record changed while the host was looking."""
     window: bool | None
     """For an archived session: whether its terminal window still exists."""
+
+
+class ProjectLayout(TypedDict):
+    """Where a project's main checkout and its sessions' worktrees are."""
+    main: str
+    """The setting `main`, or else the path of the main checkout."""
+    convention: Convention
+    """The settings that name these things."""
+    worktrees: list[Worktree]
+    """The main checkout, then the sessions in the order of their folders' names, then those with unusable records."""
 
 
 Proposal = Literal[
@@ -967,6 +1104,14 @@ class Resident(TypedDict, total=False):
     """Whether it still has the session loaded."""
 
 
+class Retraction(TypedDict):
+    """Withdraws a reading. It has whatever other members its author gave it."""
+    scenario: str
+    """The reading's scenario."""
+    retracts: str
+    """The reading's `ts`."""
+
+
 class Review(TypedDict):
     """The detail behind the counts on a board: every issue, and every result of every scenario."""
     issues: list[Issue]
@@ -1021,6 +1166,68 @@ ScenarioCounts = TypedDict("ScenarioCounts", {
 """A node's scenarios, counted by the newest result of each. A result is stale once what it measured has changed."""
 
 
+class ScenarioDelta(TypedDict):
+    """How a scenario's declaration has changed."""
+    kind: ScenarioDeltaKind
+    """In one word."""
+    semantic: bool
+    """Whether its description or expectation differs, which makes its readings stale."""
+    metadata: bool
+    """Whether its tags, test, related files or code differ."""
+    metadataOnly: bool
+    """Whether only those differ."""
+
+
+ScenarioDeltaKind = Literal[
+    "added",
+    "removed",
+    "modified",
+    "unchanged",
+]
+"""What has happened to a scenario's declaration.
+
+- `added`: It is new.
+- `removed`: It is gone.
+- `modified`: It differs.
+- `unchanged`: It is the same.
+"""
+
+
+class ScenarioImpact(TypedDict):
+    """What a session's work changes for one scenario."""
+    name: str
+    """The scenario's name."""
+    state: ScenarioState
+    """Whether it is declared at the base, now, or both."""
+    impact: list[ImpactKind]
+    """How it is affected. It is empty if it is not."""
+    selectorHits: list[SelectorHit]
+    """The changes to the units that its selectors name."""
+    baseEffectiveCode: list[Relation]
+    """Its code at the base: its own list, or else its node's."""
+    headEffectiveCode: list[Relation]
+    """Its code now."""
+    baseScenarioHash: str | None
+    """The hash of its description and expectation at the base."""
+    headScenarioHash: str | None
+    """That hash now."""
+    delta: ScenarioDelta
+    """How its declaration has changed."""
+
+
+ScenarioState = Literal[
+    "added",
+    "removed",
+    "present",
+]
+"""Where a scenario is declared.
+
+- `added`: Only now.
+- `removed`: Only at the base.
+- `present`: At both.
+"""
+
+
 class _ScenarioTest(TypedDict):
     path: str
     """The test's file."""
@@ -1042,6 +1249,16 @@ Scope = Literal[
   derived again.
 - `sessions`: The sessions: their records, or what the provider would say.
 """
+
+
+class SelectorHit(TypedDict):
+    """One change to units that selectors name."""
+    path: str
+    """The path that the selectors are on."""
+    commit: str
+    """The commit, or `worktree` for a change that is not committed."""
+    selectors: list[str]
+    """The selectors whose units it changed."""
 
 
 class _Session(TypedDict):
@@ -1115,12 +1332,121 @@ class Session(_Session, total=False):
     """The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none."""
 
 
+class SessionEvals(TypedDict):
+    """The scenarios that one session's work affects, and their results."""
+    summary: EvalCounts
+    """The counts, as the session's row shows them."""
+    model: SessionModel
+    """The detail behind the counts."""
+    evalRevision: EvalRevision
+    """Which summary on the session's row this belongs to."""
+    impactRevision: str
+    """A digest of the model's `impact`."""
+    diagnostics: list[Diagnostic]
+    """What is wrong with the worktree's files, such as a selector that names nothing."""
+
+
+class SessionImpact(TypedDict):
+    """What a session's work changes, node by node."""
+    base: str
+    """The commit at which the session left the main branch."""
+    head: str
+    """The worktree's HEAD."""
+    nodes: list[NodeImpact]
+    """The nodes that are affected or whose scenarios have changed, in order of id."""
+
+
+class SessionModel(TypedDict):
+    """The nodes and scenarios that a session's work affects."""
+    id: str
+    """The session's id."""
+    node: str | None
+    """The node that the session was started for."""
+    branch: str | None
+    """The session's branch."""
+    title: str
+    """That node's title, or else the node, the branch or the start of the id."""
+    nodes: list[SessionNode]
+    """The affected nodes that have scenarios, or need some. Those with most results from this session come first."""
+    impact: SessionImpact
+    """Why each node and scenario is affected."""
+
+
 class SessionNames(TypedDict):
     """The names in a session's record."""
     name: str | None
     """The name that a person gave it."""
     title: str | None
     """The title that it was made with."""
+
+
+class SessionNode(TypedDict):
+    """One affected node, as the session's worktree has it."""
+    id: str
+    """The node's id."""
+    title: str
+    """Its title."""
+    hue: float | None
+    """Its colour."""
+    desc: str
+    """Its description."""
+    hasEvalFile: bool
+    """Whether it has an `eval.md`."""
+    uncoveredFrontend: bool
+    """Whether it has none, although the session changed user interface files that it lists."""
+    unknownCoverage: list[str]
+    """Those files."""
+    causes: list[Cause]
+    """Why it is affected."""
+    scenarios: list[AffectedScenario]
+    """Its affected scenarios, in the order of its `eval.md`."""
+    evals: list[SessionReading]
+    """Every reading of those scenarios, newest first, judged at the worktree's HEAD."""
+
+
+class _SessionReading(TypedDict):
+    scenario: str
+    """The scenario's name."""
+    expected: str
+    """What the scenario now says should happen. It is empty if the scenario is no longer declared."""
+    codeSha: str
+    """The commit that was measured."""
+    blob: str | None
+    """The hash of the main one of those: the first video, or else the first file."""
+    fresh: bool
+    """Whether it still holds, which is when there is no reason for it to be stale."""
+    staleAxes: list[StaleAxis]
+    """The reasons why it is stale."""
+    blobState: EvidenceState
+    """Whether the main evidence file is on this machine."""
+    inSession: bool
+    """Whether the session filed it, or it measured one of the session's own commits."""
+
+
+class SessionReading(_SessionReading, total=False):
+    """A reading, as a session sees it."""
+    blobKind: str
+    """The kind of that file."""
+    by: str
+    """Who filed the result."""
+    codeDrift: list[DriftFile]
+    """If its code has changed, the files that have. It is left out if there are none."""
+    evaluator: str
+    """What did the measuring."""
+    evidence: list[EvidenceFile]
+    """The files that show what happened, such as screenshots. It is left out if there are none."""
+    humanOk: SignOff
+    """A person's approval of it."""
+    remarks: list[Remark]
+    """The remarks on this very reading. It is left out if there are none."""
+    thread: Issue
+    """The issue that holds the remarks on this scenario."""
+    timelineBlob: str
+    """The hash of a file that says which step happens when in the video."""
+    ts: str
+    """When it was measured."""
+    verdict: Verdict
+    """How it came out."""
 
 
 SessionStatus = Literal[
@@ -1164,6 +1490,73 @@ class SignOff(TypedDict, total=False):
     """Who gave it."""
     ts: str
     """When it was given."""
+
+
+class _Spec(TypedDict):
+    id: str
+    """The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`."""
+    parent: str | None
+    """The id of the nearest node in a folder above. It is null for a node at the top."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    status: NodeStatus
+    """Where the node stands, as worked out from git and from the sessions."""
+    fmStatus: str | None
+    """The `status` that the file's header states, which can be any text."""
+    session: str | None
+    """The session that the last commit to the `spec.md` names, or else the `session` in its header."""
+    hue: float | None
+    """The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number."""
+    desc: str
+    """The `desc` in the header: a short description, or empty."""
+    code: list[str]
+    """The paths that the header lists under `code`: the files that the spec describes."""
+    codeEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    codeScoped: list[Relation]
+    """Those of the `code` entries that have selectors."""
+    related: list[str]
+    """The paths that the header lists under `related`: files that matter to the node, but do not change its status."""
+    relatedEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    relatedScoped: list[Relation]
+    """Those of the `related` entries that have selectors."""
+    relationProblems: list[str]
+    """Mistakes in the two lists, such as a path that is listed twice, as sentences for a person."""
+    version: int
+    """How many commits have changed the content of the `spec.md`. It is 0 until the file is committed."""
+    reason: str
+    """The subject of the last of those commits, or empty."""
+    lastEdited: str | None
+    """The date of that commit, in ISO 8601."""
+    drift: int
+    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    driftFiles: list[DriftFile]
+    """The `code` files that commits have changed since then."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors."""
+    overlays: list[Overlay]
+    """The changes to the `spec.md` that sessions have and the main branch does not."""
+    body: str
+    """All that follows the header, trimmed."""
+    parts: SpecParts | None
+    """It is null if the body has neither of the two headings."""
+
+
+class Spec(_Spec, total=False):
+    """A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out."""
+    reviewSummary: ReviewSummary
+    """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+class SpecContent(TypedDict):
+    """The text of a `spec.md`. Its lines end in LF, however the file was saved."""
+    body: str
+    """All that follows the header, trimmed."""
+    parts: SpecParts | None
+    """It is null if the body has neither of the two headings."""
 
 
 class _SpecNode(TypedDict):
@@ -1221,6 +1614,48 @@ class SpecNode(_SpecNode, total=False):
     """Counts of its issues and scenarios. It is left out if the node has neither."""
 
 
+class SpecParts(TypedDict):
+    """The two parts that a spec's body can be divided into."""
+    rawSource: str
+    """The text under `## raw source`: what a person asked for."""
+    expandedSpec: str
+    """The text under `## expanded spec`: what was worked out from that."""
+
+
+class SpecText(TypedDict):
+    """What a search needs of a node."""
+    id: str
+    """The node's id."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    desc: str
+    """The `desc` in the header, or empty."""
+    body: str
+    """All that follows the header, trimmed."""
+
+
+class SpecVersion(TypedDict):
+    """A commit that changed a node's `spec.md`. The counts cover that file and the node's `code`, and are 0 for a
+    merge.
+    """
+    hash: str
+    """The commit's id."""
+    date: str
+    """When it was written, in ISO 8601."""
+    reason: str
+    """Its subject."""
+    session: str | None
+    """The session that its message names."""
+    additions: int
+    """How many lines it added."""
+    deletions: int
+    """How many lines it removed."""
+    files: int
+    """How many files it changed."""
+
+
 StaleAxis = Literal[
     "anchor",
     "code",
@@ -1268,6 +1703,8 @@ class Stats(TypedDict):
     """Times the whole JSON text was joined."""
     review_nodes: int
     """Nodes whose review rows were derived."""
+    session_evals: int
+    """Times that a session's evals were brought up to date."""
     commits_wanted: int
     """Commits whose changes are needed and were not known."""
     commits_compared: int
@@ -1315,7 +1752,7 @@ SummaryPhase = Literal[
 - `loading`: None has been computed yet.
 - `updating`: There is only one from before the last change.
 - `ready`: It is current.
-- `error`: The host failed to compute it.
+- `error`: It could not be computed, as when the worktree is gone.
 """
 
 
@@ -1346,3 +1783,26 @@ class WebPage(TypedDict):
     """Its address, on a loopback host."""
     key: str
     """A name for it that is safe in a URL: the SHA-256 of the address, in base64url."""
+
+
+class _Worktree(TypedDict):
+    path: str
+    """Its folder. It is empty if the session's record is unusable."""
+    node: str | None
+    """The node that the session works on."""
+    session: str | None
+    """The session's id. It is null for the main checkout."""
+    isMain: bool
+    """Whether it is the main checkout."""
+    ops: list[Op]
+    """Its changes to specs. An archived session has none."""
+
+
+class Worktree(_Worktree, total=False):
+    """The main checkout, or one session's worktree."""
+    branch: str | None
+    """Its branch, as the record gives it."""
+    liveness: Liveness
+    """It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out."""
+    status: str | None
+    """The `status` as the record gives it, or `corrupt`. It is null for the main checkout."""

@@ -1,0 +1,59 @@
+//! What is given on demand about specs, the project and sessions. Long answers cross as bytes, which are not copied.
+
+use boardcache::Cancel;
+use napi::bindgen_prelude::Buffer;
+use napi_derive::napi;
+
+use crate::board::{Board, Work};
+use crate::cache::Cache;
+use crate::failure::to_json;
+use crate::port::Port;
+
+fn bytes_of(json: String) -> Buffer {
+    json.into_bytes().into()
+}
+
+#[napi]
+impl Board {
+    #[napi(catch_unwind)]
+    pub fn eval_timeline_bytes(&self, port: &Port, id: f64, node: String) -> Work {
+        self.defer(port, id, move |board| board.eval_timeline_json(&node).map(bytes_of))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn spec_versions_bytes(&self, port: &Port, id: f64, node: String) -> Work {
+        self.defer(port, id, move |board| to_json(&board.spec_versions(&node)?).map(bytes_of))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn spec_content_bytes(&self, port: &Port, id: f64, node: String) -> Work {
+        self.defer(port, id, move |board| to_json(&board.spec_content(&node)).map(bytes_of))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn specs_bytes(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| to_json(&board.specs()).map(bytes_of))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn spec_texts_bytes(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| to_json(&board.spec_texts()).map(bytes_of))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn layout_bytes(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| to_json(&board.layout()).map(bytes_of))
+    }
+}
+
+#[napi]
+impl Cache {
+    /// The caller has made a fresh read.
+    #[napi(catch_unwind)]
+    pub fn session_evals_json(&self, id: f64, session: String) -> Work {
+        let (core, cancel) = (self.core.clone(), Cancel::default());
+        let work = Work { cancel: cancel.clone() };
+        self.port.spawn(id, move || Ok(core.get()?.session_evals_after_read(&session, &cancel)?.map(|it| it.json())));
+        work
+    }
+}

@@ -1,0 +1,41 @@
+import assert from 'node:assert/strict'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+
+import { Project, write } from './support/project.mjs'
+
+test('a board keeps the texts of its own state', async (t) => {
+  const project = new Project()
+  const cache = project.open(t)
+  const before = await cache.getBoard()
+  project.write('.spec/app/spec.md', '---\ntitle: App\n---\n## raw source\nSell things.\n')
+  const after = await cache.getBoard()
+  assert.deepEqual(await before.specContent('app'), { body: '', parts: null })
+  assert.deepEqual((await after.specContent('app')).parts, { rawSource: 'Sell things.', expandedSpec: '' })
+  assert.equal(await after.specContent('nothing'), null)
+  for (const list of [await after.specs(), await after.specTexts()]) assert.equal(list[0].body, '## raw source\nSell things.')
+})
+
+test('a node has versions and a timeline, and a project a layout', async (t) => {
+  const project = new Project()
+  const path = project.addSession('s1')
+  const board = await project.open(t).getBoard()
+  assert.deepEqual((await board.specVersions('cart')).map(({ additions, files }) => [additions, files]), [[6, 2]])
+  assert.deepEqual((await board.evalTimeline('cart')).readings, (await board.nodeReview('cart')).readings)
+  assert.deepEqual((await board.layout()).worktrees.map((worktree) => worktree.path), [project.root, path])
+  await assert.rejects(board.specVersions(7), { code: 'INVALID_ARGUMENT' })
+})
+
+test("a session's evals follow its worktree, and fail once that is gone", async (t) => {
+  const project = new Project()
+  const path = project.addSession('s1')
+  const cache = project.open(t)
+  assert.equal((await cache.sessionEvals('s1')).summary.total, 0)
+  write(join(path, 'src/cart.js'), 'export function run() { return 2 }\n')
+  assert.deepEqual((await cache.sessionEvals('s1')).model.nodes.map(({ id }) => id), ['cart'])
+  assert.equal(await cache.sessionEvals('nobody'), null)
+  await assert.rejects(cache.sessionEvals('s1', { signal: AbortSignal.abort() }), { name: 'AbortError' })
+  rmSync(path, { recursive: true })
+  await assert.rejects(cache.sessionEvals('s1'), { code: 'REPOSITORY' })
+})

@@ -1,0 +1,28 @@
+import pytest
+
+import boardcache
+
+
+def test_a_board_keeps_the_texts_of_its_own_state(cache, root):
+    before = cache.get_board()
+    (root / ".spec/shop/cart/spec.md").write_text("---\ntitle: Cart\n---\n## raw source\nHold items.\n")
+    after = cache.get_board()
+    assert before.spec_content("cart") == {"body": "", "parts": None}
+    assert after.spec_content("cart")["parts"] == {"rawSource": "Hold items.", "expandedSpec": ""}
+    assert after.spec_content("nothing") is None
+    assert after.specs()[1]["body"] == after.spec_texts()[1]["body"] == "## raw source\nHold items."
+
+
+def test_a_node_has_versions_and_a_timeline_and_a_project_a_layout(cache, root):
+    board = cache.get_board()
+    [version] = board.spec_versions("cart")
+    assert (version["reason"], version["additions"], version["files"]) == ("Open the shop", 6, 2)
+    assert board.eval_timeline("cart")["readings"] == board.node_review("cart")["readings"]
+    assert board.layout()["main"] == str(root.resolve())
+
+
+def test_an_unknown_session_has_no_evals_and_a_closed_cache_refuses(cache):
+    assert cache.session_evals("nobody") is None
+    cache.close()
+    with pytest.raises(boardcache.ClosedError):
+        cache.session_evals("nobody")
