@@ -57,6 +57,12 @@ export class Cache {
     return this.#hold(await abortable(replyTo<native.Answer>(id), signal, () => outcome.cancel()))
   }
 
+  /** @internal For a host that keeps the review, and seldom looks at a node's older readings. */
+  deferReadings(): this {
+    this.#parser.defersReadings = true
+    return this
+  }
+
   /** @internal The board that a fresh read would give at once, if there is one. */
   get current(): Board | undefined {
     const held = this.#held?.fresh ? this.#held : undefined

@@ -21,9 +21,14 @@ export interface Work {
   cancel(): void
 }
 
+export interface NodeRows {
+  json(): string
+  jsonWithoutReadings(): string
+}
+
 export interface Review {
   earlierPlaces(): (number | null)[]
-  nodeJson(place: number): string
+  node(place: number): NodeRows
   newIssuesJson(): string | null
 }
 

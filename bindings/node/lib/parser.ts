@@ -11,12 +11,25 @@ import { Queue } from './waiting.js'
 /** How long the review rows are parsed for before the event loop gets a turn. */
 const SLICE_MS = 2
 
+type NodeRows = Review['evalNodes'][number]
+
+function withDeferredReadings(rows: native.NodeRows): NodeRows {
+  return Object.freeze({
+    ...parseFrozen<NodeRows>(rows.jsonWithoutReadings()),
+    get readings() {
+      return parseFrozen<NodeRows>(rows.json()).readings
+    },
+  })
+}
+
 /** Remembers what one cache's boards were last parsed to, so that only the difference is parsed next. */
 export class Parser {
   /** For all deferred work on this cache's boards. */
   readonly queue = new Queue()
   /** For the calls that only write out what a board holds. */
   readonly copies = new Queue()
+  /** A node's `readings` are parsed each time that they are used, and not kept. They are most of the review. */
+  defersReadings = false
   #board?: { snapshot: native.Board; data: BoardData }
   #review?: { pieces: native.Review; rows: Review }
   #isClosed = false
@@ -42,17 +55,21 @@ export class Parser {
     const newIssues = pieces.newIssuesJson()
     let sliceStart = performance.now()
     const issues = newIssues === null ? last!.rows.issues : parseFrozen<Review['issues']>(newIssues)
-    const evalNodes: Review['evalNodes'][number][] = []
+    const evalNodes: NodeRows[] = []
     for (const [place, earlierPlace] of pieces.earlierPlaces().entries()) {
       if (performance.now() - sliceStart > SLICE_MS) {
         await setImmediate()
         signal?.throwIfAborted()
         sliceStart = performance.now()
       }
-      evalNodes.push(earlierPlace === null ? parseFrozen(pieces.nodeJson(place)) : last!.rows.evalNodes[earlierPlace])
+      evalNodes.push(earlierPlace === null ? this.#node(pieces.node(place)) : last!.rows.evalNodes[earlierPlace])
     }
     const rows = Object.freeze({ issues, evalNodes: Object.freeze(evalNodes), forgeRevision })
     if (!this.#isClosed) this.#review = { pieces, rows }
     return rows
+  }
+
+  #node(rows: native.NodeRows): NodeRows {
+    return this.defersReadings ? withDeferredReadings(rows) : parseFrozen(rows.json())
   }
 }

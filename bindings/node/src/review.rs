@@ -37,13 +37,32 @@ impl Review {
     }
 
     #[napi(catch_unwind)]
-    pub fn node_json(&self, place: u32) -> Option<String> {
-        self.nodes.get(place as usize).map(NodeReview::json)
+    pub fn node(&self, place: u32) -> Option<NodeRows> {
+        self.nodes.get(place as usize).cloned().map(|rows| NodeRows { rows })
     }
 
     /// `None` if the earlier review has the same issues.
     #[napi(catch_unwind)]
     pub fn new_issues_json(&self) -> Option<&str> {
         self.new_issues.as_deref()
+    }
+}
+
+/// One node's rows. It keeps no board alive.
+#[napi]
+pub struct NodeRows {
+    rows: NodeReview,
+}
+
+#[napi]
+impl NodeRows {
+    #[napi(catch_unwind)]
+    pub fn json(&self) -> String {
+        self.rows.json()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn json_without_readings(&self) -> String {
+        self.rows.json_without_readings()
     }
 }

@@ -46,7 +46,8 @@ test("the graph route has the host's rows, and the cache's own ETag", async (t) 
 
 test('a review route finds its rows ready and current, and a background build brings them too', async (t) => {
   const { project, get, call, subscribe } = await startBackend(t)
-  assert.equal((await get('/api/evals')).evalNodes[0].evals[0].verdict.status, 'pass')
+  const [{ evals, readings }] = (await get('/api/evals')).evalNodes
+  assert.deepEqual([evals[0].verdict.status, readings], ['pass', evals])
   project.issue('slow', 'Reworded')
   assert.equal((await get('/api/issues')).issues[0].concern, 'Reworded')
   await subscribe()
@@ -195,7 +196,7 @@ test('a command of a SpexCode that it does not know runs without it', async (t) 
 
 test('only the backend and the graph command get module hooks', async (t) => {
   const project = new Project()
-  const spy = "import module from 'node:module'; module.register = () => console.log('hooked'); module.syncBuiltinESMExports()"
+  const spy = "import module from 'node:module'; module.register = module.registerHooks = () => console.log('hooked'); module.syncBuiltinESMExports()"
   const options = swapped(project, { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(spy)} --import boardcache/spexcode/register` })
   const folder = installStandIn(project, { changed: { 'index.js': '', 'cli.js': '', 'other.js': '' } })
   const programs = [['hooked\n', 'index.js'], ['hooked\n', 'cli.js', 'graph'], ['', 'cli.js', 'serve'], ['', 'other.js', 'graph']]

@@ -30,6 +30,12 @@ impl NodeReview {
         json::to_string(&self.serialisable())
     }
 
+    /// [`NodeReview::json`] with an empty `readings`, which is most of its length.
+    pub fn json_without_readings(&self) -> String {
+        let none = json::to_raw(&[(); 0]);
+        json::to_string(&NodeReviewData { readings: &*none, ..self.serialisable() })
+    }
+
     /// [`NodeReview::json`], parsed anew with each call.
     pub fn data(&self) -> Result<NodeReviewData> {
         json::parse_own(&self.json())

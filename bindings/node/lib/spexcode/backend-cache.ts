@@ -77,7 +77,7 @@ export class BackendCache {
       watch: this.isServer,
       log: (record) => this.#log(record),
       provider: () => this.#inputs(),
-    })
+    }).deferReadings()
   }
 
   /** Commit rows come only in debug mode, where the backend also reports how many folders it watches. */

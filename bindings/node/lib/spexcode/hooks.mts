@@ -1,5 +1,5 @@
 /** Module hooks that put the adapter in the place of three of the backend's modules, and of some functions of others. */
-import type { InitializeHook, LoadHook, ResolveHook } from 'node:module'
+import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from 'node:module'
 
 import { isReplaced, recognise, sourceOf } from './replaced-modules.js'
 import { wrapperOf } from './wrapped-modules.js'
@@ -34,9 +34,7 @@ function backendModule(url: string): { name: string; extension: string; version:
   return version ? { name, extension, version } : null
 }
 
-export const resolve: ResolveHook = async (specifier, context, nextResolve) => {
-  const { parentURL } = context
-  const resolved = await nextResolve(specifier, context)
+function wrapped(specifier: string, parentURL: string | undefined, resolved: ResolveFnOutput): ResolveFnOutput {
   const importer = program === 'backend' && parentURL ? backendModule(parentURL) : null
   if (!importer) return resolved
   const graphCacheUrl = new URL(`graphCache.${importer.extension}`, parentURL).href
@@ -45,6 +43,13 @@ export const resolve: ResolveHook = async (specifier, context, nextResolve) => {
   const url = `${resolved.url}?boardcache=${encodeURIComponent(specifier)}`
   generated.set(url, wrapper)
   return { ...resolved, url }
+}
+
+/** It gives a promise only if the next hook does, so that it can run on a thread for hooks or on the main one. */
+export const resolve: ResolveHook = (specifier, context, nextResolve) => {
+  const { parentURL } = context
+  const next = nextResolve(specifier, context)
+  return 'then' in next ? next.then((resolved) => wrapped(specifier, parentURL, resolved)) : wrapped(specifier, parentURL, next)
 }
 
 export const load: LoadHook = (url, context, nextLoad) => {

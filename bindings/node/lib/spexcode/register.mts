@@ -15,6 +15,14 @@ function recogniseProgram(): Program | null {
   return name === 'cli' && command === 'graph' ? 'command' : null
 }
 
+/** That saves a thread and its heap. In earlier releases of Node, such hooks change how CommonJS modules are loaded. */
+function canHookMainThread(): boolean {
+  const [major, minor] = process.versions.node.split('.').map(Number)
+  const isMended = major > 25 || minor >= ({ 22: 23, 24: 12, 25: 1 }[major] ?? Infinity)
+  // SpexCode's sources are run through hooks of their own.
+  return isMended && process.argv[1].endsWith('.js')
+}
+
 const program = recogniseProgram()
 const inherited = process.env.NODE_OPTIONS
 
@@ -27,6 +35,12 @@ if (inherited && program === 'backend') {
 }
 
 if (program) {
-  const { register } = await import('node:module')
-  register('./hooks.mjs', import.meta.url, { data: program })
+  const loader: typeof import('node:module') & { registerHooks?(hooks: object): void } = await import('node:module')
+  if (loader.registerHooks && canHookMainThread()) {
+    const { initialize, resolve, load } = await import('./hooks.mjs')
+    await initialize(program)
+    loader.registerHooks({ resolve, load })
+  } else {
+    loader.register('./hooks.mjs', import.meta.url, { data: program })
+  }
 }
