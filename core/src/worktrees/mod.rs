@@ -17,9 +17,21 @@ use crate::spec::view::{self, View};
 
 /// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
 pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<Option<Oid>> {
+    Ok(find_main(cx, view, configured)?.0)
+}
+
+/// The name that [`main_tip`] goes by.
+pub fn main_branch(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<String> {
+    let (_, is_master) = find_main(cx, view, configured).or_else(|error| error.unless_damage((None, false)))?;
+    Ok(configured.as_deref().unwrap_or(if is_master { "master" } else { "main" }).into())
+}
+
+/// The tip, and whether `master` stands in for `main`.
+fn find_main(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<(Option<Oid>, bool)> {
     cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
         let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
-        if tip.is_none() && configured.is_none() {
+        let tries_master = tip.is_none() && configured.is_none();
+        if tries_master {
             tip = refs::find(cx, &store.repository, "refs/heads/master")?;
         }
         if tip.is_none() && refs::head(cx, &store.repository)?.is_some() {
@@ -33,20 +45,7 @@ pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result
                 "set mainBranch to the branch that sessions merge into",
             )]);
         }
-        Ok(tip)
-    })
-}
-
-/// The name that [`main_tip`] goes by.
-pub fn main_branch(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<String> {
-    cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
-        let mut is_master = || {
-            Ok(configured.is_none()
-                && store.commit_named(cx, "main")?.is_none()
-                && refs::find(cx, &store.repository, "refs/heads/master")?.is_some())
-        };
-        let is_master = is_master().or_else(|error: crate::Error| error.unless_damage(false))?;
-        Ok(configured.as_deref().unwrap_or(if is_master { "master" } else { "main" }).to_string())
+        Ok((tip, tries_master && tip.is_some()))
     })
 }
 

@@ -35,11 +35,12 @@ if (inherited && program === 'backend') {
 }
 
 if (program) {
-  const loader: typeof import('node:module') & { registerHooks?(hooks: object): void } = await import('node:module')
-  if (loader.registerHooks && canHookMainThread()) {
+  const loader = await import('node:module')
+  const { registerHooks } = loader as { registerHooks?(hooks: object): void }
+  if (registerHooks && canHookMainThread()) {
     const { initialize, resolve, load } = await import('./hooks.mjs')
     await initialize(program)
-    loader.registerHooks({ resolve, load })
+    registerHooks({ resolve, load })
   } else {
     loader.register('./hooks.mjs', import.meta.url, { data: program })
   }
