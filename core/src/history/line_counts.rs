@@ -6,9 +6,9 @@ use super::moves::renames_in;
 use super::pathspec::Pathspec;
 use super::touches::Touch;
 use super::{Blobs, CommitId, FactKey, History};
-use crate::base::{Result, Run};
+use crate::base::{Result, Run, Set};
 use crate::git::RepoPath;
-use crate::git::diff::lines::{self, Algorithm};
+use crate::git::diff::lines;
 use crate::git::diff::looks_binary;
 use crate::git::diff::renames::{Contents, File, Fingerprints, GIT_PAIR_LIMIT};
 use crate::git::tree::{Difference, Item};
@@ -34,9 +34,7 @@ fn of_file(run: &Run, history: &History, path: &RepoPath, sides: [Option<Item>; 
         let mut counts = LineCounts { files: 1, ..LineCounts::default() };
         let texts = blobs.text(sides[0], path)?.zip(blobs.text(sides[1], path)?);
         if let Some((before, after)) = texts.filter(|(before, after)| !looks_binary(before) && !looks_binary(after)) {
-            for hunk in lines::diff(run, Algorithm::Myers, &before, &after)? {
-                counts += LineCounts { additions: hunk.added.len(), deletions: hunk.removed.len(), files: 0 };
-            }
+            (counts.additions, counts.deletions) = lines::count(&before, &after);
         }
         Ok(counts)
     })
@@ -52,7 +50,7 @@ pub fn of_touch(run: &Run, history: &History, touch: &Touch) -> Result<LineCount
 pub fn of_paths(run: &Run, history: &History, commit: CommitId, paths: &Pathspec) -> Result<LineCounts> {
     let differences = paths.differences(run, history, history.parents(commit).first().copied(), commit)?;
     let moves = renames_in(&differences, GIT_PAIR_LIMIT, &mut Stored(Blobs::of(history, run)))?;
-    let moved: crate::base::Set<_> = moves.iter().flat_map(|(from, to)| [from.path, to.path]).collect();
+    let moved: Set<_> = moves.iter().flat_map(|(from, to)| [from.path, to.path]).collect();
     let mut counts = LineCounts::default();
     for (from, to) in &moves {
         counts += of_file(run, history, to.path, [Some(from.item), Some(to.item)])?;

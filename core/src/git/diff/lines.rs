@@ -50,6 +50,12 @@ pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Res
     Ok(hunks(&removed, &added))
 }
 
+/// How many lines `git diff --numstat` counts as added and as removed. Git sets no tail aside for that.
+pub fn count(before: &[u8], after: &[u8]) -> (usize, usize) {
+    let diff = Diff::compute(gix_imara_diff::Algorithm::Myers, &intern(before, after));
+    (diff.count_additions() as usize, diff.count_removals() as usize)
+}
+
 const CHUNK: usize = 64;
 
 /// How many bytes the two start with alike.
