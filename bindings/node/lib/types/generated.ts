@@ -97,6 +97,28 @@ export interface ChangedUnits {
  */
 export type Consistency = 'fresh' | 'stale-ok' | 'verified'
 
+/** How a project names its checkout and its branches. */
+export interface Convention {
+  /** The setting `main`, or empty. */
+  main: string
+  /** The branch that sessions merge into. */
+  mainBranch: string
+  /** What the branches of sessions start with. It is null if the setting is not text. */
+  branchPrefix: string | null
+}
+
+/** The remarks on a scenario that has been renamed or removed. */
+export interface DanglingThread {
+  /** The name that the scenario had. */
+  scenario: string
+  /** The id of the issue that holds the remarks. */
+  threadId: string
+  /** That issue. */
+  thread: Issue
+  /** Its remarks. */
+  remarks: Remark[]
+}
+
 /** The data of a `graph-delta` event: a patch, which leads from one board to the next. */
 export type DeltaData = Frozen<{
   /** The tag of the board that it applies to. */
@@ -280,6 +302,22 @@ export interface EvalSummary {
   revision?: string
   /** When it is ready, the counts. */
   value?: EvalCounts
+}
+
+/** All that has been recorded about one node's scenarios. */
+export interface EvalTimeline {
+  /** The id that was asked for. */
+  node: string
+  /** Whether there is an `eval.md` for that id. If not, the lists are empty. */
+  hasEvalFile: boolean
+  /** The scenarios that it declares, in that order. */
+  scenarios: Scenario[]
+  /** Every reading that is not retracted, newest first. */
+  readings: Reading[]
+  /** The lines that withdraw a reading, newest first. */
+  retractions: Retraction[]
+  /** The remarks on scenarios that are not declared and have no reading. The oldest thread comes first. */
+  dangling: DanglingThread[]
 }
 
 /** A file that shows what happened when a scenario was measured. */
@@ -786,6 +824,16 @@ export interface Probe {
   window?: boolean | null
 }
 
+/** Where a project's main checkout and its sessions' worktrees are. */
+export interface ProjectLayout {
+  /** The setting `main`, or else the path of the main checkout. */
+  main: string
+  /** The settings that name these things. */
+  convention: Convention
+  /** The main checkout, then the sessions in the order of their folders' names, then those with unusable records. */
+  worktrees: Worktree[]
+}
+
 /**
  * What an agent that has finished asks a person to do.
  *
@@ -909,6 +957,14 @@ export interface Resident {
   healthy?: boolean
   /** Whether it still has the session loaded. */
   loaded?: boolean
+}
+
+/** Withdraws a reading. It has whatever other members its author gave it. */
+export interface Retraction {
+  /** The reading's scenario. */
+  scenario: string
+  /** The reading's `ts`. */
+  retracts: string
 }
 
 /** The detail behind the counts on a board: every issue, and every result of every scenario. */
@@ -1267,6 +1323,70 @@ export interface SignOff {
   ts?: string
 }
 
+/** A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out. */
+export interface Spec {
+  /** The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`. */
+  id: string
+  /** The id of the nearest node in a folder above. It is null for a node at the top. */
+  parent: string | null
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** Where the node stands, as worked out from git and from the sessions. */
+  status: NodeStatus
+  /** The `status` that the file's header states, which can be any text. */
+  fmStatus: string | null
+  /** The session that the last commit to the `spec.md` names, or else the `session` in its header. */
+  session: string | null
+  /** The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number. */
+  hue: number | null
+  /** The `desc` in the header: a short description, or empty. */
+  desc: string
+  /** The paths that the header lists under `code`: the files that the spec describes. */
+  code: string[]
+  /** The same paths, each with its selectors. */
+  codeEntries: Relation[]
+  /** Those of the `code` entries that have selectors. */
+  codeScoped: Relation[]
+  /** The paths that the header lists under `related`: files that matter to the node, but do not change its status. */
+  related: string[]
+  /** The same paths, each with its selectors. */
+  relatedEntries: Relation[]
+  /** Those of the `related` entries that have selectors. */
+  relatedScoped: Relation[]
+  /** Mistakes in the two lists, such as a path that is listed twice, as sentences for a person. */
+  relationProblems: string[]
+  /** How many commits have changed the content of the `spec.md`. It is 0 until the file is committed. */
+  version: number
+  /** The subject of the last of those commits, or empty. */
+  reason: string
+  /** The date of that commit, in ISO 8601. */
+  lastEdited: string | null
+  /** How far the code has gone on since that commit: the sum of `behind` over the `code` files. */
+  drift: number
+  /** The `code` files that commits have changed since then. */
+  driftFiles: DriftFile[]
+  /** The same for the `related` files that have no selectors. */
+  relatedDriftFiles: DriftFile[]
+  /** The changes to the `spec.md` that sessions have and the main branch does not. */
+  overlays: Overlay[]
+  /** All that follows the header, trimmed. */
+  body: string
+  /** It is null if the body has neither of the two headings. */
+  parts: SpecParts | null
+  /** Counts of its issues and scenarios. It is left out if the node has neither. */
+  reviewSummary?: ReviewSummary
+}
+
+/** The text of a `spec.md`. Its lines end in LF, however the file was saved. */
+export interface SpecContent {
+  /** All that follows the header, trimmed. */
+  body: string
+  /** It is null if the body has neither of the two headings. */
+  parts: SpecParts | null
+}
+
 /** A folder under `.spec` with a `spec.md`, which describes one part of the project. */
 export interface SpecNode {
   /** The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`. */
@@ -1318,6 +1438,49 @@ export interface SpecNode {
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
   ghost?: undefined
+}
+
+/** The two parts that a spec's body can be divided into. */
+export interface SpecParts {
+  /** The text under `## raw source`: what a person asked for. */
+  rawSource: string
+  /** The text under `## expanded spec`: what was worked out from that. */
+  expandedSpec: string
+}
+
+/** What a search needs of a node. */
+export interface SpecText {
+  /** The node's id. */
+  id: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `desc` in the header, or empty. */
+  desc: string
+  /** All that follows the header, trimmed. */
+  body: string
+}
+
+/**
+ * A commit that changed a node's `spec.md`. The counts cover that file and the node's `code`, and are 0 for a
+ * merge.
+ */
+export interface SpecVersion {
+  /** The commit's id. */
+  hash: string
+  /** When it was written, in ISO 8601. */
+  date: string
+  /** Its subject. */
+  reason: string
+  /** The session that its message names. */
+  session: string | null
+  /** How many lines it added. */
+  additions: number
+  /** How many lines it removed. */
+  deletions: number
+  /** How many files it changed. */
+  files: number
 }
 
 /**
@@ -1434,4 +1597,24 @@ export interface WebPage {
   url: string
   /** A name for it that is safe in a URL: the SHA-256 of the address, in base64url. */
   key: string
+}
+
+/** The main checkout, or one session's worktree. */
+export interface Worktree {
+  /** Its folder. It is empty if the session's record is unusable. */
+  path: string
+  /** The node that the session works on. */
+  node: string | null
+  /** The session's id. It is null for the main checkout. */
+  session: string | null
+  /** Whether it is the main checkout. */
+  isMain: boolean
+  /** Its changes to specs. An archived session has none. */
+  ops: Op[]
+  /** Its branch, as the record gives it. */
+  branch?: string | null
+  /** It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out. */
+  liveness?: Liveness
+  /** The `status` as the record gives it, or `corrupt`. It is null for the main checkout. */
+  status?: string | null
 }

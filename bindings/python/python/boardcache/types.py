@@ -164,6 +164,28 @@ Consistency = Literal[
 """
 
 
+class Convention(TypedDict):
+    """How a project names its checkout and its branches."""
+    main: str
+    """The setting `main`, or empty."""
+    mainBranch: str
+    """The branch that sessions merge into."""
+    branchPrefix: str | None
+    """What the branches of sessions start with. It is null if the setting is not text."""
+
+
+class DanglingThread(TypedDict):
+    """The remarks on a scenario that has been renamed or removed."""
+    scenario: str
+    """The name that the scenario had."""
+    threadId: str
+    """The id of the issue that holds the remarks."""
+    thread: Issue
+    """That issue."""
+    remarks: list[Remark]
+    """Its remarks."""
+
+
 DeltaData = TypedDict("DeltaData", {
     # The tag of the board that it applies to.
     "from": "str",
@@ -354,6 +376,22 @@ class EvalSummary(_EvalSummary, total=False):
     """When it is ready, a name for what the value was computed from."""
     value: EvalCounts
     """When it is ready, the counts."""
+
+
+class EvalTimeline(TypedDict):
+    """All that has been recorded about one node's scenarios."""
+    node: str
+    """The id that was asked for."""
+    hasEvalFile: bool
+    """Whether there is an `eval.md` for that id. If not, the lists are empty."""
+    scenarios: list[Scenario]
+    """The scenarios that it declares, in that order."""
+    readings: list[Reading]
+    """Every reading that is not retracted, newest first."""
+    retractions: list[Retraction]
+    """The lines that withdraw a reading, newest first."""
+    dangling: list[DanglingThread]
+    """The remarks on scenarios that are not declared and have no reading. The oldest thread comes first."""
 
 
 class _EvidenceFile(TypedDict):
@@ -918,6 +956,16 @@ class Probe(TypedDict, total=False):
     """For an archived session: whether its terminal window still exists."""
 
 
+class ProjectLayout(TypedDict):
+    """Where a project's main checkout and its sessions' worktrees are."""
+    main: str
+    """The setting `main`, or else the path of the main checkout."""
+    convention: Convention
+    """The settings that name these things."""
+    worktrees: list[Worktree]
+    """The main checkout, then the sessions in the order of their folders' names, then those with unusable records."""
+
+
 Proposal = Literal[
     "merge",
     "nothing",
@@ -1054,6 +1102,14 @@ class Resident(TypedDict, total=False):
     """Whether the server answered. It is true by default."""
     loaded: bool
     """Whether it still has the session loaded."""
+
+
+class Retraction(TypedDict):
+    """Withdraws a reading. It has whatever other members its author gave it."""
+    scenario: str
+    """The reading's scenario."""
+    retracts: str
+    """The reading's `ts`."""
 
 
 class Review(TypedDict):
@@ -1436,6 +1492,73 @@ class SignOff(TypedDict, total=False):
     """When it was given."""
 
 
+class _Spec(TypedDict):
+    id: str
+    """The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`."""
+    parent: str | None
+    """The id of the nearest node in a folder above. It is null for a node at the top."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    status: NodeStatus
+    """Where the node stands, as worked out from git and from the sessions."""
+    fmStatus: str | None
+    """The `status` that the file's header states, which can be any text."""
+    session: str | None
+    """The session that the last commit to the `spec.md` names, or else the `session` in its header."""
+    hue: float | None
+    """The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number."""
+    desc: str
+    """The `desc` in the header: a short description, or empty."""
+    code: list[str]
+    """The paths that the header lists under `code`: the files that the spec describes."""
+    codeEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    codeScoped: list[Relation]
+    """Those of the `code` entries that have selectors."""
+    related: list[str]
+    """The paths that the header lists under `related`: files that matter to the node, but do not change its status."""
+    relatedEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    relatedScoped: list[Relation]
+    """Those of the `related` entries that have selectors."""
+    relationProblems: list[str]
+    """Mistakes in the two lists, such as a path that is listed twice, as sentences for a person."""
+    version: int
+    """How many commits have changed the content of the `spec.md`. It is 0 until the file is committed."""
+    reason: str
+    """The subject of the last of those commits, or empty."""
+    lastEdited: str | None
+    """The date of that commit, in ISO 8601."""
+    drift: int
+    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    driftFiles: list[DriftFile]
+    """The `code` files that commits have changed since then."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors."""
+    overlays: list[Overlay]
+    """The changes to the `spec.md` that sessions have and the main branch does not."""
+    body: str
+    """All that follows the header, trimmed."""
+    parts: SpecParts | None
+    """It is null if the body has neither of the two headings."""
+
+
+class Spec(_Spec, total=False):
+    """A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out."""
+    reviewSummary: ReviewSummary
+    """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+class SpecContent(TypedDict):
+    """The text of a `spec.md`. Its lines end in LF, however the file was saved."""
+    body: str
+    """All that follows the header, trimmed."""
+    parts: SpecParts | None
+    """It is null if the body has neither of the two headings."""
+
+
 class _SpecNode(TypedDict):
     id: str
     """The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`."""
@@ -1489,6 +1612,48 @@ class SpecNode(_SpecNode, total=False):
     """A folder under `.spec` with a `spec.md`, which describes one part of the project."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+class SpecParts(TypedDict):
+    """The two parts that a spec's body can be divided into."""
+    rawSource: str
+    """The text under `## raw source`: what a person asked for."""
+    expandedSpec: str
+    """The text under `## expanded spec`: what was worked out from that."""
+
+
+class SpecText(TypedDict):
+    """What a search needs of a node."""
+    id: str
+    """The node's id."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    desc: str
+    """The `desc` in the header, or empty."""
+    body: str
+    """All that follows the header, trimmed."""
+
+
+class SpecVersion(TypedDict):
+    """A commit that changed a node's `spec.md`. The counts cover that file and the node's `code`, and are 0 for a
+    merge.
+    """
+    hash: str
+    """The commit's id."""
+    date: str
+    """When it was written, in ISO 8601."""
+    reason: str
+    """Its subject."""
+    session: str | None
+    """The session that its message names."""
+    additions: int
+    """How many lines it added."""
+    deletions: int
+    """How many lines it removed."""
+    files: int
+    """How many files it changed."""
 
 
 StaleAxis = Literal[
@@ -1618,3 +1783,26 @@ class WebPage(TypedDict):
     """Its address, on a loopback host."""
     key: str
     """A name for it that is safe in a URL: the SHA-256 of the address, in base64url."""
+
+
+class _Worktree(TypedDict):
+    path: str
+    """Its folder. It is empty if the session's record is unusable."""
+    node: str | None
+    """The node that the session works on."""
+    session: str | None
+    """The session's id. It is null for the main checkout."""
+    isMain: bool
+    """Whether it is the main checkout."""
+    ops: list[Op]
+    """Its changes to specs. An archived session has none."""
+
+
+class Worktree(_Worktree, total=False):
+    """The main checkout, or one session's worktree."""
+    branch: str | None
+    """Its branch, as the record gives it."""
+    liveness: Liveness
+    """It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out."""
+    status: str | None
+    """The `status` as the record gives it, or `corrupt`. It is null for the main checkout."""
