@@ -18,23 +18,28 @@ use crate::sessions::host::Update;
 use crate::sessions::record;
 use crate::spec::fields::Declared;
 use crate::spec::messages::{CommitSummary, acknowledged};
+use crate::version::Version;
 
 /// Every parser of a project's text. None may panic, and CRLF may change nothing.
 pub fn texts(bytes: &[u8]) {
+    Version::ALL.iter().for_each(|version| texts_of(bytes, *version));
+}
+
+fn texts_of(bytes: &[u8], version: Version) {
     let text = text::decode(bytes);
     let parse = |text: &str| {
         let flaws = &mut Flaws::default();
         (
-            Declared::parse(text, flaws),
+            Declared::parse(text, version, flaws),
             Scenarios::parse(text, flaws),
-            crate::issues::file::parse("id", text, flaws),
+            crate::issues::file::parse("id", text, version, flaws),
             Sidecar::parse(text, flaws).newest,
         )
     };
     let parsed = parse(&text);
     assert!(text.contains('\r') || parsed == parse(&text.replace('\n', "\r\n")));
     parsed.2.eval_subject();
-    record::parse(&text, &mut Flaws::default());
+    record::parse(&text, version, &mut Flaws::default());
     let _ = Update::parse(&text);
     if let Ok(document) = Document::parse(&text) {
         let compact = json::to_string(&document.root().to_opaque());

@@ -18,6 +18,8 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+// What only a feature calls is still compiled without it.
+#![cfg_attr(not(all(feature = "index", feature = "session-store")), allow(dead_code, unused_imports))]
 
 mod anchors;
 mod base;
@@ -31,6 +33,7 @@ pub mod fuzzing;
 mod git;
 mod history;
 mod host;
+#[cfg(feature = "index")]
 mod index;
 mod inputs;
 mod issues;
@@ -40,7 +43,10 @@ mod scheduler;
 mod session_evals;
 mod sessions;
 mod spec;
+#[cfg(feature = "session-store")]
+mod sqlite;
 pub mod types;
+mod version;
 mod watch;
 mod worktrees;
 
@@ -51,7 +57,7 @@ pub use board::{Board, Frame, FrameKind, NodeReview};
 pub use cache::{Answer, Cache, PendingRead, Read, SessionEvals, Subscription};
 pub use host::HostRequest;
 pub use options::{OptionKind, OptionValue, Options};
-pub use types::{Consistency, FeatureStatus, IndexAction, IndexStatus, LogKind, LogRecord, Scope};
+pub use types::{Consistency, FeatureStatus, IndexAction, IndexStatus, LogKind, LogRecord, Scope, SpexcodeVersion};
 
 /// This library's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

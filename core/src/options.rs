@@ -12,7 +12,7 @@ use crate::base::log::Log;
 use crate::base::{Error, Result, text};
 use crate::host::{HostRequest, Responder};
 use crate::inputs::Environment;
-use crate::types::LogRecord;
+use crate::types::{LogRecord, SpexcodeVersion};
 use value::{Milliseconds, Stored};
 pub use value::{OptionKind, OptionValue};
 
@@ -80,6 +80,9 @@ macro_rules! options {
 }
 
 options! {
+    /// The version of SpexCode whose board is built. By default it is 0.7 while the project has a `.spec/spexcode.json`,
+    /// and otherwise 0.6.
+    spexcode(SpexcodeVersion) => spexcode: SpexcodeVersion;
     /// Whether to notice changes without being told. On by default.
     watch(bool) => watch: bool;
     /// The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
@@ -106,6 +109,8 @@ options! {
     /// Whether to share history and parsed files with the other caches of this process. The board is the same either
     /// way. On by default.
     share(bool) => share: bool;
+    /// How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else 64.
+    resume_depth(usize) => resume_depth: usize;
     /// Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`.
     debug(bool) => debug: bool;
     /// A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s.
@@ -161,6 +166,8 @@ impl Options {
 
 /// The options with all defaults filled in.
 pub(crate) struct Resolved {
+    pub spexcode: Option<SpexcodeVersion>,
+    pub resume_depth: usize,
     pub watch: bool,
     pub max_watches: usize,
     /// The names in `SPEXCODE_DISABLE_WATCHERS`.
@@ -203,7 +210,10 @@ impl Options {
         let issues_dir =
             environment.text("SPEXCODE_ISSUES_DIR").map(text::trim).filter(|path| !path.is_empty()).map(PathBuf::from);
         let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+        let resume_depth = environment.text("SPEXCODE_BOARD_RESUME_DEPTH").and_then(|depth| depth.trim().parse().ok());
         Ok(Resolved {
+            spexcode: plain.spexcode,
+            resume_depth: plain.resume_depth.or(resume_depth).unwrap_or(64),
             watch: plain.watch.unwrap_or(true),
             max_watches: plain.max_watches.unwrap_or(usize::MAX),
             unwatched: text::comma_list(environment.text("SPEXCODE_DISABLE_WATCHERS").unwrap_or_default())

@@ -4,12 +4,14 @@ words! {
     /// What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
     #[non_exhaustive]
     pub enum DiagnosticCode {
-        /// A session's `files.json` or `web.json` is not a list of what it should hold.
+        /// A session's `files.json`, `web.json` or `widgets.json` does not hold what it should.
         ArtifactMalformed = "artifact-malformed",
         /// A past version of a file is missing from the repository, damaged or too large.
         BlobUnreadable = "blob-unreadable",
         /// A `#` comment after a scenario's name or path is read as part of it.
         CommentInValue = "comment-in-value",
+        /// A config file is still at the root, where SpexCode 0.7 looks only if `.spec` has none.
+        ConfigNotMoved = "config-not-moved",
         /// A file cannot be read, is past its size limit, or is not a regular file.
         FileUnreadable = "file-unreadable",
         /// Git would pass a spec through a filter, so it may show as edited when it is not.
@@ -24,6 +26,8 @@ words! {
         HeaderUnclosed = "header-unclosed",
         /// The clone is shallow, so versions and drift count only the commits that it has.
         HistoryShallow = "history-shallow",
+        /// Issues are nested past the limit.
+        IssueTooDeep = "issue-too-deep",
         /// A header's key is not in lower case, and is not read.
         KeyCase = "key-case",
         /// A file's lines end in a lone CR.
@@ -46,6 +50,10 @@ words! {
         ReadingMalformed = "reading-malformed",
         /// A session's record is not usable.
         RecordMalformed = "record-malformed",
+        /// A session has only a record of SpexCode 0.6, in a project of 0.7.
+        RecordNotMigrated = "record-not-migrated",
+        /// A session has a record, and no row in the session database.
+        RecordNotInDatabase = "record-not-in-database",
         /// Blanks stand around the marker of an issue's reply.
         ReplyMarkerIndented = "reply-marker-indented",
         /// Two scenarios of a node have the same name.
@@ -60,6 +68,8 @@ words! {
         SelectorAmbiguous = "selector-ambiguous",
         /// A selector names no unit of its file.
         SelectorDead = "selector-dead",
+        /// The session database is missing, has not been set up, or cannot be read.
+        SessionDatabaseUnusable = "session-database-unusable",
         /// A file that selectors point into has a syntax error, or syntax that is too new.
         SourceSyntax = "source-syntax",
         /// A file that selectors point into is nested past the limit.

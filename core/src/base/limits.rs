@@ -28,6 +28,8 @@ pub const TREE_EXPANSION: u64 = 32;
 pub const HISTORY_CHANGES: usize = 64_000_000;
 /// Arrays and objects in JSON.
 pub const JSON_DEPTH: usize = 100;
+/// The levels of issues below one that its `descendants` list.
+pub const ISSUE_DEPTH: usize = 100;
 /// Open subscriptions of one cache.
 pub const SUBSCRIBERS: usize = 10_000;
 

@@ -12,6 +12,7 @@ pub mod pool;
 pub mod run;
 pub mod shared;
 pub mod stats;
+pub mod stringify;
 pub mod sync;
 pub mod text;
 

@@ -86,6 +86,10 @@ counters! {
     source_parses,
     /// Memoised values that were derived.
     derivations,
+    /// Session rows that were derived from records.
+    session_rows,
+    /// Times that the table of the session database was read.
+    database_reads,
     /// Units of the board that were serialised.
     units_serialised,
     /// Times the whole JSON text was joined.

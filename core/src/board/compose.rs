@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::dashboard_tag;
 use super::nodes::{self, Additions};
 use super::overlays::{self, Overlays};
 use super::snapshot::{Board, Snapshot};
 use super::structure::{Structure, counts_of};
-use super::units::{Chunk, List, Order, Unit, Units};
+use super::units::{Chunk, List, Order, Outline, Unit, Units};
 use crate::base::json::Opaque;
 use crate::base::{Map, Result, Run, Shared};
 use crate::issues::forge::ForgeIssues;
@@ -15,12 +16,13 @@ use crate::memo::{Cx, Diagnostics, Graph};
 use crate::sessions::session_list::{ListedSession, SessionList};
 use crate::spec::layout::Place;
 use crate::types::{BoardMeta, HostSession, Op, Session, SessionRow};
+use crate::version::Version;
 
 pub struct Parts {
     pub structure: Arc<Structure>,
     pub session_list: Shared<SessionList>,
-    /// One for each session.
-    pub summaries: Vec<Opaque>,
+    /// One for each session, if the version has evals.
+    pub summaries: Option<Vec<Opaque>>,
     pub forge: Shared<ForgeIssues>,
     pub diagnostics: Vec<Diagnostics>,
     /// Called when review rows or diagnostics have been derived.
@@ -34,6 +36,7 @@ impl Composer {
     pub fn compose(&self, run: &Run, parts: Parts, previous: Option<&Board>) -> Result<Board> {
         let composed = self.0.evaluate(run, |cx| {
             let Parts { structure, session_list, .. } = &parts;
+            let version = structure.version;
             let mut ops: Map<&str, Shared<[Op]>> = Map::default();
             for (root, found) in session_list.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
                 ops.insert(root, overlays::named(cx, &structure.layout, found)?);
@@ -45,18 +48,20 @@ impl Composer {
                 &session_list.authors,
                 by_author,
                 &structure.settings.branch_prefix,
+                version,
             )?;
             let issue_index = issue_index(cx, structure, &parts.forge, &overlays)?;
-            let meta = cx.memo((structure.identity.clone(), issue_index.stamp.clone()), |cx, (identity, stamp)| {
+            let meta = cx.memo((structure.identity.clone(), issue_index.stamp.clone(), version), |cx, (identity, stamp, version)| {
                 let meta = BoardMeta { identity: (**identity).clone(), issues_stamp: stamp.clone() };
-                Ok(Unit::new(cx.run, "".into(), &meta))
+                Ok(Unit::new(cx.run, "".into(), &meta, *version))
             })?;
             let (nodes, sessions) =
                 (node_units(cx, structure, &overlays, &issue_index)?, session_units(cx, &parts, &ops)?);
-            Ok((Units::new(run, nodes, sessions, meta), overlays, issue_index))
+            let tag = version.rules().has_dashboard_tag.then(|| dashboard_tag::of(cx, &nodes, &sessions, &meta));
+            Ok((Units::new(run, Outline::new(nodes, sessions, meta, tag.transpose()?)), overlays, issue_index))
         })?;
         let (units, overlays, issue_index) = composed.value;
-        let unchanged = previous.map(Board::units).filter(|old| old.etag == units.etag);
+        let unchanged = previous.map(Board::units).filter(|old| old.is_same(&units));
         let units = unchanged.cloned().unwrap_or_else(|| Arc::new(units));
         Ok(Board::new(Snapshot::new(run, units, parts, overlays, issue_index)))
     }
@@ -69,13 +74,13 @@ fn issue_index(
     overlays: &Shared<Overlays>,
 ) -> Result<Shared<IssueIndex>> {
     let linking = (!forge.is_empty()).then(|| (forge.clone(), structure.layout.clone(), overlays.clone()));
-    let issue_index = cx.memo((structure.threads.clone(), linking), |_, (local, linking)| {
+    let issue_index = cx.memo((structure.threads.clone(), linking, structure.version), |_, (local, linking, version)| {
         let mut threads = local.to_vec();
         if let Some((forge, layout, overlays)) = linking {
             let ids = layout.places().map(|place| &*place.id).chain(overlays.named.iter().map(String::as_str));
-            threads.extend(forge.threads(&ids.collect()));
+            threads.extend(forge.threads(&ids.collect(), *version));
         }
-        Ok(Arc::new(IssueIndex::of(threads)))
+        Ok(Arc::new(IssueIndex::of(threads, *version)))
     })?;
     Ok(Shared(issue_index))
 }
@@ -119,40 +124,46 @@ fn node_units(
     let stray_counts: Vec<_> =
         structure.strays.iter().map(|(id, evals)| (id.clone(), counts_of(Some(evals)))).collect();
     chunks.push(cx.memo(
-        (overlays.clone(), issue_index.clone(), stray_counts),
-        |cx, (overlays, issue_index, stray_counts)| {
+        (overlays.clone(), issue_index.clone(), stray_counts, structure.version),
+        |cx, (overlays, issue_index, stray_counts, version)| {
             let counts = |id| {
                 stray_counts.binary_search_by(|(other, _)| other.cmp(id)).ok().and_then(|index| stray_counts[index].1)
             };
             let units = overlays
                 .ghosts
                 .iter()
-                .map(|ghost| nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, issue_index)));
+                .map(|ghost| nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, issue_index), *version));
             Ok(Chunk::new(units.collect::<Result<_>>()?))
         },
     )?);
     Ok(List { chunks, order })
 }
 
+/// A session with its ops and its eval summary.
+type Row = (Shared<ListedSession>, Option<Shared<[Op]>>, Option<Opaque>);
+
 fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<&str, Shared<[Op]>>) -> Result<List> {
-    let sessions = &parts.session_list.sessions;
-    let rows = sessions.iter().zip(&parts.summaries).map(|(session, summary)| {
-        (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary.clone())
+    let rows = parts.session_list.sessions.iter().enumerate().map(|(place, session)| {
+        let summary = parts.summaries.as_ref().map(|summaries| summaries[place].clone());
+        (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary)
     });
-    let (chunk, order) = cx.memo(rows.collect::<Vec<_>>(), |cx, rows| {
-        let chunk = Chunk::new(rows.iter().map(|row| session_unit(cx, row)).collect::<Result<_>>()?);
+    let (chunk, order) = cx.memo((rows.collect::<Vec<Row>>(), parts.structure.version), |cx, (rows, version)| {
+        let chunk = Chunk::new(rows.iter().map(|row| session_unit(cx, row, *version)).collect::<Result<_>>()?);
         Ok((chunk, order(cx, rows.iter().map(|(session, ..)| session.id.clone()).collect())?))
     })?;
     Ok(List { chunks: vec![chunk], order })
 }
 
-fn session_unit(cx: &mut Cx, row: &(Shared<ListedSession>, Option<Shared<[Op]>>, Opaque)) -> Result<Shared<Unit>> {
-    cx.memo(row.clone(), |cx, (session, ops, summary)| {
-        let (ops, eval_summary) = (ops.as_deref().unwrap_or_default().to_vec(), summary.clone().into());
-        let row = match session.row.clone() {
-            SessionRow::Full(row) => SessionRow::Full(Session { ops, eval_summary, ..row }),
-            SessionRow::Host(row) => SessionRow::Host(HostSession { ops, eval_summary, ..row }),
-        };
-        Ok(Unit::new(cx.run, session.id.clone(), &row))
+fn session_unit(cx: &mut Cx, row: &Row, version: Version) -> Result<Shared<Unit>> {
+    cx.memo((row.clone(), version), |cx, ((session, ops, summary), version)| {
+        let (ops, eval_summary) = (ops.as_deref().unwrap_or_default().to_vec(), summary.clone().map(Into::into));
+        let id = session.id.clone();
+        Ok(match session.row.clone() {
+            SessionRow::Full(row) => Unit::new(cx.run, id, &Session { ops, eval_summary, ..row }, *version),
+            // Its keys are the host's, so the whole row counts as somebody else's JSON.
+            SessionRow::Host(row) => {
+                Unit::new(cx.run, id, &Opaque::of(&HostSession { ops, eval_summary, ..row }), *version)
+            }
+        })
     })
 }

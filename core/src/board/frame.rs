@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::units::{List, Unit, Units};
+use super::units::{List, Outline, Unit, Units};
 use crate::base::json::{self, AsObject};
 use crate::base::{Map, Result, Shared};
 use crate::types::{ChangedUnits, DeltaData, FrameData};
@@ -45,6 +45,11 @@ impl Frame {
     pub(super) fn between(old: &Units, new: &Arc<Units>) -> Self {
         let delta = delta(old, new).filter(|delta| delta.data.len() < new.full_frame_len());
         delta.map_or_else(|| Self::full(new), |delta| Self(Content::Delta(Arc::new(delta))))
+    }
+
+    /// A patch if one is possible, however long or short.
+    pub(super) fn resuming(old: &Outline, new: &Arc<Units>) -> Self {
+        delta(old, new).map_or_else(|| Self::full(new), |delta| Self(Content::Delta(Arc::new(delta))))
     }
 
     /// Whether it holds a whole board or a patch.
@@ -110,7 +115,7 @@ impl fmt::Debug for Frame {
 }
 
 /// `None` if the ids of a list cannot serve as keys.
-fn delta(old: &Units, new: &Units) -> Option<Delta> {
+fn delta(old: &Outline, new: &Outline) -> Option<Delta> {
     let (mut set, mut deleted): (Vec<(String, &RawValue)>, Vec<String>) = Default::default();
     let lists = [
         (ChangedUnits::NODE_PREFIX, ChangedUnits::NODE_ORDER, &old.nodes, &new.nodes),

@@ -2,6 +2,7 @@
 
 mod cancellable_lock;
 pub mod compose;
+mod dashboard_tag;
 mod frame;
 mod nodes;
 mod overlays;
@@ -14,3 +15,4 @@ mod writer;
 pub use frame::{Frame, FrameKind};
 pub use review::NodeReview;
 pub use snapshot::Board;
+pub use units::Outline;

@@ -8,6 +8,7 @@ use crate::base::{Result, Shared};
 use crate::memo::Cx;
 use crate::spec::fields::Fields;
 use crate::types::{GhostNode, IssueCounts, NodeStatus, Overlay, Relation, ReviewSummary, ScenarioCounts, SpecNode};
+use crate::version::Version;
 
 /// What sessions and issues add to a node.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -72,12 +73,12 @@ pub fn node(
             overlays: additions.overlays(),
             review_summary: additions.review_summary(*counts),
         };
-        Ok(Unit::new(cx.run, place.id.clone(), &node))
+        Ok(Unit::new(cx.run, place.id.clone(), &node, place.version))
     })
 }
 
-pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions) -> Result<Shared<Unit>> {
-    cx.memo((ghost.clone(), counts, additions), |cx, (ghost, counts, additions)| {
+pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions, version: Version) -> Result<Shared<Unit>> {
+    cx.memo((ghost.clone(), counts, additions, version), |cx, (ghost, counts, additions, version)| {
         let node = GhostNode {
             id: ghost.id.to_string(),
             parent: ghost.parent.clone(),
@@ -97,6 +98,6 @@ pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additio
             overlays: additions.overlays(),
             review_summary: additions.review_summary(*counts),
         };
-        Ok(Unit::new(cx.run, ghost.id.clone(), &node))
+        Ok(Unit::new(cx.run, ghost.id.clone(), &node, *version))
     })
 }

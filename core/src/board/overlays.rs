@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::base::{Map, Result, Set, Shared};
+use crate::base::{Map, Result, Set, Shared, stringify};
 use crate::memo::Cx;
 use crate::sessions::session_list::Author;
 use crate::spec::layout::Layout;
 use crate::types::{Op, OpKind, Overlay};
+use crate::version::Version;
 use crate::worktrees::ops;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,10 +78,11 @@ pub fn lay(
     authors: &Shared<[Author]>,
     ops: Vec<Option<Shared<[Op]>>>,
     branch_prefix: &Option<String>,
+    version: Version,
 ) -> Result<Shared<Overlays>> {
     let overlays = cx.memo(
-        (layout.clone(), authors.clone(), ops, branch_prefix.clone()),
-        |cx, (layout, authors, ops, prefix)| {
+        (layout.clone(), authors.clone(), ops, branch_prefix.clone(), version),
+        |cx, (layout, authors, ops, prefix, version)| {
             let real = real_nodes(cx, layout)?;
             let with_ops = || authors.iter().zip(ops).filter_map(|(author, ops)| Some((author, ops.as_ref()?)));
             let additions = with_ops().flat_map(|(_, ops)| ops.iter()).filter(|op| op.op == OpKind::Added);
@@ -95,7 +97,7 @@ pub fn lay(
 
             let (mut all, mut by_node) = (Overlays::default(), Map::<String, Vec<Overlay>>::default());
             for (author, ops) in with_ops() {
-                let label = label(author, prefix.as_deref());
+                let label = label(author, prefix.as_deref(), *version);
                 for op in ops.iter() {
                     all.named.insert(op.node_id.clone());
                     if !real.ids.contains(op.node_id.as_str()) {
@@ -122,9 +124,7 @@ pub fn lay(
                 }
             }
             // JavaScript lists an object's array indexes first, and boards show that order.
-            all.ghosts.sort_by_key(|ghost| {
-                ghost.id.parse::<u32>().ok().filter(|index| index.to_string() == *ghost.id).unwrap_or(u32::MAX)
-            });
+            all.ghosts.sort_by_key(|ghost| stringify::array_index(&ghost.id).unwrap_or(u32::MAX));
             all.by_node = by_node.into_iter().map(|(id, overlays)| (id, overlays.into())).collect();
             Ok(Arc::new(all))
         },
@@ -132,8 +132,9 @@ pub fn lay(
     Ok(Shared(overlays))
 }
 
-fn label(author: &Author, prefix: Option<&str>) -> String {
+fn label(author: &Author, prefix: Option<&str>, version: Version) -> String {
     let branch = author.naming.branch.as_ref().and_then(|branch| branch.value().text());
     let node = author.naming.node.as_deref().or_else(|| branch.as_deref()?.strip_prefix(prefix?));
+    let node = node.filter(|_| version.rules().has_session_node);
     [node, branch.as_deref()].into_iter().flatten().find(|text| !text.is_empty()).unwrap_or(&author.path).into()
 }

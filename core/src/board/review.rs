@@ -76,7 +76,7 @@ impl Board {
 
     /// The `issues` of the review: every thread in full, newest first, without the eval threads.
     pub fn issues(&self) -> &[Arc<Issue>] {
-        &self.snapshot.issue_index.issues
+        self.snapshot.issue_index.issues()
     }
 
     /// [`Board::issues`] as a JSON list.
@@ -86,7 +86,7 @@ impl Board {
 
     /// Whether [`Board::issues`] is the same for the two.
     pub fn has_same_issues(&self, other: &Self) -> bool {
-        self.snapshot.issue_index == other.snapshot.issue_index || self.issues() == other.issues()
+        self.snapshot.issue_index == other.snapshot.issue_index || *self.snapshot.issue_index == *other.snapshot.issue_index || self.issues() == other.issues()
     }
 
     /// The whole review as JSON: `{issues, evalNodes, forgeRevision}`.

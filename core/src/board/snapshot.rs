@@ -5,12 +5,12 @@ use super::Frame;
 use super::cancellable_lock::CancellableLock;
 use super::compose::Parts;
 use super::overlays::Overlays;
-use super::units::Units;
+use super::units::{Outline, Units};
 use crate::anchors;
 use crate::base::run::Cancel;
 use crate::base::{Diagnostic, Result, Run, Set, Shared, json};
 use crate::issues::issue_index::IssueIndex;
-use crate::types::BoardData;
+use crate::types::{BoardData, SpexcodeVersion};
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
 /// closed.
@@ -102,9 +102,24 @@ impl Board {
         self.snapshot.units.tag()
     }
 
-    /// The tag in quotes, for an `ETag` header.
+    /// The tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or
+    /// repeated: that version's tag skips such nodes and sessions, so it must not be used to validate the board.
     pub fn etag(&self) -> &str {
-        &self.snapshot.units.etag
+        self.snapshot.units.etag()
+    }
+
+    /// The version of SpexCode whose board this is.
+    pub fn spexcode(&self) -> SpexcodeVersion {
+        self.snapshot.parts.structure.version
+    }
+
+    pub(crate) fn outline(&self) -> &Arc<Outline> {
+        &self.snapshot.units.outline
+    }
+
+    /// The first frame for a subscriber that holds `held`, or nothing.
+    pub(crate) fn first_frame(&self, held: Option<&Outline>) -> Frame {
+        held.map_or_else(|| self.full_frame(), |held| Frame::resuming(held, &self.snapshot.units))
     }
 
     /// The revision of the forge slice that this board was made with.
@@ -123,9 +138,9 @@ impl Board {
     }
 
     /// The frame that leads from `earlier` to this board: a patch, unless the full frame is no longer. `None` if the
-    /// tags are equal.
+    /// boards are equal.
     pub fn frame_since(&self, earlier: &Self) -> Option<Frame> {
-        (self.etag() != earlier.etag()).then(|| Frame::between(&earlier.snapshot.units, &self.snapshot.units))
+        (!self.outline().is_same(earlier.outline())).then(|| Frame::between(&earlier.snapshot.units, &self.snapshot.units))
     }
 
     /// What the refresh found wrong in the project, in order of path.

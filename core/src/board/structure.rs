@@ -18,6 +18,7 @@ use crate::spec::fields::{self, Fields};
 use crate::spec::layout::{self, Layout, Place};
 use crate::spec::settings::{self, Identity, Settings};
 use crate::spec::view::{View, repository};
+use crate::version::Version;
 use crate::worktrees::ops::{self, Op};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -48,6 +49,7 @@ impl PartialEq for Group {
 
 #[derive(PartialEq)]
 pub struct Structure {
+    pub version: Version,
     pub history: Shared<History>,
     pub settings: Arc<Settings>,
     pub identity: Shared<Identity>,
@@ -64,29 +66,32 @@ pub struct Structure {
 
 impl Structure {
     /// `roots` are the sessions' paths, and `issues` is the folder of local threads.
-    pub fn derive(cx: &mut Cx, view: &View, issues: &Option<Entry>, roots: &[Arc<str>]) -> Result<Self> {
+    pub fn derive(cx: &mut Cx, view: &View, issues: &Option<Entry>, roots: &[Arc<str>], version: Version) -> Result<Self> {
         let (folders, stats) = (repository(view), &cx.run.stats);
-        let settings = settings::settings(cx, folders.main_checkout())?;
+        let settings = settings::settings(cx, folders.main_checkout(), version)?;
         let mut structure = stats.nodes_us.time(|| {
-            let layout = layout::of(cx, &folders.root)?;
+            let layout = layout::of(cx, &folders.root, version)?;
             let stray = |(id, folder): &(Arc<str>, layout::Folder)| {
                 let owner = Owner { id: id.clone(), folder: folder.clone(), code: [].into() };
                 Ok((id.clone(), evals_of(cx, view, issues, owner)?))
             };
             Ok(Self {
+                version,
                 strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
                 history: view.history.clone(),
                 settings,
-                identity: Shared(settings::identity(cx, &folders.root)?),
-                threads: Shared(local::threads(cx, issues)?),
+                identity: Shared(settings::identity(cx, &folders.root, version)?),
+                threads: Shared(local::threads(cx, issues, version)?),
                 groups: cx.map(&layout.groups, |cx, places| group(cx, view, issues, places))?,
-                evidence: evidence::stored(cx, &folders.common)?,
+                evidence: if version.rules().has_evals { evidence::stored(cx, &folders.common)? } else { evidence::none(cx)? },
                 ops: BTreeMap::new(),
                 worktree_diagnostics: Vec::new(),
                 layout,
             })
         })?;
-        stats.evals_us.time(|| structure.count(cx.run))?;
+        if version.rules().has_evals {
+            stats.evals_us.time(|| structure.count(cx.run))?;
+        }
         let by_root = stats.worktrees_us.time(|| {
             let main_branch = &structure.settings.main_branch;
             // For its diagnostic alone, which belongs to no one session.
@@ -101,13 +106,13 @@ impl Structure {
     }
 
     /// Derives the memos that need no history, so that this can go on while history is read.
-    pub fn parse_files(cx: &mut Cx, root: &Entry, issues: &Option<Entry>) -> Result<()> {
-        let layout = layout::of(cx, root)?;
+    pub fn parse_files(cx: &mut Cx, root: &Entry, issues: &Option<Entry>, version: Version) -> Result<()> {
+        let layout = layout::of(cx, root, version)?;
         cx.map(&Vec::from_iter(layout.places()), |cx, place| {
-            fields::declared(cx, &place.spec)?;
+            fields::declared(cx, place)?;
             place.evals.as_ref().map(|folder| capture::parsed_files(cx, root, folder)).transpose()
         })?;
-        local::threads(cx, issues).map(drop)
+        local::threads(cx, issues, version).map(drop)
     }
 
     fn count(&self, run: &Run) -> Result<()> {
@@ -150,7 +155,8 @@ fn node(cx: &mut Cx, view: &View, issues: &Option<Entry>, place: &Arc<Place>) ->
         let fields = Shared(fields::of(cx, view, place)?);
         let code = &fields.declared.code;
         let evals = Owner::of_node(place, code).map(|owner| evals_of(cx, view, issues, owner)).transpose()?;
-        let with_selectors = code.iter().enumerate().filter(|(_, entry)| !entry.selectors.is_empty());
+        let has_evals = place.version.rules().has_evals;
+        let with_selectors = code.iter().enumerate().filter(|(_, entry)| has_evals && !entry.selectors.is_empty());
         let sources =
             with_selectors.map(|(place, entry)| Ok((place, anchors::source(cx, &repository(view).root, &entry.path)?)));
         Ok(Node { sources: sources.collect::<Result<_>>()?, evals, fields })

@@ -1,6 +1,6 @@
 //! A board is its units. Each is serialised and hashed once, and shared by every snapshot that has it.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 use super::writer::Writer;
 use crate::base::json::Value;
 use crate::base::stats::Counters;
-use crate::base::{Run, Set, Shared, json};
+use crate::base::{Run, Set, Shared, json, stringify};
+use crate::version::Version;
 
 pub struct Unit {
     /// The node's or session's id. Empty for the other units.
@@ -20,8 +21,11 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn new(run: &Run, id: Arc<str>, value: &(impl Serialize + ?Sized)) -> Shared<Self> {
-        let json = json::to_raw(value);
+    pub fn new(run: &Run, id: Arc<str>, value: &(impl Serialize + ?Sized), version: Version) -> Shared<Self> {
+        Self::of(run, id, if version.rules().has_dashboard_tag { stringify::to_raw(value) } else { json::to_raw(value) })
+    }
+
+    fn of(run: &Run, id: Arc<str>, json: Box<RawValue>) -> Shared<Self> {
         run.stats.units_serialised.bump();
         Shared::new(Self { id, hash: xxh3_128(json.get().as_bytes()), json })
     }
@@ -64,10 +68,11 @@ impl Order {
     pub fn of(run: &Run, ids: &[Arc<str>]) -> Self {
         let mut seen = Set::default();
         let is_keyed = ids.iter().all(|id| !id.is_empty() && seen.insert(id));
-        Self { unit: Unit::new(run, "".into(), ids), is_keyed }
+        Self { unit: Unit::of(run, "".into(), json::to_raw(ids)), is_keyed }
     }
 }
 
+#[derive(Clone)]
 pub struct List {
     pub chunks: Vec<Arc<Chunk>>,
     pub order: Order,
@@ -80,13 +85,47 @@ impl List {
     }
 }
 
-pub struct Units {
+/// What it takes to make a patch from a board. It shares the board's units, and holds nothing else of it.
+pub struct Outline {
     pub nodes: List,
     pub sessions: List,
     /// An object with the board's other members.
     pub meta: Shared<Unit>,
+    /// Names the content, as the tag does unless ids repeat.
+    pub hash: u128,
     /// The tag, in quotes. That is its JSON too.
-    pub etag: String,
+    quoted_tag: String,
+    /// Whether no other board has this tag.
+    pub has_unique_tag: bool,
+}
+
+impl Outline {
+    /// With no `dashboard_tag`, the tag is the hash.
+    pub fn new(nodes: List, sessions: List, meta: Shared<Unit>, dashboard_tag: Option<String>) -> Self {
+        let hashes = nodes.chunks.iter().chain(&sessions.chunks).map(|chunk| chunk.hash).chain([meta.hash]);
+        let hash = hash_of(nodes.chunks.len() as u64, hashes);
+        let has_unique_tag = dashboard_tag.is_none() || (nodes.order.is_keyed && sessions.order.is_keyed);
+        let quoted_tag = format!("\"{}\"", dashboard_tag.unwrap_or_else(|| format!("{hash:032x}")));
+        Self { nodes, sessions, meta, hash, quoted_tag, has_unique_tag }
+    }
+
+    pub fn tag(&self) -> &str {
+        self.quoted_tag.trim_matches('"')
+    }
+
+    /// Empty if the tag cannot stand for the board.
+    pub fn etag(&self) -> &str {
+        if self.has_unique_tag { &self.quoted_tag } else { "" }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.hash, &self.quoted_tag) == (other.hash, &other.quoted_tag)
+    }
+}
+
+/// A board's outline, with its whole text once that is asked for.
+pub struct Units {
+    pub outline: Arc<Outline>,
     full_frame_len: OnceLock<usize>,
     joined: OnceLock<FullFrame>,
     stats: Arc<Counters>,
@@ -98,16 +137,18 @@ struct FullFrame {
     board: Range<usize>,
 }
 
-impl Units {
-    pub fn new(run: &Run, nodes: List, sessions: List, meta: Shared<Unit>) -> Self {
-        let hashes = nodes.chunks.iter().chain(&sessions.chunks).map(|chunk| chunk.hash).chain([meta.hash]);
-        let etag = format!("\"{:032x}\"", hash_of(nodes.chunks.len() as u64, hashes));
-        let (full_frame_len, joined) = Default::default();
-        Self { nodes, sessions, meta, etag, full_frame_len, joined, stats: run.stats.clone() }
-    }
+impl Deref for Units {
+    type Target = Outline;
 
-    pub fn tag(&self) -> &str {
-        self.etag.trim_matches('"')
+    fn deref(&self) -> &Outline {
+        &self.outline
+    }
+}
+
+impl Units {
+    pub fn new(run: &Run, outline: Outline) -> Self {
+        let (full_frame_len, joined) = Default::default();
+        Self { outline: Arc::new(outline), full_frame_len, joined, stats: run.stats.clone() }
     }
 
     /// Costs nothing that grows with the units' text: it measures a frame whose two lists are empty.
@@ -147,7 +188,7 @@ impl Units {
         };
         let mut out = Writer::with_capacity(capacity);
         let board = out.object(|frame| {
-            frame.member("to", |out| out.value(&self.etag));
+            frame.member("to", |out| out.value(&self.quoted_tag));
             frame.member("graph", write_board)
         });
         FullFrame { json: out.finish(), board }

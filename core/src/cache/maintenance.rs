@@ -1,13 +1,9 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Cache;
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, Result};
 use crate::engine::{index_status, no_index};
-use crate::index::Outcome;
 use crate::types::{IndexAction, IndexStatus};
-
-/// How long an explicit update tries for the lock that another writer has.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 impl Cache {
     /// Looks at the index or writes it, on the calling thread, and gives its status afterwards. A write can take as long
@@ -34,15 +30,9 @@ impl Cache {
         let board = self.get_board()?;
         board.node_reviews()?;
         board.all_diagnostics()?;
-        let (parts, started) = (&self.0.parts, Instant::now());
+        let parts = &self.0.parts;
         let history = parts.engine()?.history.lock().clone().ok_or_else(no_index)?;
         let index = history.index.as_ref().ok_or_else(no_index)?;
-        while index.save(&parts.context.run, &history)? == Outcome::Busy {
-            if started.elapsed() > PATIENCE {
-                return Err(Error::new(ErrorKind::Index, "another process keeps the index locked; try again"));
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        Ok(())
+        index.save_now(&parts.context.run, &history)
     }
 }

@@ -18,7 +18,8 @@ impl Cache {
     /// does on the calling thread whatever is left to do, which is nothing if the row's summary is ready.
     ///
     /// It fails with [`ErrorKind::Repository`](crate::ErrorKind::Repository) if the session's record is unusable, its
-    /// worktree is gone, or that shares no commit with the main branch.
+    /// worktree is gone, or that shares no commit with the main branch. In a project of SpexCode 0.7, which has no
+    /// evals, it fails with [`ErrorKind::InvalidArgument`](crate::ErrorKind::InvalidArgument).
     pub fn session_evals(&self, id: &str) -> Result<Option<SessionEvals>> {
         self.get_board()?;
         self.session_evals_after_read(id, &Cancel::default())
@@ -27,7 +28,12 @@ impl Cache {
     /// The second half of [`Cache::session_evals`], for a host that has made the read itself. It fails with
     /// [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `cancel` is cancelled.
     pub fn session_evals_after_read(&self, id: &str, cancel: &Cancel) -> Result<Option<SessionEvals>> {
-        let summaries = self.parts()?.engine()?.summaries.clone();
+        let engine = self.parts()?.engine()?;
+        if let Some(version) = engine.version().filter(|version| !version.rules().has_evals) {
+            return Err(Error::invalid(format!("this is a project of SpexCode {version}, which has no evals")));
+        }
+        let summaries = engine.summaries.clone();
+        drop(engine);
         let found = Error::catch(|| summaries.on_demand(id, cancel));
         // Closing cancels the work too.
         self.parts()?.scheduler.claim(&[], Default::default())?;

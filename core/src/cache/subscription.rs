@@ -18,8 +18,18 @@ pub struct Subscription {
 impl Cache {
     /// Subscribes to changes. While there is a subscriber, each change is built as soon as it is known.
     pub fn subscribe_deltas(&self) -> Result<Subscription> {
+        self.subscribe_from(None)
+    }
+
+    /// Subscribes for a client that still holds the board with this tag. If that is one of the cache's latest boards,
+    /// the first frame is a patch from it, which is empty if nothing has changed. Otherwise it is the whole board.
+    pub fn resume_deltas(&self, tag: &str) -> Result<Subscription> {
+        self.subscribe_from(Some(tag))
+    }
+
+    fn subscribe_from(&self, held: Option<&str>) -> Result<Subscription> {
         let parts = self.parts()?.clone();
-        let queue = parts.subscribers.join()?;
+        let queue = parts.subscribers.join(held)?;
         parts.context.run.stats.subscribers.bump();
         parts.scheduler.add_subscriber();
         Ok(Subscription { parts, queue })

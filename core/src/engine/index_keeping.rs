@@ -13,13 +13,16 @@ use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::git::repository::{self, Repository};
 use crate::git::{Oid, refs};
 use crate::history::{self, SharedHistory};
-use crate::index::{Condition, Contents, Feature, IndexFile, Outcome};
+pub use crate::index::IndexFile;
+use crate::index::{Condition, Contents, Feature, Outcome};
 use crate::spec::messages::acknowledged;
 use crate::types::IndexStatus;
 
 /// The least time between two writes. It also keeps the first from competing with the reader of the first board.
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const PAUSE: Duration = Duration::from_secs(2);
+/// How long an explicit update tries for the lock that another writer has.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct IndexKeeping {
     pub file: IndexFile,
@@ -120,8 +123,20 @@ impl IndexKeeping {
         self.needs_rewrite.store(true, SeqCst);
     }
 
+    /// Like [`IndexKeeping::save`], but it waits a while for another writer.
+    pub fn save_now(&self, run: &Run, kept: &KeptHistory) -> Result<()> {
+        let started = Instant::now();
+        while self.save(run, kept)? == Outcome::Busy {
+            if started.elapsed() > PATIENCE {
+                return Err(Error::new(ErrorKind::Index, "another process keeps the index locked; try again"));
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(())
+    }
+
     /// Writes what the index lacks, now.
-    pub fn save(&self, run: &Run, kept: &KeptHistory) -> Result<Outcome> {
+    fn save(&self, run: &Run, kept: &KeptHistory) -> Result<Outcome> {
         let state = &mut *self.state.lock();
         // In this order, so that a compaction in between leaves the rewrite for the next write.
         if self.needs_rewrite.swap(false, SeqCst) {

@@ -2,6 +2,7 @@
 
 mod context;
 mod git_wait;
+#[cfg_attr(not(feature = "index"), path = "no_index_keeping.rs")]
 mod index_keeping;
 mod process;
 mod reader;
@@ -26,6 +27,7 @@ use crate::board::compose::{Composer, Parts};
 use crate::inputs::Extent;
 use crate::options::Options;
 use crate::scheduler::{self, Depth, Event, Job, Lane, Produced, Products, Wakers, Work};
+use crate::version::Version;
 pub use context::Context;
 pub use index_keeping::{index_status, no_index};
 pub use process::Process;
@@ -46,6 +48,9 @@ impl Products for Boards {
     type Board = Board;
 
     fn lagging(built: &Shared<Built>, listed: &Shared<Listed>) -> Option<Lane> {
+        if listed.version != built.structure.version {
+            return Some(Lane::Sessions);
+        }
         let has_all_roots = built.roots == listed.session_list.roots
             || listed.session_list.roots.iter().all(|root| built.structure.ops.contains_key(root));
         if has_all_roots { (listed.ageings < built.ageings).then_some(Lane::Sessions) } else { Some(Lane::Structure) }
@@ -83,6 +88,11 @@ impl Engine {
             history: Mutex::default(),
             context,
         }
+    }
+
+    /// That of the last build.
+    pub fn version(&self) -> Option<Version> {
+        self.structure.version()
     }
 
     /// What has to follow when review rows have been derived for a board of this build. It keeps nothing alive.
@@ -132,7 +142,7 @@ impl Work<Boards> for Engine {
             let extent =
                 if options.watch && job.depth >= Depth::Unwatched { Extent::Unwatched } else { Extent::Hinted };
             self.summaries.examine(&run.with_cancel(job.cancel.clone()), extent);
-            let produced = self.sessions.list(job, &self.structure.aged, self.summaries.version())?;
+            let produced = self.sessions.list(job, &self.structure, self.summaries.version())?;
             Ok(Produced { blind: produced.blind || self.summaries.is_blind(), ..produced })
         })
     }
@@ -147,6 +157,10 @@ impl Work<Boards> for Engine {
 
     fn compose(&self, built: &Shared<Built>, listed: &Shared<Listed>, previous: Option<&Board>) -> Result<Board> {
         let run = &self.context.run;
+        // The project has just changed its version. The last board stands until the sessions have been listed again.
+        if let Some(previous) = previous.filter(|_| listed.version != built.structure.version) {
+            return Ok(previous.clone());
+        }
         *self.history.lock() = Some(built.kept.clone());
         let parts = Parts {
             structure: built.structure.clone(),
@@ -157,6 +171,7 @@ impl Work<Boards> for Engine {
             after_deferred_work: self.after_deferred_work(built),
         };
         let board = run.stats.publish_us.time(|| self.composer.compose(run, parts, previous))?;
+        self.subscribers.remember(&board, self.context.options.resume_depth);
         run.stats.publications.bump();
         Ok(board)
     }

@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, Weak};
 
-use super::index_keeping::IndexKeeping;
+use super::index_keeping::{IndexFile, IndexKeeping};
 use crate::base::Shared;
 use crate::base::sync::Mutex;
 use crate::git::objects::Objects;
 use crate::history::{Grafts, SharedHistory};
-use crate::index::IndexFile;
 use crate::spec::messages::acknowledged;
 
 /// A history lives for as long as an open cache uses it.

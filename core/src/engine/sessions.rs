@@ -1,11 +1,12 @@
 //! The lane that lists the sessions.
 
 use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::git_wait::WorkTrees;
 use super::reader::{Pass, Reader};
-use super::structure::Aged;
+use super::structure::{Aged, StructureLane};
 use crate::base::sync::Mutex;
 use crate::base::{Result, Shared, json};
 use crate::git::os_path;
@@ -14,10 +15,13 @@ use crate::host::{self, Responder};
 use crate::inputs::Entry;
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Depth, Job, Produced};
+use crate::sessions::database::{self, Available, DatabaseRows, Follower};
 use crate::sessions::host::{HostInputs, Update};
-use crate::sessions::session_list::{self, SessionList};
+use crate::sessions::session_list::{self, SessionList, Store};
+use crate::version::Version;
 
 pub struct Listed {
+    pub version: Version,
     pub session_list: Shared<SessionList>,
     pub host: HostInputs,
     /// How many ageings the provider had been told of when it answered.
@@ -32,12 +36,20 @@ pub struct SessionsLane {
     /// The provider has not answered since it last had to be asked.
     owes_question: AtomicBool,
     host: Mutex<HostInputs>,
+    database: Mutex<Database>,
     last: Mutex<Option<Shared<Listed>>>,
+}
+
+#[derive(Default)]
+struct Database {
+    follower: Follower,
+    /// What the last listing found.
+    rows: Option<DatabaseRows>,
 }
 
 impl SessionsLane {
     pub fn new(reader: Reader, provider: Option<Responder>) -> Self {
-        Self { reader, provider, owes_question: AtomicBool::new(true), host: Mutex::default(), last: Mutex::default() }
+        Self { reader, provider, owes_question: AtomicBool::new(true), host: Mutex::default(), database: Mutex::default(), last: Mutex::default() }
     }
 
     /// Returns whether anything changed.
@@ -45,50 +57,88 @@ impl SessionsLane {
         self.host.lock().apply(update)
     }
 
-    pub fn list(&self, job: &Job, aged: &Mutex<Aged>, summaries_version: u64) -> Result<Produced<Shared<Listed>>> {
+    pub fn list(
+        &self,
+        job: &Job,
+        structure: &StructureLane,
+        summaries_version: u64,
+    ) -> Result<Produced<Shared<Listed>>> {
         let mut last = self.last.lock();
         // Records are not git's, so this lane waits for no work tree.
         let work_trees = WorkTrees::default();
         let mut pass = self.reader.begin(job, &work_trees);
         let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
-            let mut ageings = last.as_ref().map_or(0, |last| last.ageings);
+            let (mut ageings, mut is_provider_behind) = (last.as_ref().map_or(0, |last| last.ageings), false);
             let (start, repository) = self.reader.locate(cx)?;
-            let store = self.store(cx, &repository)?;
-            let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, &start, host);
+            let version = Version::of(cx, &repository, structure.version().or(self.reader.context.options.spexcode))?;
+            let store = self.store(cx, &repository, start, version)?;
+            let database = self.database_rows(cx, &store)?;
+            let rows = database.as_ref().and_then(|rows| rows.as_ref().ok());
+            let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, rows, host);
             if let Some(provider) = &self.provider {
                 // The records are then watched from before the provider reads them, so no write falls in between.
                 let host = self.host.lock().clone();
                 read(cx, &host)?;
-                ageings = self.ask(provider, job, pass, aged, last.as_deref())?;
+                is_provider_behind = rows.is_some() && self.database.lock().follower.is_ahead_of_host();
+                ageings = self.ask(provider, job, pass, &structure.aged, last.as_deref())?;
             }
             let host = self.host.lock().clone();
-            Ok((read(cx, &host)?, host, ageings))
+            let session_list = read(cx, &host)?;
+            let needs_database = host.rows.is_none() && session_list.records.iter().any(|it| it.usable().is_some());
+            cx.report(database.and_then(Available::err).filter(|_| needs_database));
+            let is_provider_behind = is_provider_behind && host.rows.is_some();
+            Ok((version, session_list, host, ageings, is_provider_behind))
         })?;
-        let (session_list, host, ageings) = outcome.value;
+        let (version, session_list, host, ageings, is_provider_behind) = outcome.value;
         let is_same = |last: &Shared<Listed>| {
-            (&last.session_list, &last.host, last.ageings, last.summaries_version)
-                == (&session_list, &host, ageings, summaries_version)
+            (last.version, &last.session_list, &last.host, last.ageings, last.summaries_version)
+                == (version, &session_list, &host, ageings, summaries_version)
                 && last.diagnostics == outcome.diagnostics
         };
         let same = last.clone().filter(is_same);
         let worked = same.is_none() || job.depth == Depth::Announced;
         pass.run.stats.splices.add(u64::from(last.is_some() && same.is_none()));
         let listed = same.unwrap_or_else(|| {
-            Shared::new(Listed { session_list, host, ageings, summaries_version, diagnostics: outcome.diagnostics })
+            let diagnostics = outcome.diagnostics;
+            Shared::new(Listed { version, session_list, host, ageings, summaries_version, diagnostics })
         });
         *last = Some(listed.clone());
-        self.reader.end(job, &pass, listed, worked)
+        // No event will say when the host can read that commit, so the lane is polled, and the provider asked again.
+        self.owes_question.fetch_or(is_provider_behind, Relaxed);
+        let produced = self.reader.end(job, &pass, listed, worked)?;
+        Ok(Produced { blind: produced.blind || (is_provider_behind && self.reader.context.options.watch), ..produced })
     }
 
-    fn store(&self, cx: &mut Cx, repository: &Repository) -> Result<Entry> {
+    fn store(&self, cx: &mut Cx, repository: &Repository, base: Entry, version: Version) -> Result<Store> {
+        let context = &self.reader.context;
         let project = repository.common.parent().path().as_os_str().as_bytes();
-        let key: Vec<u8> = project.iter().map(|&byte| if matches!(byte, b'/' | b'.') { b'-' } else { byte }).collect();
-        let store = match &self.reader.context.options.home {
+        let replaced = version.rules().store_key_replaces;
+        let key: Vec<u8> = project.iter().map(|byte| if replaced.contains(byte) { b'-' } else { *byte }).collect();
+        let folder = match &context.options.home {
             Some(home) => repository.root.resolve(cx, home.join("projects").join(os_path(&key)).join("sessions"))?,
             None => repository.root.nothing()?,
         };
-        self.reader.apply_watch_ban("store", &store);
-        Ok(store)
+        self.reader.apply_watch_ban("store", &folder);
+        let uploads = context.environment.temporary_folder().join("spexcode-uploads").into();
+        Ok(Store { folder, base, uploads, version })
+    }
+
+    /// `None` if the session database plays no part. If its rows have changed, the provider has to be asked again.
+    fn database_rows(&self, cx: &mut Cx, store: &Store) -> Result<Option<Available<DatabaseRows>>> {
+        let (context, database) = (&self.reader.context, &mut *self.database.lock());
+        let Some(home) = context.options.home.as_ref().filter(|_| store.version.rules().has_session_database) else {
+            return Ok(None);
+        };
+        if self.provider.is_none() && session_list::records(cx, store)?.is_empty() {
+            return Ok(None);
+        }
+        let rows = match database::locate(cx, &store.base, &context.environment, home)? {
+            Ok(file) => database.follower.rows(cx, &file)?,
+            Err(diagnostic) => Err(diagnostic),
+        };
+        let before = std::mem::replace(&mut database.rows, rows.as_ref().ok().cloned());
+        self.owes_question.fetch_or(before.as_ref().map(Arc::as_ptr) != database.rows.as_ref().map(Arc::as_ptr), Relaxed);
+        Ok(Some(rows))
     }
 
     /// Asks the provider if its answer can have changed. Gives the number of ageings that it has then been told of.

@@ -19,6 +19,7 @@ use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Job, Produced};
 use crate::session_evals::Common;
 use crate::spec::view::View;
+use crate::version::Version;
 use crate::worktrees::{self, fingerprint};
 
 /// A build that reads this many objects leaves the caches full of what no later change will ask for.
@@ -31,7 +32,8 @@ pub struct Built {
     pub structure: Arc<Structure>,
     pub roots: Shared<[Arc<str>]>,
     pub addresses: Addresses,
-    pub common: Arc<Common>,
+    /// `None` if the version has no evals.
+    pub common: Option<Arc<Common>>,
     /// It differs from that of the last product if a whole check has found that a summary has aged.
     aged_summaries: u64,
     /// How many ageings the provider has to have been told of.
@@ -54,6 +56,7 @@ pub struct StructureLane {
     has_provider: bool,
     pub aged: Mutex<Aged>,
     views: ViewBuilder,
+    version: Mutex<Option<Version>>,
     state: Mutex<State>,
 }
 
@@ -66,7 +69,7 @@ struct State {
 struct Derived {
     structure: Structure,
     addresses: Addresses,
-    common: Arc<Common>,
+    common: Option<Arc<Common>>,
     kept: Shared<KeptHistory>,
     unread_blobs: usize,
     work_trees: WorkTrees,
@@ -74,8 +77,13 @@ struct Derived {
 
 impl StructureLane {
     pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
-        let (aged, state) = Default::default();
-        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), state }
+        let (aged, version, state) = Default::default();
+        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), version, state }
+    }
+
+    /// That of the last build. This lane decides it, since only this one waits while git replaces the config.
+    pub fn version(&self) -> Option<Version> {
+        *self.version.lock()
     }
 
     pub fn build(&self, job: &Job, roots: &Shared<[Arc<str>]>, aged_summaries: u64) -> Result<Produced<Shared<Built>>> {
@@ -122,6 +130,7 @@ impl StructureLane {
             stats.discharges.bump()
         }
         let produced = self.reader.end(job, &pass, built, outcome.derived)?;
+        *self.version.lock() = Some(produced.product.structure.version);
         Ok(Produced { moved: produced.moved || has_more_unread, ..produced })
     }
 
@@ -141,26 +150,30 @@ impl StructureLane {
         let (start, repository) = self.reader.locate(cx)?;
         pass.git.require_idle(&repository)?;
         self.apply_watch_bans(cx, &repository, roots)?;
+        let version = Version::of(cx, &repository, options.spexcode)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
         let (kept, head) = (kept_history(cx, &self.reader.context, &repository)?, refs::head(cx, &repository)?);
         if let Some(index) = &kept.index {
             index.note_head(head);
         }
         let view =
-            self.views.at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues))?;
-        let mut structure = Structure::derive(cx, &view, &issues, roots)?;
-        let addresses =
-            if options.track_summaries { addresses(cx, &view, &issues, &mut structure)? } else { Addresses::default() };
-
-        let common = Arc::new(Common {
-            work_trees: git::work_trees::list(cx, &repository)?,
-            main_tip: main_tip(cx, &view, &structure)?,
-            remarks: Shared(local::all_remarked(cx, &issues)?),
-            evidence: structure.evidence.clone(),
-        });
+            self.views.at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues, version))?;
+        let mut structure = Structure::derive(cx, &view, &issues, roots, version)?;
+        let (mut by_path, mut common) = (Addresses::default(), None);
+        if version.rules().has_evals {
+            if options.track_summaries {
+                by_path = addresses(cx, &view, &issues, &mut structure)?;
+            }
+            common = Some(Arc::new(Common {
+                work_trees: git::work_trees::list(cx, &repository)?,
+                main_tip: main_tip(cx, &view, &structure)?,
+                remarks: Shared(local::all_remarked(cx, &issues)?),
+                evidence: structure.evidence.clone(),
+            }));
+        }
         let (unread_blobs, work_trees) =
             (self.views.settle_unread_blobs(cx, &view)?, work_trees(cx, &repository, roots)?);
-        Ok(Derived { structure, addresses, common, kept, unread_blobs, work_trees })
+        Ok(Derived { structure, addresses: by_path, common, kept, unread_blobs, work_trees })
     }
 
     fn apply_watch_bans(&self, cx: &mut Cx, repository: &Repository, roots: &[Arc<str>]) -> Result<()> {

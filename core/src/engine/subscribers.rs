@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::base::sync::{Condvar, Mutex};
 use crate::base::{Error, Result, limits};
-use crate::board::{Board, Frame};
+use crate::board::{Board, Frame, Outline};
 use crate::scheduler::Wakers;
 
 const MOST_FRAMES: usize = 64;
@@ -23,6 +23,8 @@ struct Chain {
     /// What the last frame led to.
     board: Option<Board>,
     queues: Vec<Arc<FrameQueue>>,
+    /// The latest boards, newest last. They outlive the subscribers, since those who resume have all been away.
+    remembered: VecDeque<Arc<Outline>>,
     closed: bool,
 }
 
@@ -34,6 +36,8 @@ pub struct FrameQueue {
 
 #[derive(Default)]
 struct Queue {
+    /// The board that the subscriber already holds, until it has had its first frame.
+    resumes_from: Option<Arc<Outline>>,
     frames: VecDeque<Frame>,
     bytes: usize,
     /// It overflowed, and holds just the newest full frame until that is taken.
@@ -55,8 +59,21 @@ enum Waking {
 }
 
 impl Subscribers {
-    /// A joiner gets the last broadcast board at once.
-    pub fn join(&self) -> Result<Arc<FrameQueue>> {
+    /// Lets a later subscriber resume from this board, until `depth` others have come.
+    pub fn remember(&self, board: &Board, depth: usize) {
+        let (mut chain, outline) = (self.0.lock(), board.outline());
+        if chain.closed || !outline.has_unique_tag {
+            return;
+        }
+        chain.remembered.retain(|other| other.tag() != outline.tag());
+        chain.remembered.push_back(outline.clone());
+        let surplus = chain.remembered.len().saturating_sub(depth);
+        let forgotten: Vec<_> = chain.remembered.drain(..surplus).collect();
+        drop((chain, forgotten));
+    }
+
+    /// A joiner gets the last broadcast board at once: as a patch, if `held` is the tag of a board that is remembered.
+    pub fn join(&self, held: Option<&str>) -> Result<Arc<FrameQueue>> {
         let mut chain = self.0.lock();
         if chain.closed {
             return Err(Error::closed());
@@ -67,8 +84,10 @@ impl Subscribers {
             )));
         }
         let queue = Arc::new(FrameQueue::default());
-        if let Some(board) = &chain.board {
-            queue.deliver(board.full_frame(), board);
+        let held = chain.remembered.iter().find(|outline| Some(outline.tag()) == held).cloned();
+        match &chain.board {
+            Some(board) => _ = queue.deliver(board.first_frame(held.as_deref()), board),
+            None => queue.state.lock().resumes_from = held,
         }
         chain.queues.push(queue.clone());
         Ok(queue)
@@ -96,7 +115,8 @@ impl Subscribers {
         chain.board = Some(board.clone());
         let (Some(frame), mut wakers) = (frame, Wakers::new()) else { return Wakers::new() };
         for queue in &chain.queues {
-            if queue.deliver(frame.clone(), board) {
+            let held = queue.state.lock().resumes_from.take();
+            if queue.deliver(held.map_or_else(|| frame.clone(), |held| board.first_frame(Some(&held))), board) {
                 let queue = queue.clone();
                 wakers.push(Box::new(move || queue.wake()));
             }

@@ -21,3 +21,8 @@ pub fn stored(cx: &mut Cx, common: &Entry) -> Result<Evidence> {
     })?;
     Ok(Shared(names))
 }
+
+/// For a version that has no evals. It keeps its address from one build to the next.
+pub fn none(cx: &mut Cx) -> Result<Evidence> {
+    cx.memo((), |_, ()| Ok(Evidence::default()))
+}

@@ -36,6 +36,8 @@ pub struct Node {
     pub(super) hints: AtomicU8,
     /// The host has turned off the watches from here down.
     pub(super) muted: AtomicBool,
+    /// Its writers keep it open, so no event says that a write is complete.
+    pub(super) stays_open: AtomicBool,
     /// How many events have named something in this folder. It moves only under the lock of `children`.
     pub(super) events: AtomicU32,
     dependents: Dependents,
@@ -79,6 +81,7 @@ impl Entry {
             versions: Default::default(),
             asked: AtomicU8::new(0),
             hints: AtomicU8::new(0),
+            stays_open: AtomicBool::new(false),
             events: AtomicU32::new(0),
             dependents: Dependents::default(),
         })
@@ -142,6 +145,12 @@ impl Entry {
     pub fn kind(&self, cx: &mut Cx) -> Kind {
         self.ask(cx, KIND);
         self.seen.lock().sample.kind.clone()
+    }
+
+    /// Has each write to the file claim the lane at once, for a caller that reads the file itself in every job.
+    pub fn follow_writes(&self, cx: &mut Cx) {
+        self.stays_open.store(true, Relaxed);
+        self.ask(cx, KIND);
     }
 
     pub fn exists(&self, cx: &mut Cx) -> bool {

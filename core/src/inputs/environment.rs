@@ -15,8 +15,8 @@ impl Environment {
     pub fn of_process() -> Self {
         let used = |name: &OsStr| {
             let name = name.to_string_lossy();
-            ["SPEXCODE_", "GIT_", "XDG_"].iter().any(|prefix| name.starts_with(prefix))
-                || matches!(&*name, "HOME" | "SUDO_UID")
+            ["SPEXCODE_", "SPEX_SESSION_", "GIT_", "XDG_"].iter().any(|prefix| name.starts_with(prefix))
+                || matches!(&*name, "HOME" | "SUDO_UID" | "TMPDIR" | "TMP" | "TEMP")
         };
         Self {
             variables: std::env::vars_os().filter(|(name, _)| used(name)).collect(),
@@ -45,6 +45,11 @@ impl Environment {
 
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.get(name).map(PathBuf::from)
+    }
+
+    /// As Node finds it.
+    pub fn temporary_folder(&self) -> PathBuf {
+        ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(|name| self.path(name)).unwrap_or_else(|| "/tmp".into())
     }
 
     /// The folder that an XDG variable names, or else its usual place in the home folder.

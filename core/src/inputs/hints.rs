@@ -66,6 +66,12 @@ impl Entry {
         child.is_some() || relist
     }
 
+    /// Whether the file of this name in this folder is one that [`Entry::follow_writes`] was called on.
+    pub fn stays_open(&self, name: &OsStr) -> bool {
+        let child = self.children.lock().get(name);
+        child.is_some_and(|child| child.stays_open.load(Relaxed))
+    }
+
     /// Has each check that found a change end with this entry. Git writes `packed-refs` before it deletes a loose ref,
     /// so only that order of reading is sure to find the ref in one of the two.
     pub fn check_last(&self) {

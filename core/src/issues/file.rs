@@ -5,11 +5,14 @@ use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, is_line_end, trim};
 use crate::base::{DiagnosticCode, Map};
 use crate::spec::front_matter;
-use crate::types::{RemarkState, Reply};
+use crate::types::{IssueHierarchy, IssueRelation, IssueRelationKind, RemarkState, Reply};
+use crate::version::Version;
 
 const KEYS: [&str; 6] = ["concern", "by", "status", "nodes", "evidence", "created"];
+const HIERARCHY_KEYS: [&str; 2] = ["parent", "relations"];
 
-pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
+pub fn parse(id: &str, text: &str, version: Version, flaws: &mut Flaws) -> Thread {
+    let rules = version.rules();
     let mut lines: Vec<_> = text::lines(text).collect();
     for (number, _) in
         lines.iter().enumerate().filter(|(_, line)| reply_line(line).is_none() && reply_line(trim(line)).is_some())
@@ -24,12 +27,13 @@ pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
     let header = take_header(&mut lines, flaws);
     let value = |key: &str| header.get(key).map(|(_, value)| *value).filter(|value| !value.is_empty());
     let list = |key: &str| text::comma_list(value(key).unwrap_or_default()).map(String::from);
-    if let Some(word) = value("status").filter(|word| !matches!(*word, "open" | "landed")) {
+    let status = value("status").filter(|word| rules.issue_statuses.contains(word));
+    if let Some(word) = value("status").filter(|_| status.is_none()) {
         flaws.add(
             DiagnosticCode::ValueUnknown,
             header["status"].0,
             format!("the status {} is read as open", quoted(word)),
-            "use open or landed",
+            rules.issue_status_remedy,
         );
     }
     for (key, (line, value)) in &header {
@@ -42,6 +46,9 @@ pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
             );
         }
         front_matter::report_case(*line, key, &KEYS, flaws);
+        if rules.has_issue_hierarchy {
+            front_matter::report_case(*line, key, &HIERARCHY_KEYS, flaws);
+        }
     }
 
     let mut bodies = lines.split(|line| reply_line(line).is_some()).map(|lines| trim(&lines.join("\n")).to_string());
@@ -50,7 +57,7 @@ pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
         store: "local".into(),
         concern: value("concern").unwrap_or(id).into(),
         by: value("by").unwrap_or("unknown").into(),
-        status: if value("status") == Some("landed") { "landed" } else { "open" }.into(),
+        status: status.unwrap_or("open").into(),
         nodes: text::distinct(list("nodes")),
         created: value("created").unwrap_or_default().into(),
         body: bodies.next().unwrap_or_default(),
@@ -58,12 +65,36 @@ pub fn parse(id: &str, text: &str, flaws: &mut Flaws) -> Thread {
             .iter()
             .filter_map(|line| reply_line(line))
             .zip(bodies)
-            .map(|(reply, body)| Reply { body, ..reply })
+            .map(|(reply, body)| Reply { body, remark: reply.remark.filter(|_| rules.has_evals), ..reply })
             .collect(),
         evidence: list("evidence").collect(),
         labels: Vec::new(),
         url: None,
+        closed_at: rules.has_issue_hierarchy.then(|| value("closedAt").map(String::from)),
+        hierarchy: rules.has_issue_hierarchy.then(|| stated_hierarchy(&header, flaws)),
     }
+}
+
+/// It has only the parent and the relations, as they are written.
+fn stated_hierarchy(header: &Map<&str, (usize, &str)>, flaws: &mut Flaws) -> IssueHierarchy {
+    let entry = |key: &str| header.get(key).copied().filter(|(_, value)| !value.is_empty());
+    if let Some((line, _)) = entry("parent").filter(|(_, id)| id.starts_with(['"', '\''])) {
+        flaws.add(DiagnosticCode::ValueUnknown, line, "quotes are read as part of the parent's id", "remove them");
+    }
+    let (line, list) = entry("relations").unwrap_or_default();
+    let mut relations = Vec::new();
+    for item in text::comma_list(list) {
+        match item.split_once(':').and_then(|(kind, id)| Some((IssueRelationKind::named(kind)?, id))) {
+            Some((kind, id)) if !id.is_empty() => relations.push(IssueRelation { r#type: kind, id: trim(id).into() }),
+            _ => flaws.add(
+                DiagnosticCode::ValueUnknown,
+                line,
+                format!("the relation {} is not read", quoted(item)),
+                "write blocks:ID, related:ID or duplicate:ID, with no quotes or brackets",
+            ),
+        }
+    }
+    IssueHierarchy { parent: entry("parent").map(|(_, id)| id.into()), relations, ..IssueHierarchy::default() }
 }
 
 /// Each key's line number and value. The lines that remain are the text.

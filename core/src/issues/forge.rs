@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::thread::Thread;
 use crate::base::{Map, Set, text};
 use crate::types::{Forge, ForgeComment, ForgeIssue, Reply, Verbatim, WholeNumber};
+use crate::version::Version;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ForgeIssues {
@@ -35,6 +36,8 @@ fn thread(host: &str, issue: ForgeIssue) -> Thread {
         evidence: Vec::new(),
         labels: issue.labels.unwrap_or_default(),
         url: Some(issue.url.unwrap_or_default()),
+        closed_at: Some(issue.closed_at.and_then(|time| time.get())),
+        hierarchy: None,
     }
 }
 
@@ -59,7 +62,7 @@ impl ForgeIssues {
     }
 
     /// The threads, each linked to the known ids that its markers and pull requests name.
-    pub fn threads(&self, known: &Set<&str>) -> Vec<Arc<Thread>> {
+    pub fn threads(&self, known: &Set<&str>, version: Version) -> Vec<Arc<Thread>> {
         let mut by_request: Map<u64, Vec<&str>> = Map::default();
         for (branch, closes) in &self.pull_requests {
             let ends = [branch.len()].into_iter().chain(branch.rmatch_indices('-').map(|(at, _)| at));
@@ -73,7 +76,8 @@ impl ForgeIssues {
             let marked = marked_ids(&thread.body).filter(|id| known.contains(id));
             let mut nodes = text::distinct(marked.chain(by_request.remove(number).unwrap_or_default()));
             nodes.sort_by(|a, b| text::dictionary_order(a, b));
-            Arc::new(Thread { nodes: nodes.into_iter().map(String::from).collect(), ..thread.clone() })
+            let closed_at = thread.closed_at.clone().filter(|_| version.rules().has_issue_hierarchy);
+            Arc::new(Thread { nodes: nodes.into_iter().map(String::from).collect(), closed_at, ..thread.clone() })
         };
         self.issues.iter().map(linked).collect()
     }

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::file;
+use super::{file, hierarchy};
 use super::thread::Thread;
-use crate::base::{Error, Map, Result, limits, text};
+use crate::base::diagnostic::quoted;
+use crate::base::{Diagnostic, DiagnosticCode, Error, Map, Result, limits, text};
 use crate::git::repository::Folders;
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
 use crate::spec::view::follow_within;
+use crate::version::Version;
 
 /// One node's eval threads, by scenario.
 pub type Remarked = BTreeMap<String, Arc<Thread>>;
@@ -36,20 +38,29 @@ pub fn folder(cx: &mut Cx, folders: &Folders, start: &Entry, chosen: Option<&Pat
 }
 
 /// In the byte order of their file names.
-pub fn threads(cx: &mut Cx, folder: &Option<Entry>) -> Result<Arc<[Arc<Thread>]>> {
-    cx.memo(folder.clone(), |cx, folder| {
+pub fn threads(cx: &mut Cx, folder: &Option<Entry>, version: Version) -> Result<Arc<[Arc<Thread>]>> {
+    cx.memo((folder.clone(), version), |cx, (folder, version)| {
         let Some(folder) = folder else { return Ok(Arc::default()) };
         let listing = folder.listing(cx)?;
         listing.required(folder.path())?;
         let names: Vec<_> = listing.of(Listed::File).filter(|name| name.as_encoded_bytes().ends_with(b".md")).collect();
         let threads = cx.map(&names, |cx, name| {
-            cx.memo(folder.child(name)?, |cx, file| {
+            cx.memo((folder.child(name)?, *version), |cx, (file, version)| {
                 let name = file.name().to_string_lossy();
                 let id = &name[..name.len() - ".md".len()];
-                file.parse_shared(cx, limits::TEXT_FILE, id, |text, flaws| file::parse(id, text, flaws))
+                let shared_as = format!("{version}/{id}");
+                file.parse_shared(cx, limits::TEXT_FILE, &shared_as, |text, flaws| file::parse(id, text, *version, flaws))
             })
         })?;
-        Ok(threads.into_iter().flatten().collect())
+        let threads: Arc<[_]> = threads.into_iter().flatten().collect();
+        if version.rules().has_issue_hierarchy
+            && let Some(thread) = hierarchy::too_deep(&threads)
+        {
+            let (id, limit) = (quoted(&thread.id), limits::ISSUE_DEPTH);
+            let cause = format!("the issue {id} is nested deeper than {limit} levels, where lists of descendants end");
+            cx.report([Diagnostic::new(DiagnosticCode::IssueTooDeep, folder.path(), cause, "give it a higher parent")]);
+        }
+        Ok(threads)
     })
 }
 
@@ -63,7 +74,7 @@ pub fn remarked(cx: &mut Cx, folder: &Option<Entry>, node: &Arc<str>) -> Result<
 pub fn all_remarked(cx: &mut Cx, folder: &Option<Entry>) -> Result<Arc<Map<String, Arc<Remarked>>>> {
     cx.memo(folder.clone(), |cx, folder| {
         let mut nodes: Map<String, Remarked> = Map::default();
-        for thread in threads(cx, folder)?.iter() {
+        for thread in threads(cx, folder, Version::WITH_EVALS)?.iter() {
             let Some((node, scenario)) = thread.eval_subject() else { continue };
             let held = nodes.entry(node.into()).or_default().entry(scenario.into()).or_insert_with(|| thread.clone());
             if text::dictionary_order(&thread.created, &held.created).is_ge() {

@@ -2,6 +2,7 @@
 
 pub mod file;
 pub mod forge;
+mod hierarchy;
 pub mod issue_index;
 pub mod local;
 pub mod thread;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::types::words;
+use crate::types::{SpexcodeVersion, words};
 
 words! {
     /// The kind of an [`OptionValue`].
@@ -18,6 +18,8 @@ words! {
         Path = "path",
         /// A length of time.
         Duration = "duration",
+        /// A version of SpexCode.
+        Version = "version",
     }
 }
 
@@ -32,6 +34,8 @@ pub enum OptionValue {
     Path(PathBuf),
     /// A length of time.
     Duration(Duration),
+    /// A version of SpexCode.
+    Version(SpexcodeVersion),
 }
 
 /// Never negative.
@@ -89,5 +93,13 @@ impl Stored for Milliseconds {
 
     fn of(value: OptionValue) -> Option<Self> {
         if let OptionValue::Duration(value) = value { Some(value.into()) } else { None }
+    }
+}
+
+impl Stored for SpexcodeVersion {
+    const KIND: OptionKind = OptionKind::Version;
+
+    fn of(value: OptionValue) -> Option<Self> {
+        if let OptionValue::Version(value) = value { Some(value) } else { None }
     }
 }

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Evaluated;
 use super::own_readings::Ownership;
+use crate::version::Version;
 use crate::base::{Error, Map, Result, Shared, json, limits, text};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::evidence::Evidence;
@@ -60,7 +61,7 @@ pub fn of(
     impact: &Shared<SessionImpact>,
 ) -> Result<Arc<Evaluated>> {
     cx.memo((context, subject.clone(), remarks.clone(), impact.clone()), |cx, (context, subject, remarks, impact)| {
-        let layout = layout::of(cx, &repository(&context.view).root)?;
+        let layout = layout::of(cx, &repository(&context.view).root, Version::WITH_EVALS)?;
         let places: Map<&str, &Arc<Place>> =
             layout.groups.iter().flat_map(|group| group.iter()).map(|place| (&*place.id, place)).collect();
         let nodes = cx.map(&impact.nodes, |cx, node| match places.get(&*node.id) {
@@ -78,7 +79,7 @@ pub fn of(
 
         let mut title = None;
         if let Some(place) = subject.node.as_deref().and_then(|id| places.get(id)) {
-            title = fields::declared(cx, &place.spec)?.title.clone();
+            title = fields::declared(cx, place)?.title.clone();
         }
         let title = [&title, &subject.node, &subject.branch].into_iter().flatten().find(|title| !title.is_empty());
         let impact = json::to_raw(&**impact);
@@ -113,7 +114,7 @@ fn listed(
     impact: &NodeImpact,
 ) -> Result<Option<Arc<Listed>>> {
     cx.memo((context.clone(), place.clone(), threads, impact.clone()), |cx, (context, place, threads, impact)| {
-        let declared = fields::declared(cx, &place.spec)?;
+        let declared = fields::declared(cx, place)?;
         let mut node = SessionNode {
             id: impact.id.clone(),
             title: declared.title.as_deref().unwrap_or(&place.id).into(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::version::Version;
 use crate::base::{Map, Result};
 use crate::evals::capture;
 use crate::evals::scenarios::{Scenario, Scenarios};
@@ -60,12 +61,12 @@ pub fn of_tree(cx: &mut Cx, view: &View, tree: Oid) -> Result<Arc<Side>> {
 }
 
 fn read(cx: &mut Cx, root: &Entry) -> Result<Side> {
-    let layout = layout::of(cx, root)?;
+    let layout = layout::of(cx, root, Version::WITH_EVALS)?;
     let nodes = cx.map(&Vec::from_iter(layout.places()), |cx, place| {
         let scenarios =
             if place.has_own_evals() { capture::scenarios_in(cx, root, &place.folder)? } else { Arc::default() };
         let folder = String::from_utf8_lossy(&place.folder.path).into();
-        Ok((place.id.clone(), SideNode { folder, declared: fields::declared(cx, &place.spec)?, scenarios }))
+        Ok((place.id.clone(), SideNode { folder, declared: fields::declared(cx, place)?, scenarios }))
     })?;
     Ok(Side(nodes.into_iter().collect()))
 }

@@ -1,6 +1,7 @@
 //! Session rows, from the records in SpexCode's store and from what only the host knows.
 
 mod artifacts;
+pub mod database;
 pub mod host;
 pub mod record;
 mod row;

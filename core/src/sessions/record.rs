@@ -1,15 +1,18 @@
-//! `session.json`. It may hold tokens, so nothing of it is quoted, and only the fields that rows show are kept.
+//! A session's record. It may hold tokens, so nothing of it is quoted, and only the fields that rows show are kept.
 
+use super::database::DatabaseRow;
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{Document, Number, Object, Opaque, Value};
 use crate::base::{DiagnosticCode, text};
 use crate::types::{Lifecycle, Proposal};
+use crate::version::{Rules, Version};
 
 const TEXT_KEYS: [&str; 9] = ["session_id", "branch", "node", "title", "name", "parent", "note", "harness", "launcher"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Parsed {
-    Ungoverned,
+    /// It is not on the board, whatever the host says of it.
+    Unlisted,
     /// With the reason.
     Corrupt(String),
     Usable(Box<Record>),
@@ -22,7 +25,7 @@ impl Parsed {
 }
 
 /// A text that is unset is `None`.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Record {
     pub id: String,
     pub path: String,
@@ -40,6 +43,7 @@ pub struct Record {
     pub created: Number,
     pub sort_key: Option<Number>,
     pub children: Vec<String>,
+    pub issues: Vec<String>,
     pub naming: Naming,
     pub resuming: bool,
     pub archived: bool,
@@ -47,6 +51,22 @@ pub struct Record {
     pub cold_proof: Option<String>,
     pub adapter_recovery: Option<String>,
     pub harness_session_id: Option<String>,
+}
+
+impl Record {
+    /// The record with what the session database says of it. A pending resume keeps the state that it has frozen.
+    pub fn with(&self, row: &DatabaseRow) -> Self {
+        let record = Self { parent: row.parent.clone(), ..self.clone() };
+        if self.resuming {
+            return record;
+        }
+        Self {
+            lifecycle: Lifecycle::named(&row.status).unwrap_or_default(),
+            proposal: row.proposal.as_deref().and_then(Proposal::named),
+            note: row.note.clone(),
+            ..record
+        }
+    }
 }
 
 /// What overlays take from a record or a row.
@@ -65,15 +85,16 @@ impl Naming {
     }
 }
 
-fn lifecycle(value: Value) -> Option<Lifecycle> {
-    Lifecycle::named(&value.text()?)
+fn lifecycle(value: Value, rules: &Rules) -> Option<Lifecycle> {
+    Lifecycle::named(&value.text()?).filter(|lifecycle| !rules.unknown_lifecycles.contains(lifecycle))
 }
 
 fn proposal(value: Value) -> Option<Proposal> {
     Proposal::named(&value.text()?)
 }
 
-pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
+pub fn parse(text: &str, version: Version, flaws: &mut Flaws) -> Parsed {
+    let rules = version.rules();
     let document = match Document::parse(text) {
         Ok(document) => document,
         Err(cause) => return Parsed::Corrupt(format!("not valid JSON ({cause})")),
@@ -85,7 +106,7 @@ pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
     };
     let pending = fields.unless_null("launch_readiness_pending").filter(|pending| pending.source() != "\"\"");
     if let Some(pending) = pending {
-        let Some(original) = original_fields(pending) else {
+        let Some(original) = original_fields(pending, rules) else {
             return Parsed::Corrupt(format!("session '{}' has an invalid launch_readiness_pending fence", shown(id)));
         };
         for (key, value) in original {
@@ -93,10 +114,17 @@ pub fn parse(text: &str, flaws: &mut Flaws) -> Parsed {
         }
     }
     if fields.if_set("governed").is_none() {
-        return Parsed::Ungoverned;
+        return Parsed::Unlisted;
     }
-    report_unknown_words(text, &fields, flaws);
-    match usable(&fields) {
+    if rules.has_session_extras
+        && let Some(closed_at) = fields.if_set("closed_at")
+    {
+        return closed_at.text().map_or_else(|| Parsed::Corrupt("invalid closed_at".into()), |_| Parsed::Unlisted);
+    }
+    if !rules.has_session_database {
+        report_unknown_words(text, &fields, rules, flaws);
+    }
+    match usable(&fields, rules) {
         Ok(record) => Parsed::Usable(Box::new(Record { resuming: pending.is_some(), ..record })),
         Err(key) => Parsed::Corrupt(format!("invalid {key}")),
     }
@@ -106,14 +134,15 @@ fn is_launch_queued(fields: &Object) -> bool {
     fields.text("status").is_some_and(|status| status == "launch-queued")
 }
 
-fn report_unknown_words(text: &str, fields: &Object, flaws: &mut Flaws) {
+fn report_unknown_words(text: &str, fields: &Object, rules: &Rules, flaws: &mut Flaws) {
     let mut report = |key: &str, words: Vec<&str>, outcome: &str| {
         let line = text::lines(text).position(|line| line.contains(&format!("\"{key}\""))).unwrap_or_default();
         let cause = format!("the {key} is none of {}, and {outcome}", words.join(", "));
         flaws.add(DiagnosticCode::ValueUnknown, line, cause, "use one of those");
     };
-    if fields.if_set("status").is_some_and(|word| lifecycle(word).is_none()) && !is_launch_queued(fields) {
-        report("status", Lifecycle::ALL.iter().map(|it| it.name()).collect(), "is read as active");
+    if fields.if_set("status").is_some_and(|word| lifecycle(word, rules).is_none()) && !is_launch_queued(fields) {
+        let known = Lifecycle::ALL.iter().filter(|lifecycle| !rules.unknown_lifecycles.contains(lifecycle));
+        report("status", known.map(|it| it.name()).collect(), "is read as active");
     }
     if fields.if_set("proposal").is_some_and(|word| proposal(word).is_none()) {
         report("proposal", Proposal::ALL.iter().map(|it| it.name()).collect(), "is not read");
@@ -125,34 +154,37 @@ fn shown(value: Value) -> String {
 }
 
 /// The fields that a pending resume puts in place of the record's own. `None` if it is damaged.
-fn original_fields(pending: Value<'_>) -> Option<Vec<(&'static str, Value<'_>)>> {
+fn original_fields<'a>(pending: Value<'a>, rules: &Rules) -> Option<Vec<(&'static str, Value<'a>)>> {
     let pending = pending.object().filter(|it| it.get("version").and_then(Value::number) == Some(1.0))?;
     pending.get("startedAt")?.number()?;
     let original = pending.object("original")?;
     let is_valid = |key: &str, value: Value| match key {
-        "status" => lifecycle(value).is_some(),
+        "status" => lifecycle(value, rules).is_some(),
         "proposal" => value.is_null() || value.source() == "\"\"" || proposal(value).is_some(),
         "stopped" | "archived" => value.boolean().is_some(),
         _ => value.is_null() || value.text().is_some(),
     };
     let keys = ["status", "proposal", "stopped", "archived", "note", "cold_proof", "adapter_recovery"];
-    keys.into_iter().map(|key| Some((key, original.get(key).filter(|value| is_valid(key, *value))?))).collect()
+    let mut fields = Vec::from(keys.map(|key| (key, original.get(key))));
+    if rules.has_session_extras {
+        fields.push(("closed_at", original.get("closed_at").or(Some(Value::NULL))));
+    }
+    fields.into_iter().map(|(key, value)| Some((key, value.filter(|value| is_valid(key, *value))?))).collect()
 }
 
 /// The error is the first key that is unusable.
-fn usable(fields: &Object) -> Result<Record, &'static str> {
+fn usable(fields: &Object, rules: &Rules) -> Result<Record, &'static str> {
     let text_of = |key: &str| fields.if_set(key).map(shown);
     let path = fields.if_set("worktree_path").and_then(Value::text).ok_or("worktree_path")?;
-    if let Some(key) = TEXT_KEYS.into_iter().find(|key| fields.if_set(key).is_some_and(|value| value.text().is_none()))
-    {
+    let mut text_keys = TEXT_KEYS.into_iter().filter(|key| rules.has_session_node || *key != "node");
+    if let Some(key) = text_keys.find(|key| fields.if_set(key).is_some_and(|value| value.text().is_none())) {
         return Err(key);
     }
     if is_launch_queued(fields) && fields.text("launch_owner").is_none_or(|owner| text::is_blank(&owner)) {
         return Err("launch_owner");
     }
     let children = fields.unless_null("zcode_child_session_ids").map_or(Some(Vec::new()), |children| {
-        let tidy = |child: Value| child.text().filter(|id| !id.is_empty() && text::trim(id) == id).map(String::from);
-        let children = children.list()?.into_iter().map(tidy).collect::<Option<Vec<_>>>()?;
+        let children = ids(children)?;
         if text::distinct(&children).len() == children.len() { Some(children) } else { None }
     });
     let number = |key: &str| {
@@ -163,7 +195,7 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
     Ok(Record {
         id: text_of("session_id").unwrap_or_default(),
         path: path.into(),
-        node: text_of("node"),
+        node: text_of("node").filter(|_| rules.has_session_node),
         branch: text_of("branch"),
         title: text_of("title"),
         name: text_of("name"),
@@ -174,13 +206,14 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
         lifecycle: if is_launch_queued(fields) {
             Lifecycle::Queued
         } else {
-            fields.get("status").and_then(lifecycle).unwrap_or_default()
+            fields.get("status").and_then(|status| lifecycle(status, rules)).unwrap_or_default()
         },
         proposal: fields.get("proposal").and_then(proposal),
         merges: number("merges"),
         created: number("createdAt"),
         sort_key: fields.get("sortkey").and_then(Value::number).map(Number),
         children: children.ok_or("zcode_child_session_ids")?,
+        issues: if rules.has_session_extras { issues(fields).ok_or("issues")? } else { Vec::new() },
         naming: Naming::of(fields),
         resuming: false,
         archived: fields.if_set("archived").is_some(),
@@ -189,4 +222,17 @@ fn usable(fields: &Object) -> Result<Record, &'static str> {
         adapter_recovery: text_of("adapter_recovery"),
         harness_session_id: text_of("harness_session_id"),
     })
+}
+
+/// `None` unless it is a list of texts that are neither empty nor padded.
+fn ids(list: Value) -> Option<Vec<String>> {
+    let tidy = |item: Value| item.text().filter(|id| !id.is_empty() && text::trim(id) == id).map(String::from);
+    list.list()?.into_iter().map(tidy).collect()
+}
+
+/// The list `issues`, and then the single `issue` that older records have.
+fn issues(fields: &Object) -> Option<Vec<String>> {
+    let listed = fields.unless_null("issues").map_or(Some(Vec::new()), ids)?;
+    let single = fields.text("issue").map(|id| text::trim(&id).to_string()).filter(|id| !id.is_empty());
+    Some(text::distinct(listed.into_iter().chain(single)))
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use super::artifacts::{Artifacts, preview};
 use super::record::Record;
 use super::state::State;
-use crate::base::json::Value;
 use crate::base::text;
 use crate::types::{Capabilities, Liveness, Probe, Session, SessionNames, SessionStatus};
+use crate::version::Rules;
 
 const HEADLESS: [&str; 5] = ["zcode", "claude-headless", "codex-headless", "opencode-headless", "pi-headless"];
 
-pub fn usable(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &State) -> Session {
+pub fn usable(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &State, rules: &Rules) -> Session {
     let activity = probe.activity.as_deref().filter(|_| state.liveness == Liveness::Online);
     let note = record.note.as_deref().map(preview);
     let [name, node, title, branch] = [&record.name, &record.node, &record.title, &record.branch].map(Option::as_deref);
@@ -22,11 +22,11 @@ pub fn usable(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &Sta
         label: label.into(),
         title: title.into(),
         activity: activity.map(String::from),
-        ..row(record, artifacts, probe, state)
+        ..row(record, artifacts, probe, state, rules)
     }
 }
 
-pub fn corrupt(folder_name: &str, file: &Path, reason: &str) -> Session {
+pub fn corrupt(folder_name: &str, file: &Path, reason: &str, rules: &Rules) -> Session {
     let note = format!(
         "session record is unreadable: {} — {reason}. The file is kept as-is; nothing will rewrite it. A close attempt \
          quarantines the bytes and reports the preserved runtime/worktree/branch residue, but cannot signal or delete \
@@ -36,13 +36,14 @@ pub fn corrupt(folder_name: &str, file: &Path, reason: &str) -> Session {
     let record = Record { id: folder_name.into(), note: Some(note), harness: "claude".into(), ..Record::default() };
     let state = State { liveness: Liveness::Unknown, status: SessionStatus::Corrupt, hazard: None };
     let label = format!("{} (unreadable record)", text::utf16_prefix(folder_name, 8));
-    Session { title: label.clone(), label, ..row(&record, &Artifacts::default(), &Probe::default(), &state) }
+    Session { title: label.clone(), label, ..row(&record, &Artifacts::default(), &Probe::default(), &state, rules) }
 }
 
-fn row(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &State) -> Session {
+fn row(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &State, rules: &Rules) -> Session {
+    let has_extras = rules.has_session_extras;
     Session {
         id: record.id.clone(),
-        node: record.node.clone(),
+        node: rules.has_session_node.then(|| record.node.clone()),
         branch: record.branch.clone(),
         label: String::new(),
         title: String::new(),
@@ -68,8 +69,13 @@ fn row(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &State) -> 
         files: artifacts.files.clone(),
         web: artifacts.web.clone(),
         zcode_child_session_ids: record.children.clone(),
+        issues: has_extras.then(|| record.issues.clone()),
+        issue: has_extras.then(|| record.issues.first().cloned()),
+        closed_at: has_extras.then_some(None),
+        uploaded_files: has_extras.then(|| artifacts.uploads.clone()),
+        widgets: has_extras.then(|| artifacts.widgets.clone()),
         source: record.path.clone(),
         ops: Vec::new(),
-        eval_summary: Value::NULL.into(),
+        eval_summary: None,
     }
 }

@@ -2,6 +2,7 @@
 
 use super::record::Record;
 use crate::types::{Lifecycle, Liveness, Probe, Proposal, SessionStatus};
+use crate::version::Rules;
 
 pub struct State {
     pub liveness: Liveness,
@@ -10,12 +11,17 @@ pub struct State {
 }
 
 /// `None` for a record that has no row.
-pub fn of(record: &Record, probe: &Probe, path_exists: bool) -> Option<State> {
+pub fn of(record: &Record, probe: &Probe, path_exists: bool, rules: &Rules) -> Option<State> {
     if record.resuming {
         let offline = State { liveness: Liveness::Offline, status: SessionStatus::Offline, hazard: None };
         return if record.archived { None } else { Some(offline) };
     }
-    let by_default = if record.harness == "codex-headless" { Liveness::Online } else { Liveness::Offline };
+    let asks_resident = record.harness == "codex-headless" && rules.asks_resident_for_liveness;
+    let by_default = match record.harness.as_str() {
+        _ if asks_resident => resident_liveness(record, probe),
+        "codex-headless" => Liveness::Online,
+        _ => Liveness::Offline,
+    };
     let agent =
         if record.stopped && !record.archived { Liveness::Offline } else { probe.liveness.unwrap_or(by_default) };
     let (liveness, hazard) = match record.archived {
@@ -23,9 +29,20 @@ pub fn of(record: &Record, probe: &Probe, path_exists: bool) -> Option<State> {
             .map(|(liveness, hazard)| (liveness, Some(format!("archived runtime hazard: {hazard}"))))?,
         false => (agent, None),
     };
-    let status = if path_exists { status(record, agent) } else { SessionStatus::Retired };
+    let is_retired = !path_exists && record.lifecycle != Lifecycle::Archived;
+    let status =
+        if is_retired { SessionStatus::Retired } else { status(record, if asks_resident { liveness } else { agent }) };
     let recovery = record.adapter_recovery.as_ref().map(|what| format!("archive adapter recovery required: {what}"));
     Some(State { liveness, status, hazard: recovery.or(hazard) })
+}
+
+fn resident_liveness(record: &Record, probe: &Probe) -> Liveness {
+    match probe.resident.as_ref().filter(|resident| resident.healthy) {
+        _ if record.harness_session_id.is_none() => Liveness::Offline,
+        None => Liveness::Unknown,
+        Some(resident) if resident.loaded => Liveness::Online,
+        Some(_) => Liveness::Offline,
+    }
 }
 
 /// What the record declares comes first. The agent's liveness matters only while it should be running.
@@ -40,6 +57,8 @@ fn status(record: &Record, agent: Liveness) -> SessionStatus {
         (Lifecycle::Error, _) => SessionStatus::Error,
         (Lifecycle::Asking, _) => SessionStatus::Asking,
         (Lifecycle::Queued, _) => SessionStatus::Queued,
+        (Lifecycle::Created, _) => SessionStatus::Created,
+        (Lifecycle::Archived, _) => SessionStatus::Offline,
         (_, Liveness::Starting) => SessionStatus::Starting,
         (_, Liveness::Offline) => SessionStatus::Offline,
         (_, Liveness::Unknown) => SessionStatus::Unknown,

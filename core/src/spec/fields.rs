@@ -10,9 +10,9 @@ use super::view::View;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::json::Number;
 use crate::base::{DiagnosticCode, Result, limits, text};
-use crate::inputs::Entry;
 use crate::memo::Cx;
 use crate::types::{DriftFile, NodeStatus};
+use crate::version::Version;
 
 const DEFAULT_HUE: f64 = 210.0;
 
@@ -30,8 +30,8 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
-        let keys = front_matter::parse(text, flaws);
+    pub fn parse(text: &str, version: Version, flaws: &mut Flaws) -> Self {
+        let keys = front_matter::parse(text, version, flaws);
         let text_of = |key: &str| keys.get(key).map(front_matter::Value::text);
         let relation = |key: &str| relations::group(key, keys.get(key).map_or(&[], |value| &value.items));
         let ((code, code_problems), (related, related_problems)) = (relation("code"), relation("related"));
@@ -70,10 +70,11 @@ impl Declared {
 }
 
 /// A spec that cannot be read declares nothing.
-pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Arc<Declared>> {
-    cx.memo(file.clone(), |cx, file| {
-        let parsed = file.parse_shared(cx, limits::TEXT_FILE, "", Declared::parse)?;
-        Ok(parsed.unwrap_or_else(|| Arc::new(Declared::parse("", &mut Flaws::default()))))
+pub fn declared(cx: &mut Cx, place: &Place) -> Result<Arc<Declared>> {
+    cx.memo((place.spec.clone(), place.version), |cx, (file, version)| {
+        let parse = |text: &str, flaws: &mut Flaws| Declared::parse(text, *version, flaws);
+        let parsed = file.parse_shared(cx, limits::TEXT_FILE, version.name(), parse)?;
+        Ok(parsed.unwrap_or_else(|| Arc::new(parse("", &mut Flaws::default()))))
     })
 }
 
@@ -83,7 +84,7 @@ pub struct Fields {
     pub declared: Arc<Declared>,
     pub versions: Option<Arc<Versions>>,
     pub drift_files: Vec<DriftFile>,
-    pub related_drift_files: Vec<DriftFile>,
+    pub related_drift_files: Option<Vec<DriftFile>>,
 }
 
 impl Fields {
@@ -104,20 +105,22 @@ impl Fields {
 
 pub fn of(cx: &mut Cx, view: &View, place: &Arc<Place>) -> Result<Arc<Fields>> {
     cx.memo((view.clone(), place.clone()), |cx, (view, place)| {
-        let declared = declared(cx, &place.spec)?;
+        let declared = declared(cx, place)?;
         let versions = drift::versions(cx, view, &place.folder.path_of("spec.md"))?;
         let (mut drift_files, mut related_drift_files) = (Vec::new(), Vec::new());
+        let has_related = place.version.rules().has_related_drift;
         if let Some(versions) = &versions {
             let excused = Excused::for_node(cx, view, &place.id, versions.latest);
             let code = declared.code.iter().map(|entry| (entry, true));
             let related =
-                declared.related.iter().filter(|entry| entry.selectors.is_empty()).map(|entry| (entry, false));
+                declared.related.iter().filter(|entry| has_related && entry.selectors.is_empty()).map(|entry| (entry, false));
             for (entry, is_code) in code.chain(related) {
                 let behind = excused.behind(cx, view, entry.path.as_bytes())?;
                 let list = if is_code { &mut drift_files } else { &mut related_drift_files };
                 list.extend((behind > 0).then(|| DriftFile { file: entry.path.clone(), behind }));
             }
         }
+        let related_drift_files = has_related.then_some(related_drift_files);
         Ok(Arc::new(Fields { place: place.clone(), declared, versions, drift_files, related_drift_files }))
     })
 }

@@ -3,6 +3,7 @@
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, is_space, trim};
 use crate::base::{DiagnosticCode, Map};
+use crate::version::Version;
 
 pub const KEYS: [&str; 7] = ["title", "status", "session", "hue", "desc", "code", "related"];
 
@@ -18,7 +19,7 @@ impl Value {
     }
 }
 
-pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
+pub fn parse<'a>(text: &'a str, version: Version, flaws: &mut Flaws) -> Map<&'a str, Value> {
     let mut keys: Map<&str, Value> = Map::default();
     let mut latest = None;
     let block = block(text, flaws);
@@ -30,7 +31,7 @@ pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
         }
         if let Some(item) = visible.strip_prefix('-').filter(|rest| rest.starts_with(is_space)) {
             if let Some((key, value)) = latest.and_then(|key| Some((key, keys.get_mut(key)?))) {
-                value.items.extend(tidy(key, without_comment(key, trim(item))));
+                value.items.extend(tidy(key, without_comment(key, trim(item)), version));
             }
         } else if let Some((key, value)) = line.split_once(':').filter(|(key, _)| !key.is_empty()) {
             let (key, value) = (trim(key), trim(value));
@@ -43,7 +44,7 @@ pub fn parse<'a>(text: &'a str, flaws: &mut Flaws) -> Map<&'a str, Value> {
                 }
                 None => inline_items(key, without_comment(key, value))
                     .into_iter()
-                    .filter_map(|item| tidy(key, item))
+                    .filter_map(|item| tidy(key, item, version))
                     .collect(),
             };
             keys.insert(key, Value { line: number, items });
@@ -165,7 +166,29 @@ fn inline_items<'a>(key: &str, value: &'a str) -> Vec<&'a str> {
     items
 }
 
-fn tidy(key: &str, text: &str) -> Option<String> {
-    let is_quoted = key != "desc" && !text.is_empty() && quoted_run(text) == text.len();
-    Some(if is_quoted { &text[1..text.len() - 1] } else { text }).filter(|text| !text.is_empty()).map(String::from)
+/// The value without its quotes, or `None` if that is empty.
+fn tidy(key: &str, text: &str, version: Version) -> Option<String> {
+    let value = if version.rules().unquotes_all_values {
+        unquoted(text)
+    } else if key != "desc" && !text.is_empty() && quoted_run(text) == text.len() {
+        text[1..text.len() - 1].into()
+    } else {
+        text.into()
+    };
+    Some(value).filter(|value| !value.is_empty())
+}
+
+/// Only the two ends are looked at, so `"a" and "b"` counts as quoted.
+fn unquoted(text: &str) -> String {
+    let between = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
+    if let Some(inner) = between('\'') {
+        return inner.replace("''", "'");
+    }
+    let is_closed = |inner: &&str| (inner.len() - inner.trim_end_matches('\\').len()).is_multiple_of(2);
+    let Some(inner) = between('"').filter(is_closed) else { return text.into() };
+    let (mut value, mut chars) = (String::new(), inner.chars().peekable());
+    while let Some(c) = chars.next() {
+        value.push(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c));
+    }
+    value
 }

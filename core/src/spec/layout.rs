@@ -10,6 +10,7 @@ use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits};
 use crate::git::RepoPath;
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
+use crate::version::Version;
 
 /// Nodes are handled in groups of this many, so that one change costs the groups and one group, not all the nodes.
 pub const GROUP: usize = 32;
@@ -36,6 +37,7 @@ pub struct Place {
     pub spec: Entry,
     /// The folder of its `eval.md`: its own, or a stray one.
     pub evals: Option<Folder>,
+    pub version: Version,
 }
 
 impl Place {
@@ -70,8 +72,8 @@ struct Scan {
     inside: Vec<Shared<Scan>>,
 }
 
-fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize) -> Result<Shared<Scan>> {
-    let scan = cx.memo((root.clone(), folder, depth), |cx, (root, folder, depth)| {
+fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize, version: Version) -> Result<Shared<Scan>> {
+    let scan = cx.memo((root.clone(), folder, depth, version), |cx, (root, folder, depth, version)| {
         let listing = folder.entry.subfolders(cx)?;
         let at = folder.entry.path();
         if *depth == 0 {
@@ -94,10 +96,10 @@ fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize) -> Result<Share
         }
         let inside = cx.map(&names, |cx, name| {
             let path = [&folder.path, &b"/"[..], name.as_bytes()].concat().into();
-            scan(cx, root, Folder { entry: folder.entry.child(name)?, path }, depth + 1)
+            scan(cx, root, Folder { entry: folder.entry.child(name)?, path }, depth + 1, *version)
         })?;
-        let (spec, has_evals) =
-            (file_in(cx, root, folder, "spec.md")?, file_in(cx, root, folder, "eval.md")?.is_some());
+        let spec = file_in(cx, root, folder, "spec.md")?;
+        let has_evals = version.rules().has_evals && file_in(cx, root, folder, "eval.md")?.is_some();
         Ok(Arc::new(Scan { folder: folder.clone(), spec, has_evals, inside }))
     })?;
     Ok(Shared(scan))
@@ -126,10 +128,10 @@ pub fn file_in(cx: &mut Cx, root: &Entry, folder: &Folder, name: &str) -> Result
     Ok(None)
 }
 
-pub fn of(cx: &mut Cx, root: &Entry) -> Result<Shared<Layout>> {
-    cx.memo(root.clone(), |cx, root| {
+pub fn of(cx: &mut Cx, root: &Entry, version: Version) -> Result<Shared<Layout>> {
+    cx.memo((root.clone(), version), |cx, (root, version)| {
         let folder = Folder { entry: root.resolve(cx, ".spec")?, path: Arc::from(&b".spec"[..]) };
-        let top = scan(cx, root, folder, 0)?;
+        let top = scan(cx, root, folder, 0, *version)?;
         let nodes: Vec<_> = depth_first(&top, false).filter_map(|scan| Some((scan, scan.spec.as_ref()?))).collect();
         let mut strays: Map<String, &Folder> = Map::default();
         for stray in depth_first(&top, true).filter(|scan| scan.has_evals && scan.spec.is_none()) {
@@ -164,6 +166,7 @@ pub fn of(cx: &mut Cx, root: &Entry) -> Result<Shared<Layout>> {
                 folder: scan.folder.clone(),
                 spec: (*spec).clone(),
                 evals: if scan.has_evals { Some(&scan.folder) } else { strays.get(&**id).copied() }.cloned(),
+                version: *version,
             }));
         }
         let unclaimed = strays.into_iter().filter(|(name, _)| !first_uses.contains_key(name.as_str()));

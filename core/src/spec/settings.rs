@@ -1,91 +1,112 @@
 //! `spexcode.json` and `spexcode.local.json`.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::view::follow_within;
 use crate::base::json::{Document, Object, Opaque};
-use crate::base::{Error, Result, limits, text};
+use crate::base::{Diagnostic, DiagnosticCode, Error, Result, limits, text};
 use crate::inputs::{Content, Entry};
 use crate::memo::Cx;
 pub use crate::types::Identity;
+use crate::version::Version;
 
 const SHARED: &str = "spexcode.json";
 const LOCAL: &str = "spexcode.local.json";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
-    pub main_branch: Option<String>,
+    pub main_branch: MainBranch,
     /// `None` matches no branch.
     pub branch_prefix: Option<String>,
 }
 
-/// A file's object, or why it has none.
-#[derive(PartialEq, Eq)]
-struct Config(Result<Opaque, String>);
-
-impl Config {
-    fn parse(text: &str) -> Self {
-        Self(match Document::parse(text) {
-            Ok(document) if document.root().is_object() => Ok(document.root().to_opaque()),
-            Ok(_) => Err("does not hold a JSON object".into()),
-            Err(cause) => Err(format!("is not valid JSON ({cause})")),
-        })
-    }
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MainBranch {
+    /// `None` if the config names none.
+    pub name: Option<String>,
+    /// The shared config file, where a person would name it.
+    pub config: Arc<Path>,
 }
 
-/// A missing file is an empty object.
-fn read(cx: &mut Cx, root: &Entry, name: &'static str) -> Result<Arc<Config>> {
-    cx.memo((root.clone(), name), |cx, (root, name)| {
-        let fail =
-            |cause: &str| Error::config(format!("{} {cause}; mend it or remove it", root.path().join(name).display()));
+#[derive(Clone, PartialEq)]
+struct Config {
+    path: PathBuf,
+    /// A missing file has an empty one.
+    object: Opaque,
+}
+
+/// The first of the version's folders that has a file of this name, or else the very first.
+fn folder_with(cx: &mut Cx, root: &Entry, name: &str, version: Version) -> Result<&'static str> {
+    let folders = version.rules().config_folders;
+    let (&usual, former) = folders.split_first().expect("each version has a place for its config");
+    if former.is_empty() || root.resolve(cx, Path::new(usual).join(name))?.exists(cx) {
+        return Ok(usual);
+    }
+    for folder in former {
+        let path = Path::new(folder).join(name);
+        if root.resolve(cx, &path)?.exists(cx) {
+            let cause = format!("SpexCode {version} keeps this file in {usual}, and reads it here only while none is there");
+            let remedy = format!("move it into {usual}");
+            cx.report([Diagnostic::new(DiagnosticCode::ConfigNotMoved, &root.path().join(path), cause, remedy)]);
+            return Ok(folder);
+        }
+    }
+    Ok(usual)
+}
+
+fn read(cx: &mut Cx, root: &Entry, name: &'static str, version: Version) -> Result<Config> {
+    cx.memo((root.clone(), name, version), |cx, (root, name, version)| {
+        let folder = folder_with(cx, root, name, *version)?;
+        let (path, folder) = (root.path().join(folder).join(name), root.resolve(cx, folder)?);
+        let fail = |cause: &str| Error::config(format!("{} {cause}; mend it or remove it", path.display()));
         // The local file is its user's own, and may well be a link into their home folder.
-        let file =
-            if *name == LOCAL { Some(root.resolve(cx, name)?) } else { follow_within(cx, root, &root.child(name)?)? };
+        let file = if *name == LOCAL {
+            Some(folder.resolve(cx, name)?)
+        } else {
+            follow_within(cx, root, &folder.child(name)?)?
+        };
         let bytes =
             match file.ok_or_else(|| fail("is a link that leads out of the project"))?.read(cx, limits::TEXT_FILE)? {
-                Content::Absent => return Ok(Arc::new(Config::parse("{}"))),
+                Content::Absent => return Ok(Config { path, object: Opaque::of(&serde_json::Map::new()) }),
                 Content::Refused(cause) => return Err(fail(&cause)),
                 Content::Bytes(bytes) => bytes,
             };
-        let (config, _) = root.share_parsed(cx.run, &bytes, "", |text, _| Config::parse(text));
-        match &config.0 {
-            Ok(_) => Ok(config),
-            Err(cause) => Err(fail(cause)),
-        }
+        cx.run.stats.parses.bump();
+        let text = text::decode(&bytes);
+        let document = Document::parse(&text).map_err(|cause| fail(&format!("is not valid JSON ({cause})")))?;
+        document.root().object().ok_or_else(|| fail("does not hold a JSON object"))?;
+        Ok(Config { path, object: document.root().to_opaque() })
     })
 }
 
 fn members(config: &Config) -> Object<'_> {
-    config.0.as_ref().ok().and_then(|object| object.value().object()).unwrap_or_default()
+    config.object.value().object().unwrap_or_default()
 }
 
-pub fn settings(cx: &mut Cx, main_checkout: &Entry) -> Result<Arc<Settings>> {
-    cx.memo(main_checkout.clone(), |cx, root| {
-        let (shared, local) = (read(cx, root, SHARED)?, read(cx, root, LOCAL)?);
-        let files = [(LOCAL, members(&local)), (SHARED, members(&shared))];
+pub fn settings(cx: &mut Cx, main_checkout: &Entry, version: Version) -> Result<Arc<Settings>> {
+    cx.memo((main_checkout.clone(), version), |cx, (root, version)| {
+        let (shared, local) = (read(cx, root, SHARED, *version)?, read(cx, root, LOCAL, *version)?);
+        let files = [&local, &shared].map(|config| (&config.path, members(config)));
         let find = |key: &str| {
-            files.iter().find_map(|(name, file)| Some((name, file.get(key)?))).filter(|(_, value)| !value.is_null())
+            files.iter().find_map(|(path, file)| Some((path, file.get(key)?))).filter(|(_, value)| !value.is_null())
         };
-        let main_branch = find("mainBranch").map(|(name, value)| {
-            let not_text = || {
-                Error::config(format!(
-                    "mainBranch in {} is not text; name one branch",
-                    root.path().join(name).display()
-                ))
-            };
+        let main_branch = find("mainBranch").map(|(path, value)| {
+            let not_text = || Error::config(format!("mainBranch in {} is not text; name one branch", path.display()));
             value.text().map(|branch| text::trim(&branch).to_string()).ok_or_else(not_text)
         });
+        let name = main_branch.transpose()?.filter(|branch| !branch.is_empty());
         Ok(Arc::new(Settings {
-            main_branch: main_branch.transpose()?.filter(|branch| !branch.is_empty()),
+            main_branch: MainBranch { name, config: shared.path.as_path().into() },
             branch_prefix: find("branchPrefix")
                 .map_or(Some("node/".into()), |(_, value)| value.text().map(String::from)),
         }))
     })
 }
 
-pub fn identity(cx: &mut Cx, root: &Entry) -> Result<Arc<Identity>> {
-    cx.memo(root.clone(), |cx, root| {
-        let config = read(cx, root, SHARED)?;
+pub fn identity(cx: &mut Cx, root: &Entry, version: Version) -> Result<Arc<Identity>> {
+    cx.memo((root.clone(), version), |cx, (root, version)| {
+        let config = read(cx, root, SHARED, *version)?;
         let dashboard = members(&config).object("dashboard").unwrap_or_default();
         let value = |key: &str| {
             dashboard.text(key).map(|value| text::trim(&value).to_string()).filter(|value| !value.is_empty())

@@ -48,6 +48,17 @@ words! {
     }
 }
 
+words! {
+    /// A version of SpexCode. It decides which files are read, and which members a board has.
+    #[non_exhaustive]
+    pub enum SpexcodeVersion {
+        /// 0.6, which has evals and keeps its config at the project's root.
+        V0_6 = "0.6",
+        /// 0.7, which has no evals, keeps its config in `.spec`, and has a database of sessions.
+        V0_7 = "0.7",
+    }
+}
+
 fn refusal(what: &str, word: &str, known: &[impl ToString]) -> Error {
     let known: Vec<_> = known.iter().map(ToString::to_string).collect();
     Error::invalid(match known.as_slice() {
@@ -78,5 +89,13 @@ impl FromStr for IndexAction {
 
     fn from_str(word: &str) -> Result<Self> {
         Self::named(word).ok_or_else(|| refusal("index action", word, Self::ALL))
+    }
+}
+
+impl FromStr for SpexcodeVersion {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        Self::named(word).ok_or_else(|| refusal("SpexCode version", word, Self::ALL))
     }
 }

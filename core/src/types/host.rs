@@ -32,7 +32,8 @@ pub struct HostInputs {
 #[serde(rename_all = "camelCase")]
 #[serde(default)]
 pub struct Probe {
-    /// Whether it is running. By default it is offline, unless its harness is `codex-headless`.
+    /// Whether it is running. By default it is offline. A `codex-headless` agent is instead online by default in
+    /// SpexCode 0.6, and goes by `resident` in 0.7.
     pub liveness: Option<Liveness>,
     /// What it is doing, in words for a person. It is shown while the agent is online.
     pub activity: Option<String>,
@@ -40,7 +41,7 @@ pub struct Probe {
     pub window: Option<bool>,
     /// For an archived session: whether its record changed while the host was looking.
     pub stale: Option<bool>,
-    /// For an archived Codex session: the server that may still hold it. It is null if the host knows of none.
+    /// For a Codex session: the server that may hold it. It is null if the host knows of none.
     pub resident: Option<Resident>,
     /// Whether it runs with no terminal. By default that follows from its harness.
     pub headless: Option<bool>,
@@ -119,6 +120,8 @@ pub struct ForgeIssue {
     pub author: Option<String>,
     /// When it was made, in ISO 8601.
     pub created_at: Option<String>,
+    /// When it was closed, in ISO 8601. Only SpexCode 0.7 shows it.
+    pub closed_at: Option<Verbatim<String>>,
     /// Its labels.
     pub labels: Option<Vec<Verbatim<Label>>>,
     /// The replies to it.

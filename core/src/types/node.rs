@@ -112,8 +112,9 @@ pub struct SpecNode {
     pub drift: usize,
     /// The `code` files that commits have changed since then.
     pub drift_files: Vec<DriftFile>,
-    /// The same for the `related` files that have no selectors.
-    pub related_drift_files: Vec<DriftFile>,
+    /// The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub related_drift_files: Option<Vec<DriftFile>>,
     /// The changes to the `spec.md` that sessions have and the main branch does not.
     pub overlays: Vec<Overlay>,
     /// Counts of its issues and scenarios. It is left out if the node has neither.
@@ -213,7 +214,7 @@ pub struct Overlay {
     pub op: OpKind,
     /// The path of the session's worktree.
     pub source: String,
-    /// A short name for the session: the node that it works on, or else its branch, or else its path.
+    /// A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path.
     pub label: String,
     /// The session's git branch, as its record gives it.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]

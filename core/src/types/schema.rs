@@ -61,11 +61,14 @@ fn taken() -> Map<String, Value> {
     definitions
 }
 
-/// Schemars lets every `Option` be null, but one that is left out when it is `None` never is.
+/// Schemars lets every `Option` be null, but one that is left out when it is `None` never is, unless it is marked.
 fn forbid_null_in_optional_members(definition: &mut Value) {
     let required = definition["required"].as_array().cloned().unwrap_or_default();
     let Some(members) = definition.get_mut("properties").and_then(Value::as_object_mut) else { return };
     for (_, member) in members.iter_mut().filter(|(key, _)| !required.contains(&json!(key))) {
+        if member.as_object_mut().and_then(|member| member.remove("x-may-be-null")).is_some() {
+            continue;
+        }
         if let Some(Value::Array(types)) = member.get_mut("type") {
             types.retain(|name| name != "null");
         }

@@ -28,7 +28,8 @@ impl<'de> Deserialize<'de> for SessionRow {
     }
 }
 
-/// One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+/// One coding agent's job, with a git worktree of its own. Most of it comes from its record: `session.json` in
+/// SpexCode 0.6, and `runtime.json` with a row of the session database in 0.7.
 ///
 /// If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and `evalSummary`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,8 +39,10 @@ impl<'de> Deserialize<'de> for SessionRow {
 pub struct Session {
     /// The session's id.
     pub id: String,
-    /// The id of the node that it was started for.
-    pub node: Option<String>,
+    /// The id of the node that it was started for. SpexCode 0.7 leaves it out.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
+    pub node: Option<Option<String>>,
     /// Its git branch.
     pub branch: Option<String>,
     /// A name that seldom changes: the first there is of its name, node, recorded title, branch and id.
@@ -91,12 +94,30 @@ pub struct Session {
     /// The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub zcode_child_session_ids: Vec<String>,
+    /// In SpexCode 0.7, the ids of the issues that it works on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issues: Option<Vec<String>>,
+    /// In SpexCode 0.7, the first of those.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
+    pub issue: Option<Option<String>>,
+    /// In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
+    pub closed_at: Option<Option<String>>,
+    /// In SpexCode 0.7, those of `files` that a person has uploaded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uploaded_files: Option<Vec<UploadedFile>>,
+    /// In SpexCode 0.7, the small pages that the agent has put into its conversation, by name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub widgets: Option<Vec<Widget>>,
     /// The same as `path`. An overlay names its session by it.
     pub source: String,
     /// Its changes to specs that the main branch does not have.
     pub ops: Vec<Op>,
-    /// How the scenarios that its work affects stand.
-    pub eval_summary: Verbatim<EvalSummary>,
+    /// How the scenarios that its work affects stand. SpexCode 0.7 leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub eval_summary: Option<Verbatim<EvalSummary>>,
 }
 
 /// A row that the host handed in, with what boardcache adds to it.
@@ -113,8 +134,9 @@ pub struct HostSession {
     pub source: String,
     /// Its changes to specs that the main branch does not have.
     pub ops: Vec<Op>,
-    /// How the scenarios that its work affects stand.
-    pub eval_summary: Verbatim<EvalSummary>,
+    /// How the scenarios that its work affects stand. SpexCode 0.7 leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub eval_summary: Option<Verbatim<EvalSummary>>,
 }
 
 /// The names in a session's record.
@@ -151,6 +173,36 @@ pub struct WebPage {
     pub key: String,
 }
 
+/// A file that a person has sent to an agent.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct UploadedFile {
+    /// Its absolute path.
+    pub path: String,
+    /// The name that it was sent under.
+    pub name: String,
+    /// When it was sent, in milliseconds since 1970.
+    pub uploaded_at: Number,
+}
+
+/// A small page that an agent has put into its conversation, such as a form.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Widget {
+    /// Its name within the session.
+    pub name: String,
+    /// The hash of its document.
+    pub body: String,
+    /// What a person last sent from it, which can be any JSON. It is null until then.
+    pub state: Verbatim<serde_json::Value>,
+    /// When it last changed, in ISO 8601, or empty.
+    pub updated_at: String,
+}
+
 words! {
     /// The state that a session's record declares.
     #[derive(Default)]
@@ -170,6 +222,10 @@ words! {
         Asking = "asking",
         /// It has not been started yet.
         Queued = "queued",
+        /// In SpexCode 0.7, it has only just been made.
+        Created = "created",
+        /// In SpexCode 0.7, it is being closed.
+        Archived = "archived",
     }
 }
 
@@ -214,6 +270,8 @@ words! {
         Unknown = "unknown",
         /// It has not been started yet.
         Queued = "queued",
+        /// In SpexCode 0.7, it has only just been made.
+        Created = "created",
         /// It waits for something other than a person.
         Parked = "parked",
         /// It waits for the answer to a question.

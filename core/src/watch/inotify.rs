@@ -178,7 +178,7 @@ impl Inotify {
                     listener.note_progress(key, patience(mask));
                 }
                 Some(name) if entry.note_event(name, happening(mask)) => {
-                    if !mask.contains(EventMask::ATTRIB) {
+                    if !mask.contains(EventMask::ATTRIB) && !entry.stays_open(name) {
                         listener.note_progress(key, patience(mask));
                     }
                 }

@@ -13,11 +13,12 @@ use crate::base::{Diagnostic, DiagnosticCode, Result};
 use crate::git::presence::Store;
 use crate::git::{Oid, refs, repository};
 use crate::memo::Cx;
+use crate::spec::settings::MainBranch;
 use crate::spec::view::{self, View};
 
 /// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
-pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<Option<Oid>> {
-    cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
+pub fn main_tip(cx: &mut Cx, view: &View, main_branch: &MainBranch) -> Result<Option<Oid>> {
+    cx.memo((view.store.clone(), main_branch.clone()), |cx, (store, MainBranch { name: configured, config })| {
         let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
         if tip.is_none() && configured.is_none() {
             tip = refs::find(cx, &store.repository, "refs/heads/master")?;
@@ -25,10 +26,9 @@ pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result
         if tip.is_none() && refs::head(cx, &store.repository)?.is_some() {
             let name = crate::base::diagnostic::quoted(configured.as_deref().unwrap_or("main"));
             let cause = format!("there is no main branch {name}, so the tracked work of sessions is not shown");
-            let file = store.repository.main_checkout().path().join("spexcode.json");
             cx.report([Diagnostic::new(
                 DiagnosticCode::MainBranchMissing,
-                &file,
+                config,
                 cause,
                 "set mainBranch to the branch that sessions merge into",
             )]);

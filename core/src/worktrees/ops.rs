@@ -13,6 +13,7 @@ use crate::git::{Oid, RepoPath, config, refs};
 use crate::history::{History, SharedHistory, Timeline, grafts};
 use crate::memo::Cx;
 use crate::spec::messages::acknowledged;
+use crate::spec::settings::MainBranch;
 use crate::spec::view::View;
 use crate::types::OpKind;
 
@@ -25,7 +26,7 @@ pub struct Op {
     pub dirty: bool,
 }
 
-pub fn of(cx: &mut Cx, view: &View, path: &Arc<str>, main_branch: &Option<String>) -> Result<Shared<[Op]>> {
+pub fn of(cx: &mut Cx, view: &View, path: &Arc<str>, main_branch: &MainBranch) -> Result<Shared<[Op]>> {
     let ops = cx.memo((view.clone(), path.clone(), main_branch.clone()), |cx, (view, path, main_branch)| {
         examine(cx, view, path, |cx, store| {
             let Some(head) = refs::head(cx, &store.repository)? else { return Ok(Arc::default()) };

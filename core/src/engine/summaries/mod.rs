@@ -78,14 +78,18 @@ impl Summaries {
     }
 
     /// Each row's summary. One that the host has handed in finished comes first. This computes nothing.
+    /// `None` if the version has no evals.
     pub fn of_rows(
         &self,
         session_list: &Shared<SessionList>,
         finished: &Shared<Map<String, Opaque>>,
         built: &Built,
-    ) -> Vec<Opaque> {
-        let latest =
-            Latest { session_list: session_list.clone(), finished: finished.clone(), common: built.common.clone() };
+    ) -> Option<Vec<Opaque>> {
+        let Some(common) = built.common.clone() else {
+            self.forget_all();
+            return None;
+        };
+        let latest = Latest { session_list: session_list.clone(), finished: finished.clone(), common };
         let mut guard = self.state.lock();
         let state = &mut *guard;
         let (mut departed, mut summaries) = (std::mem::take(&mut state.entries), Vec::new());
@@ -118,7 +122,16 @@ impl Summaries {
         state.latest = Some(latest);
         // The views of departed sessions are freed without the lock.
         drop(guard);
-        summaries
+        Some(summaries)
+    }
+
+    fn forget_all(&self) {
+        let mut state = self.state.lock();
+        let departed = std::mem::take(&mut state.entries);
+        state.first_generation =
+            departed.values().map(|entry| entry.generation + 1).fold(state.first_generation, u64::max);
+        (state.latest, state.has_work) = (None, false);
+        drop(state);
     }
 
     pub fn has_work(&self) -> bool {

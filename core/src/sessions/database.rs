@@ -1,0 +1,151 @@
+//! The session database: one SQLite file for all of a user's projects, with each session's lifecycle.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::base::json::Document;
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, limits};
+use crate::inputs::{Entry, Environment, Kind};
+use crate::memo::Cx;
+
+const PATH_VARIABLE: &str = "SPEX_SESSION_DATABASE_PATH";
+const CONFIG_VARIABLE: &str = "SPEX_SESSION_CONFIG";
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct DatabaseRow {
+    pub status: String,
+    pub proposal: Option<String>,
+    pub note: Option<String>,
+    pub parent: Option<String>,
+}
+
+/// By the session's id.
+pub type DatabaseRows = Arc<Map<String, Arc<DatabaseRow>>>;
+
+/// A value, or why the sessions have to do without it.
+pub type Available<T> = std::result::Result<T, Diagnostic>;
+
+fn unusable(path: &Path, cause: impl std::fmt::Display, remedy: &str) -> Diagnostic {
+    Diagnostic::new(DiagnosticCode::SessionDatabaseUnusable, path, format!("{cause}, so sessions are left out"), remedy)
+}
+
+/// The database's file. `base` is where a relative path starts from.
+pub fn locate(cx: &mut Cx, base: &Entry, environment: &Environment, home: &Path) -> Result<Available<Entry>> {
+    let path = match (environment.path(PATH_VARIABLE), environment.path(CONFIG_VARIABLE)) {
+        (Some(path), _) => path,
+        (None, Some(config)) => match configured_path(cx, base, &config)? {
+            Ok(path) => path,
+            Err(diagnostic) => return Ok(Err(diagnostic)),
+        },
+        (None, None) => home.join("sessions.sqlite"),
+    };
+    if !path.is_absolute() {
+        let remedy = format!("give an absolute one, in {PATH_VARIABLE} or in the file that {CONFIG_VARIABLE} names");
+        return Ok(Err(unusable(&base.path().join(path), "the session database's path is relative", &remedy)));
+    }
+    let file = base.resolve(cx, &path)?;
+    let mut marker = path.clone().into_os_string();
+    marker.push(".json-migration.json");
+    let has_marker = base.resolve(cx, marker)?.exists(cx);
+    let set_up = "run a session command of SpexCode 0.7, which sets it up";
+    Ok(match file.kind(cx) {
+        Kind::File if has_marker => Ok(file),
+        Kind::File => Err(unusable(&path, "the session database has no `.json-migration.json` beside it", set_up)),
+        Kind::Absent => Err(unusable(&path, "there is no session database", set_up)),
+        other => Err(unusable(&path, format!("the session database {}", other.not_a_file()), "make it a readable file")),
+    })
+}
+
+fn configured_path(cx: &mut Cx, base: &Entry, config: &Path) -> Result<Available<PathBuf>> {
+    let file = base.resolve(cx, config)?;
+    let path = cx.memo(file, |cx, file| {
+        file.parse(cx, limits::TEXT_FILE, |text, _| {
+            let document = Document::parse(text).ok()?;
+            Some(PathBuf::from(&*document.root().object()?.text("databasePath")?))
+        })
+    })?;
+    let cause = format!("{CONFIG_VARIABLE} names this, which is no JSON file with a `databasePath`");
+    Ok(path.flatten().ok_or_else(|| unusable(&base.path().join(config), cause, "mend it, or unset the variable")))
+}
+
+#[cfg(feature = "session-store")]
+pub use follower::Follower;
+
+#[cfg(feature = "session-store")]
+mod follower {
+    use super::*;
+    use crate::base::Error;
+    use crate::inputs::is_fault_of_machine;
+    use crate::sqlite::{self, Fault, TableReader};
+
+    const TABLE: &str = "session_application_state";
+    const COLUMNS: [&str; 5] = ["session_id", "status", "proposal", "note", "parent_session_id"];
+
+    /// Keeps the rows between listings.
+    #[derive(Default)]
+    pub struct Follower {
+        reader: Option<TableReader>,
+        rows: DatabaseRows,
+    }
+
+    impl Follower {
+        /// The rows as they are now. They keep their address while they are equal.
+        ///
+        /// This is no memo: SQLite overwrites its files in place, faster than their times tell, and `inputs` must never
+        /// open them to compare their bytes. Their entries serve only to have an event start a listing.
+        pub fn rows(&mut self, cx: &mut Cx, file: &Entry) -> Result<Available<DatabaseRows>> {
+            for suffix in sqlite::WRITTEN_SUFFIXES {
+                let mut name = file.name().to_owned();
+                name.push(suffix);
+                file.parent().child(name)?.follow_writes(cx);
+            }
+            self.reader.take_if(|reader| reader.path() != file.path());
+            let reader = self.reader.get_or_insert_with(|| TableReader::new(file.path(), TABLE, &COLUMNS));
+            let refusal =
+                |cause| Ok(Err(unusable(file.path(), format!("the session database {cause}"), "mend or restore it")));
+            match reader.read() {
+                Ok(None) => {}
+                Ok(Some(rows)) => {
+                    cx.run.stats.database_reads.bump();
+                    let rows = rows.into_iter().filter_map(row).collect();
+                    if rows != *self.rows {
+                        self.rows = Arc::new(rows);
+                    }
+                }
+                Err(Fault::Unusable(cause)) => return refusal(cause),
+                Err(Fault::Io(error)) if is_fault_of_machine(&error) => return Err(Error::io(file.path(), &error)),
+                Err(Fault::Io(error)) => return refusal(format!("cannot be read ({error})")),
+                Err(Fault::Unsettled) => {
+                    return Err(Error::transient(format!("{} keeps changing while it is read", file.path().display())));
+                }
+            }
+            Ok(Ok(self.rows.clone()))
+        }
+
+        /// Whether the last rows have a commit that the host's own SQLite cannot see yet.
+        pub fn is_ahead_of_host(&self) -> bool {
+            self.reader.as_ref().is_some_and(|reader| matches!(reader.is_last_commit_announced(), Ok(false)))
+        }
+    }
+
+    fn row(values: sqlite::Row) -> Option<(String, Arc<DatabaseRow>)> {
+        let [id, status, proposal, note, parent] = values.try_into().ok()?;
+        Some((id?, Arc::new(DatabaseRow { status: status?, proposal, note, parent })))
+    }
+}
+
+#[cfg(not(feature = "session-store"))]
+#[derive(Default)]
+pub struct Follower {}
+
+#[cfg(not(feature = "session-store"))]
+impl Follower {
+    pub fn rows(&mut self, _: &mut Cx, file: &Entry) -> Result<Available<DatabaseRows>> {
+        let cause = "this build of boardcache lacks the Cargo feature `session-store`, which reads the session database";
+        Ok(Err(unusable(file.path(), cause, "turn that feature on, or hand in the rows")))
+    }
+
+    pub fn is_ahead_of_host(&self) -> bool {
+        false
+    }
+}

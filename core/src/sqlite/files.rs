@@ -1,0 +1,52 @@
+//! Opens a database's files so that the host's locks on them survive.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Closing any descriptor of a file releases all the POSIX locks that the process has on it. These stay open until
+/// their file has been deleted, whichever caches come and go.
+static KEPT_OPEN: Mutex<Vec<Arc<File>>> = Mutex::new(Vec::new());
+
+fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// For the write-ahead log and the journal, which SQLite never locks.
+pub fn open(path: &Path) -> io::Result<Option<File>> {
+    unless_absent(File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path))
+}
+
+/// For the database and its `-shm` file. The whole process has one descriptor for each.
+pub fn open_for_good(path: &Path) -> io::Result<Option<Arc<File>>> {
+    let Some(wanted) = unless_absent(fs::symlink_metadata(path))? else { return Ok(None) };
+    let is_wanted = |other: Metadata| (other.dev(), other.ino()) == (wanted.dev(), wanted.ino());
+    let mut kept = KEPT_OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    kept.retain(|file| !file.metadata().is_ok_and(|metadata| metadata.nlink() == 0));
+    if let Some(file) = kept.iter().find(|file| file.metadata().is_ok_and(is_wanted)) {
+        return Ok(Some(file.clone()));
+    }
+    let file = open(path)?.map(Arc::new);
+    kept.extend(file.clone());
+    Ok(file)
+}
+
+/// The result is short if the file ends first.
+pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let (mut bytes, mut filled) = (vec![0; length], 0);
+    while filled < length {
+        match file.read_at(&mut bytes[filled..], offset + filled as u64) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    bytes.truncate(filled);
+    Ok(bytes)
+}
