@@ -370,9 +370,15 @@ struct boardcache_str boardcache_board_json(const struct boardcache_board *board
 struct boardcache_str boardcache_board_tag(const struct boardcache_board *board);
 
 /**
- * Lends the tag in quotes, for an `ETag` header.
+ * Lends the tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or
+ * repeated, which must be sent without one.
  */
 struct boardcache_str boardcache_board_etag(const struct boardcache_board *board);
+
+/**
+ * Lends the version of SpexCode whose board this is: "0.6" or "0.7".
+ */
+struct boardcache_str boardcache_board_spexcode(const struct boardcache_board *board);
 
 /**
  * The revision of the forge slice that the board was made with.
@@ -722,6 +728,18 @@ boardcache_status boardcache_subscribe_deltas(const struct boardcache_cache *cac
                                               struct boardcache_error **error);
 
 /**
+ * Like `boardcache_subscribe_deltas`, for a client that still holds the board with this tag. If that is one of the
+ * cache's latest boards, the first frame is a patch from it. Otherwise, or with NULL, it is the whole board.
+ *
+ * # Safety
+ * `tag` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_resume_deltas(const struct boardcache_cache *cache,
+                                           const char *tag,
+                                           struct boardcache_subscription **out,
+                                           struct boardcache_error **error);
+
+/**
  * Subscribes with a callback. It is called in order, on a thread of the subscription's own, with no lock held, and
  * never before `*out` is set. `destroy` may be NULL; it is called when the subscription ends, or when this call fails.
  *
@@ -734,6 +752,20 @@ boardcache_status boardcache_subscribe_callback(const struct boardcache_cache *c
                                                 boardcache_destroy_fn destroy,
                                                 struct boardcache_subscription **out,
                                                 struct boardcache_error **error);
+
+/**
+ * Like `boardcache_subscribe_callback`, with a tag as for `boardcache_resume_deltas`.
+ *
+ * # Safety
+ * `tag` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_resume_callback(const struct boardcache_cache *cache,
+                                             const char *tag,
+                                             boardcache_frame_fn on_frame,
+                                             void *user_data,
+                                             boardcache_destroy_fn destroy,
+                                             struct boardcache_subscription **out,
+                                             struct boardcache_error **error);
 
 /**
  * Takes the next frame. It gives `BOARDCACHE_TIMEOUT` if none comes within `timeout_ms`, which may be 0 or

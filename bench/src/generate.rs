@@ -16,7 +16,7 @@ const SCENARIOS: [&str; 4] = ["starts", "saves", "recovers", "stops"];
 
 #[derive(clap::Args)]
 pub struct Shape {
-    folder: PathBuf,
+    pub folder: PathBuf,
     #[arg(long, default_value_t = 300)]
     nodes: usize,
     #[arg(long, default_value_t = 7500)]
@@ -24,7 +24,7 @@ pub struct Shape {
     #[arg(long, default_value_t = 6000)]
     readings: usize,
     #[arg(long, default_value_t = 0)]
-    sessions: usize,
+    pub sessions: usize,
     /// Source files; twice the nodes by default
     #[arg(long)]
     sources: Option<usize>,
@@ -175,7 +175,10 @@ pub fn write_evals(tree: &Tree, rng: &mut Rng, nodes: &[(String, Vec<String>)], 
 }
 
 pub fn run(shape: &Shape) -> Outcome {
-    let project = Project::inside(&shape.folder, "");
+    fill(&Project::inside(&shape.folder, ""), shape)
+}
+
+pub fn fill(project: &Project, shape: &Shape) -> Outcome {
     let stream = project.sandbox.path("stream");
     let mut generator = Generator {
         rng: Rng::with_seed(shape.seed),
@@ -204,7 +207,7 @@ pub fn run(shape: &Shape) -> Outcome {
             .for_each(|path| project.write(&path, project.read(&path).replace("src/", "lib/")));
     }
     write_evals(
-        &project,
+        project,
         &mut generator.rng,
         &nodes,
         &Vec::from_iter(project.git("rev-list HEAD").lines()),

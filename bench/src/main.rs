@@ -2,6 +2,7 @@
 
 mod driver;
 mod generate;
+mod lifecycle;
 mod overlay;
 mod soak;
 
@@ -20,6 +21,8 @@ enum Command {
     Generate(generate::Shape),
     /// Lay generated specs and evals over an existing repository, as new commits
     Overlay(overlay::Shape),
+    /// Make FOLDER/project for SpexCode 0.7, with many session records, and time changes to one lifecycle
+    Lifecycle(lifecycle::Shape),
     /// Make FOLDER/project by random changes of every kind, for comparing with the reference
     Churn { folder: PathBuf, seed: u64, steps: usize },
     /// Run git against many readers and subscribers, and check that all end right and nothing keeps growing
@@ -36,6 +39,7 @@ fn main() -> Outcome {
         Command::Driver { root } => driver::run(&root),
         Command::Generate(shape) => generate::run(&shape),
         Command::Overlay(shape) => overlay::run(&shape),
+        Command::Lifecycle(shape) => lifecycle::run(&shape),
         Command::Churn { folder, seed, steps } => {
             let project = Project::inside(&folder, "");
             let mut churn = Churn::smooth(&project, seed);

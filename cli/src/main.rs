@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use boardcache::types::IndexState;
-use boardcache::{Board, Cache, IndexAction, LogKind, Options};
+use boardcache::{Board, Cache, IndexAction, LogKind, Options, SpexcodeVersion};
 use clap::{Args, Parser, Subcommand};
 
 type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error>>;
@@ -84,6 +84,9 @@ struct Project {
     /// A folder in the project
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
+    /// Build the board of this version of SpexCode, 0.6 or 0.7 [default: 0.7 if there is a .spec/spexcode.json]
+    #[arg(long, value_name = "VERSION")]
+    spexcode: Option<SpexcodeVersion>,
     /// Neither read nor write an index
     #[arg(long, conflicts_with = "index")]
     no_index: bool,
@@ -105,6 +108,9 @@ impl Project {
             options.index(!self.no_index).read_only(self.read_only).timeout(Duration::MAX).build_timeout(Duration::MAX);
         if let Some(path) = &self.index {
             options = options.index_path(path);
+        }
+        if let Some(version) = self.spexcode {
+            options = options.spexcode(version);
         }
         Ok(Cache::open(&self.root, options)?)
     }

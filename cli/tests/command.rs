@@ -410,3 +410,31 @@ fn a_writer_that_dies_at_any_byte_of_its_write_leaves_the_board_right() {
     }
     assert!(deaths > 5);
 }
+
+#[test]
+fn the_version_and_the_session_database_can_be_chosen() {
+    let project = Project::new();
+    project.node("app", "desc: \"Quoted\"");
+    project.upgrade();
+    project.record("s1", json!({"note": "at home"}));
+    let [named, configured] = ["named", "configured"].map(|name| {
+        let database = boardcache_testkit::Database::create(project.sandbox.path(name));
+        database.set("s1", json!({"note": name}));
+        database
+    });
+    let config = project.sandbox.path("config.json");
+    project.write(&config, json!({"databasePath": configured.path}).to_string());
+    let run = |line: &str, variables: &[(&str, &Path)]| {
+        let output = command(&project, line).envs(variables.iter().copied()).output().unwrap();
+        let board: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        (json!([board["nodes"][0]["desc"], board["sessions"][0]["note"]]), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(run("board", &[]).0, json!(["Quoted", "at home"]));
+    assert_eq!(run("board --spexcode 0.6", &[]).0, json!(["\"Quoted\"", null]));
+    assert!(run("board --spexcode 0.8", &[]).1.contains("neither 0.6 nor 0.7"));
+    let variables = [("SPEX_SESSION_CONFIG", &*config), ("SPEX_SESSION_DATABASE_PATH", &*named.path)];
+    assert_eq!(run("board", &variables[..1]).0[1], "configured");
+    assert_eq!(run("board", &variables).0[1], "named");
+    assert!(run("board", &[("SPEX_SESSION_DATABASE_PATH", Path::new("relative"))]).1.contains("path is relative"));
+    assert!(run("board", &[("SPEX_SESSION_CONFIG", &named.path)]).1.contains("databasePath"));
+}

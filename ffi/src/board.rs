@@ -39,10 +39,17 @@ pub extern "C" fn boardcache_board_tag(board: Option<&boardcache_board>) -> boar
     with(board, |board| board.answer.tag().into())
 }
 
-/// Lends the tag in quotes, for an `ETag` header.
+/// Lends the tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or
+/// repeated, which must be sent without one.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_etag(board: Option<&boardcache_board>) -> boardcache_str {
     with(board, |board| board.answer.etag().into())
+}
+
+/// Lends the version of SpexCode whose board this is: "0.6" or "0.7".
+#[unsafe(no_mangle)]
+pub extern "C" fn boardcache_board_spexcode(board: Option<&boardcache_board>) -> boardcache_str {
+    with(board, |board| board.answer.spexcode().name().into())
 }
 
 /// The revision of the forge slice that the board was made with.

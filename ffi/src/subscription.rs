@@ -1,15 +1,15 @@
 //! Deltas by pulling, through a descriptor, and by callback.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use boardcache_core::{Error, ErrorKind, Result};
+use boardcache_core::{Cache, Error, ErrorKind, Result, Subscription};
 use boardcache_hosting::{PolledSubscription, ProcessBound, held};
 
-use crate::boundary::{invalid, lend, produce, required, time_limit, with};
+use crate::boundary::{invalid, lend, produce, required, terminated_text, time_limit, with};
 use crate::cache::{boardcache_cache, state_of};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::frame::boardcache_frame;
@@ -102,6 +102,16 @@ fn stream(subscription: Option<&boardcache_subscription>) -> Result<&Arc<Stream>
     required("subscription", subscription)?.stream.get()
 }
 
+/// # Safety
+/// `tag` is NULL or NUL-terminated.
+unsafe fn subscribe(cache: &Cache, tag: *const c_char) -> Result<Subscription> {
+    if tag.is_null() {
+        return cache.subscribe_deltas();
+    }
+    // SAFETY: the caller vouches for the string.
+    cache.resume_deltas(unsafe { terminated_text("tag", tag) }?)
+}
+
 /// Subscribes to changes, to be pulled with `boardcache_subscription_next`. While there is a subscriber, each change is
 /// built as soon as it is known.
 ///
@@ -113,8 +123,25 @@ pub unsafe extern "C" fn boardcache_subscribe_deltas(
     out: *mut *mut boardcache_subscription,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: the caller vouches for `out` and `error`.
+    unsafe { boardcache_resume_deltas(cache, std::ptr::null(), out, error) }
+}
+
+/// Like `boardcache_subscribe_deltas`, for a client that still holds the board with this tag. If that is one of the
+/// cache's latest boards, the first frame is a patch from it. Otherwise, or with NULL, it is the whole board.
+///
+/// # Safety
+/// `tag` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_resume_deltas(
+    cache: Option<&boardcache_cache>,
+    tag: *const c_char,
+    out: *mut *mut boardcache_subscription,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
     let work = || {
-        let frames = state_of(cache)?.core.subscribe_deltas()?.into();
+        // SAFETY: the caller vouches for the string.
+        let frames = unsafe { subscribe(&state_of(cache)?.core, tag) }?.into();
         Ok(Arc::new(Stream { frames, callback: None }).into())
     };
     // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
@@ -135,6 +162,24 @@ pub unsafe extern "C" fn boardcache_subscribe_callback(
     out: *mut *mut boardcache_subscription,
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
+    // SAFETY: the caller vouches for `out` and `error`.
+    unsafe { boardcache_resume_callback(cache, std::ptr::null(), on_frame, user_data, destroy, out, error) }
+}
+
+/// Like `boardcache_subscribe_callback`, with a tag as for `boardcache_resume_deltas`.
+///
+/// # Safety
+/// `tag` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_resume_callback(
+    cache: Option<&boardcache_cache>,
+    tag: *const c_char,
+    on_frame: boardcache_frame_fn,
+    user_data: *mut c_void,
+    destroy: boardcache_destroy_fn,
+    out: *mut *mut boardcache_subscription,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
     // SAFETY: that is what `destroy` is documented to allow.
     let user_data = unsafe { UserData::new(user_data, destroy) };
     let callback = Some(FrameCallback { user_data, thread: Mutex::default() });
@@ -142,7 +187,8 @@ pub unsafe extern "C" fn boardcache_subscribe_callback(
     let (_until_return, returned) = mpsc::channel::<()>();
     let work = || {
         let (cache, on_frame) = (state_of(cache)?, required("on_frame", on_frame)?);
-        let stream = Arc::new(Stream { frames: cache.core.subscribe_deltas()?.into(), callback });
+        // SAFETY: the caller vouches for the string.
+        let stream = Arc::new(Stream { frames: unsafe { subscribe(&cache.core, tag) }?.into(), callback });
         let delivered = stream.clone();
         let builder = thread::Builder::new().name("boardcache-call".into()).stack_size(CALLBACK_STACK_BYTES);
         let spawned = builder.spawn(move || {

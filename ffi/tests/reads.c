@@ -138,6 +138,30 @@ static void a_triggered_cancel_ends_the_work_of_its_own_handle_alone(void) {
     boardcache_free(cache);
 }
 
+static void a_subscriber_resumes_under_the_version_that_the_options_name(void) {
+    boardcache_options options = {.flags = BOARDCACHE_NO_INDEX, .json = "{\"spexcode\": \"0.7\"}"};
+    boardcache_cache *cache = open_with(options);
+    boardcache_board *held = board_of(cache, BOARDCACHE_FRESH);
+    CHECK(has(boardcache_board_spexcode(held), "0.7") && !has(boardcache_board_json(held), "relatedDriftFiles"));
+    char tag[41] = "";
+    CHECK(boardcache_board_tag(held).len == 40);
+    memcpy(tag, boardcache_board_tag(held).data, 40);
+    RETITLE("While away");
+
+    const char *tags[] = {tag, "forgotten", NULL};
+    for (int place = 0; place < 3; place++) {
+        boardcache_subscription *subscription;
+        boardcache_frame *frame;
+        OK(boardcache_resume_deltas(cache, tags[place], &subscription, NULL));
+        OK(boardcache_subscription_next(subscription, PATIENCE_MS, &frame, NULL));
+        CHECK(boardcache_frame_is_full(frame) == (place > 0) && has(boardcache_frame_data(frame), "While away"));
+        boardcache_frame_free(frame);
+        boardcache_subscription_free(subscription);
+    }
+    boardcache_board_free(held);
+    boardcache_free(cache);
+}
+
 int main(void) {
     RUN(a_triggered_cancel_ends_the_work_of_its_own_handle_alone);
     RUN(a_quiet_read_lends_the_same_bytes);
@@ -146,4 +170,5 @@ int main(void) {
     RUN(a_fence_times_out_is_cancelled_or_is_met);
     RUN(a_board_outlives_its_cache_with_rows_and_diagnostics);
     RUN(the_index_is_written_where_asked);
+    RUN(a_subscriber_resumes_under_the_version_that_the_options_name);
 }

@@ -5,10 +5,10 @@ import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import type { Parser } from './parser.js'
 import { cancellableCall, port } from './port.js'
-import type { BoardData, Diagnostic, Frozen, NodeReview, Review } from './types/generated.js'
+import type { BoardData, Diagnostic, Frozen, NodeReview, Review, SpexcodeVersion } from './types/generated.js'
 import type { Abortable } from './types/host.js'
 
-/** The forms of a board that have been asked for. Snapshots with one tag share them. */
+/** The forms of a board that have been asked for. Snapshots with one ETag share them. */
 interface Content {
   json?: string
   bytes?: Buffer
@@ -27,8 +27,10 @@ interface Snapshot {
 export class Board {
   /** Names the content: equal boards have equal tags, in any process. */
   readonly tag: string
-  /** The tag in quotes, for an `ETag` header. */
+  /** The tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or repeated. */
   readonly etag: string
+  /** The version of SpexCode whose board this is. */
+  readonly spexcode: SpexcodeVersion
   /** The revision of the forge slice that this board was made with. */
   readonly forgeRevision: number
   /** It keeps the promise of a fresh read. Only a stale-ok read can say no. */
@@ -43,14 +45,16 @@ export class Board {
   /** @internal */
   constructor(answer: native.Answer, parser: Parser, previous: Board | undefined) {
     this.tag = answer.tag
-    this.etag = `"${answer.tag}"`
+    this.etag = answer.etag
+    this.spexcode = answer.spexcode
     this.forgeRevision = answer.forgeRevision
     this.fresh = answer.fresh
     this.refreshing = answer.refreshing
     this.error = answer.error && fromNative(answer.error)
     this.#parser = parser
-    const alike = previous?.tag === this.tag ? previous.#snapshot : undefined
-    this.#snapshot = alike?.handle.isSameSnapshot(answer.board) ? alike : { handle: answer.board, content: alike?.content ?? {} }
+    const alike = previous?.etag === this.etag ? previous.#snapshot : undefined
+    const content = alike && this.etag ? alike.content : {}
+    this.#snapshot = alike?.handle.isSameSnapshot(answer.board) ? alike : { handle: answer.board, content }
     this.handle.weigh()
     Object.freeze(this)
   }

@@ -9,7 +9,7 @@ import { Parser } from './parser.js'
 import { call, newId, port, replyTo } from './port.js'
 import { Subscription } from './subscription.js'
 import type { Consistency, HostInputs, IndexAction, IndexStatus, Scope, Stats } from './types/generated.js'
-import type { Abortable, CacheOptions, ReadOptions } from './types/host.js'
+import type { Abortable, CacheOptions, ReadOptions, SubscribeOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
 const READ_OPTIONS = ['consistency', 'forgeRevision', 'timeoutMs', 'signal']
@@ -63,8 +63,9 @@ export class Cache {
   }
 
   /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
-  subscribeDeltas(options?: Abortable): Subscription {
-    return new Subscription(this, this.#core, signalOf(options))
+  subscribeDeltas(options?: SubscribeOptions): Subscription {
+    const signal = signalOf(options, ['from', 'signal'])
+    return new Subscription(this, this.#core, optional(text, 'from', options?.from), signal)
   }
 
   /** Hands in what only the host knows, as an object or as JSON. The next fresh read has it. */

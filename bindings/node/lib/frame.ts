@@ -9,6 +9,8 @@ export type Frame = FullFrame | DeltaFrame
 abstract class FrameOf<Data> {
   /** The tag of the board that this frame leads to. */
   readonly to: string
+  /** Whether no other board has that tag. It is false only where the board has no `etag`. */
+  readonly hasUniqueTag: boolean
   readonly #handle: native.Frame
   #json?: string
   #eventBytes?: Buffer
@@ -17,6 +19,7 @@ abstract class FrameOf<Data> {
   /** @internal */
   constructor(handle: native.Frame) {
     this.to = handle.tag()
+    this.hasUniqueTag = handle.hasUniqueTag()
     this.#handle = handle
     handle.weigh()
   }
@@ -83,15 +86,18 @@ const collectedFrames = new FinalizationRegistry<string>((key) => {
 export function wrapFrame(handle: native.Frame): Frame {
   const from = handle.earlierTag()
   const key = `${from}>${handle.tag()}`
-  const known = liveFrames.get(key)?.deref()
+  const isShared = handle.hasUniqueTag()
+  const known = isShared && liveFrames.get(key)?.deref()
   if (known) {
     handle.release()
     return known
   }
   const frame = from === null ? new FullFrame(handle) : new DeltaFrame(handle, from)
   Object.freeze(frame)
-  liveFrames.set(key, new WeakRef(frame))
-  collectedFrames.register(frame, key)
+  if (isShared) {
+    liveFrames.set(key, new WeakRef(frame))
+    collectedFrames.register(frame, key)
+  }
   return frame
 }
 

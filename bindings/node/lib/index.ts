@@ -8,7 +8,7 @@ export { type DeltaFrame, type Frame, type FullFrame, applyFrame } from './frame
 export { type Handler, type HandlerOptions, createHandler } from './http/index.js'
 export { Subscription } from './subscription.js'
 export type * from './types/generated.js'
-export type { Abortable, CacheOptions, ProviderRequest, ReadOptions, SummaryRequest } from './types/host.js'
+export type { Abortable, CacheOptions, ProviderRequest, ReadOptions, SubscribeOptions, SummaryRequest } from './types/host.js'
 
 /** This library's version. */
 export const version: string = addon.VERSION

@@ -1,6 +1,8 @@
 /** Loads the addon, and declares what `src/` exports. */
 import { join } from 'node:path'
 
+import type { SpexcodeVersion } from './types/generated.js'
+
 export interface Failure {
   code: string
   message: string
@@ -11,6 +13,7 @@ export type Port = object
 export interface Frame {
   earlierTag(): string | null
   tag(): string
+  hasUniqueTag(): boolean
   json(): string
   eventBytes(): Buffer
   weigh(): void
@@ -45,6 +48,8 @@ export interface Board {
 export interface Answer {
   board: Board
   tag: string
+  etag: string
+  spexcode: SpexcodeVersion
   forgeRevision: number
   fresh: boolean
   refreshing: boolean
@@ -71,7 +76,7 @@ export interface Cache {
   read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | WaitingRead | undefined
   invalidate(scope: string): void
   setHostInputs(json: string): void
-  subscribe(id: number): Subscription
+  subscribe(id: number, from?: string): Subscription
   statsJson(): string
   indexJson(id: number, action: string): void
   close(id: number): void

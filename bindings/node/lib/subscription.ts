@@ -23,9 +23,9 @@ export class Subscription implements AsyncIterableIterator<Frame> {
   #releaseProcess?: () => void
 
   /** @internal */
-  constructor(owner: object, cache: native.Cache, signal: AbortSignal | undefined) {
+  constructor(owner: object, cache: native.Cache, from: string | undefined, signal: AbortSignal | undefined) {
     this.owner = owner
-    this.#frames = translated(() => cache.subscribe(this.#id))
+    this.#frames = translated(() => cache.subscribe(this.#id, from))
     this.#signal = signal
     signal?.addEventListener('abort', this.#onAbort, { once: true })
   }

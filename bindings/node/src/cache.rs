@@ -15,6 +15,8 @@ use crate::subscription::Subscription;
 pub struct Answer {
     pub board: Board,
     pub tag: String,
+    pub etag: String,
+    pub spexcode: String,
     pub forge_revision: f64,
     pub fresh: bool,
     pub refreshing: bool,
@@ -25,6 +27,8 @@ impl From<boardcache::Answer> for Answer {
     fn from(answer: boardcache::Answer) -> Self {
         Self {
             tag: answer.tag().into(),
+            etag: answer.etag().into(),
+            spexcode: answer.spexcode().name().into(),
             forge_revision: answer.forge_revision() as f64,
             fresh: answer.fresh,
             refreshing: answer.refreshing,
@@ -108,8 +112,8 @@ impl Cache {
     }
 
     #[napi(catch_unwind)]
-    pub fn subscribe(&self, id: f64) -> Result<Subscription> {
-        Subscription::open(&self.core()?, self.port.clone(), id).map_err(thrown)
+    pub fn subscribe(&self, id: f64, from: Option<String>) -> Result<Subscription> {
+        Subscription::open(&self.core()?, self.port.clone(), id, from.as_deref()).map_err(thrown)
     }
 
     #[napi(catch_unwind)]

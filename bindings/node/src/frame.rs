@@ -44,6 +44,11 @@ impl Frame {
     }
 
     #[napi(catch_unwind)]
+    pub fn has_unique_tag(&self) -> napi::Result<bool> {
+        Ok(self.get()?.has_unique_tag())
+    }
+
+    #[napi(catch_unwind)]
     pub fn json(&self) -> napi::Result<&str> {
         Ok(self.get()?.data())
     }
@@ -52,7 +57,8 @@ impl Frame {
     #[napi(catch_unwind)]
     pub fn event_bytes(&self) -> napi::Result<Buffer> {
         let frame = self.get()?;
-        Ok(["event: ", frame.event(), "\ndata: ", frame.data(), "\n\n"].concat().into_bytes().into())
+        let id = frame.event_id().map(|id| format!("id: {id}\n")).unwrap_or_default();
+        Ok(["event: ", frame.event(), "\ndata: ", frame.data(), "\n", &id, "\n"].concat().into_bytes().into())
     }
 
     /// Tells V8 that this handle is kept. It sees only the small handle, and would otherwise let thousands pile up.

@@ -18,8 +18,9 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    pub fn open(cache: &boardcache::Cache, port: Port, id: f64) -> boardcache::Result<Self> {
-        let (frames, wants_waking) = (cache.subscribe_deltas()?, Arc::new(AtomicBool::new(false)));
+    pub fn open(cache: &boardcache::Cache, port: Port, id: f64, from: Option<&str>) -> boardcache::Result<Self> {
+        let frames = from.map_or_else(|| cache.subscribe_deltas(), |tag| cache.resume_deltas(tag))?;
+        let wants_waking = Arc::new(AtomicBool::new(false));
         let wanted = wants_waking.clone();
         frames.set_waker(move || {
             if wanted.swap(false, SeqCst) {

@@ -139,7 +139,8 @@ test('a command builds one board and ends', async (t) => {
 
 test('a backend that it does not know is stopped, and the message names the versions', async (t) => {
   const backends = [
-    [{ version: '0.7.0' }, 'SpexCode 0.7.0: it does not know that version'],
+    [{ version: '0.7.0' }, 'SpexCode 0.7.0: the adapter has never been run against a 0.7 backend'],
+    [{ version: '0.8.0' }, 'SpexCode 0.8.0: it does not know that version'],
     [{ changed: { 'graphStream.js': 'export const other = 1' } }, 'graphStream.js does not export boardStream'],
     [{ changed: { 'sessions.js': 'export const listSessions = () => []' } }, 'sessions.js does not export hotSignature'],
   ]

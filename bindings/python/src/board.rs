@@ -25,6 +25,11 @@ impl Board {
     }
 
     #[getter]
+    fn spexcode(&self) -> &str {
+        self.0.spexcode().name()
+    }
+
+    #[getter]
     fn forge_revision(&self) -> u64 {
         self.0.forge_revision()
     }

@@ -84,8 +84,12 @@ impl Cache {
         detached(py, || self.core()?.set_host_inputs(utf8(json)?))
     }
 
-    fn subscribe_deltas(&self, py: Python) -> PyResult<Subscription> {
-        quickly(py, || Ok(Subscription(ProcessBound::new(Mutex::new(Some(self.core()?.subscribe_deltas()?.into()))))))
+    fn subscribe_deltas(&self, py: Python, from_tag: Option<&str>) -> PyResult<Subscription> {
+        quickly(py, || {
+            let core = self.core()?;
+            let frames = from_tag.map_or_else(|| core.subscribe_deltas(), |tag| core.resume_deltas(tag))?;
+            Ok(Subscription(ProcessBound::new(Mutex::new(Some(frames.into())))))
+        })
     }
 
     fn stats(&self, py: Python) -> PyResult<String> {

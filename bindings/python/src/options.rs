@@ -39,6 +39,10 @@ fn option_value(name: &str, kind: OptionKind, value: &Bound<PyAny>) -> PyResult<
             let seconds = value.extract().map_err(named)?;
             OptionValue::Duration(quickly(py, || duration(name, seconds))?)
         }
+        OptionKind::Version => {
+            let word: String = value.extract().map_err(named)?;
+            OptionValue::Version(quickly(py, || word.parse())?)
+        }
         OptionKind::Path => OptionValue::Path(path(name, value)?),
     })
 }

@@ -51,10 +51,13 @@ impl Composer {
                 version,
             )?;
             let issue_index = issue_index(cx, structure, &parts.forge, &overlays)?;
-            let meta = cx.memo((structure.identity.clone(), issue_index.stamp.clone(), version), |cx, (identity, stamp, version)| {
-                let meta = BoardMeta { identity: (**identity).clone(), issues_stamp: stamp.clone() };
-                Ok(Unit::new(cx.run, "".into(), &meta, *version))
-            })?;
+            let meta = cx.memo(
+                (structure.identity.clone(), issue_index.stamp.clone(), version),
+                |cx, (identity, stamp, version)| {
+                    let meta = BoardMeta { identity: (**identity).clone(), issues_stamp: stamp.clone() };
+                    Ok(Unit::new(cx.run, "".into(), &meta, *version))
+                },
+            )?;
             let (nodes, sessions) =
                 (node_units(cx, structure, &overlays, &issue_index)?, session_units(cx, &parts, &ops)?);
             let tag = version.rules().has_dashboard_tag.then(|| dashboard_tag::of(cx, &nodes, &sessions, &meta));
@@ -74,14 +77,15 @@ fn issue_index(
     overlays: &Shared<Overlays>,
 ) -> Result<Shared<IssueIndex>> {
     let linking = (!forge.is_empty()).then(|| (forge.clone(), structure.layout.clone(), overlays.clone()));
-    let issue_index = cx.memo((structure.threads.clone(), linking, structure.version), |_, (local, linking, version)| {
-        let mut threads = local.to_vec();
-        if let Some((forge, layout, overlays)) = linking {
-            let ids = layout.places().map(|place| &*place.id).chain(overlays.named.iter().map(String::as_str));
-            threads.extend(forge.threads(&ids.collect(), *version));
-        }
-        Ok(Arc::new(IssueIndex::of(threads, *version)))
-    })?;
+    let issue_index =
+        cx.memo((structure.threads.clone(), linking, structure.version), |_, (local, linking, version)| {
+            let mut threads = local.to_vec();
+            if let Some((forge, layout, overlays)) = linking {
+                let ids = layout.places().map(|place| &*place.id).chain(overlays.named.iter().map(String::as_str));
+                threads.extend(forge.threads(&ids.collect(), *version));
+            }
+            Ok(Arc::new(IssueIndex::of(threads, *version)))
+        })?;
     Ok(Shared(issue_index))
 }
 
@@ -129,10 +133,9 @@ fn node_units(
             let counts = |id| {
                 stray_counts.binary_search_by(|(other, _)| other.cmp(id)).ok().and_then(|index| stray_counts[index].1)
             };
-            let units = overlays
-                .ghosts
-                .iter()
-                .map(|ghost| nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, issue_index), *version));
+            let units = overlays.ghosts.iter().map(|ghost| {
+                nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, issue_index), *version)
+            });
             Ok(Chunk::new(units.collect::<Result<_>>()?))
         },
     )?);

@@ -34,6 +34,7 @@ struct Delta {
     to: String,
     data: String,
     keys: Vec<String>,
+    has_dashboard_tag: bool,
 }
 
 impl Frame {
@@ -63,6 +64,24 @@ impl Frame {
     /// The name of its server-sent event: `graph-full` or `graph-delta`.
     pub fn event(&self) -> &'static str {
         if self.kind() == FrameKind::Full { "graph-full" } else { "graph-delta" }
+    }
+
+    /// The `id` of its server-sent event, by which a browser resumes after a lost connection. It is [`Frame::to`] for a
+    /// board of SpexCode 0.7. The events of 0.6 have none.
+    pub fn event_id(&self) -> Option<&str> {
+        let has_id = match &self.0 {
+            Content::Full(units) => units.has_dashboard_tag,
+            Content::Delta(delta) => delta.has_dashboard_tag,
+        };
+        has_id.then(|| self.to())
+    }
+
+    /// Whether no other board has the tag that it leads to. See [`Board::etag`](crate::Board::etag) for the exception.
+    pub fn has_unique_tag(&self) -> bool {
+        match &self.0 {
+            Content::Full(units) => units.has_unique_tag(),
+            Content::Delta(_) => true,
+        }
     }
 
     /// The event's data: JSON on one line.
@@ -147,7 +166,7 @@ fn delta(old: &Outline, new: &Outline) -> Option<Delta> {
     let data = json::to_string(&patch);
     let DeltaData { from, to, del: deleted, .. } = patch;
     let keys = set.into_iter().map(|(key, _)| key).chain(deleted).collect();
-    Some(Delta { from, to, data, keys })
+    Some(Delta { from, to, data, keys, has_dashboard_tag: new.has_dashboard_tag })
 }
 
 /// The units of those chunks that `other` does not have in the same place.

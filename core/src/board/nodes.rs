@@ -77,7 +77,13 @@ pub fn node(
     })
 }
 
-pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions, version: Version) -> Result<Shared<Unit>> {
+pub fn ghost(
+    cx: &mut Cx,
+    ghost: &Ghost,
+    counts: Option<ScenarioCounts>,
+    additions: Additions,
+    version: Version,
+) -> Result<Shared<Unit>> {
     cx.memo((ghost.clone(), counts, additions, version), |cx, (ghost, counts, additions, version)| {
         let node = GhostNode {
             id: ghost.id.to_string(),

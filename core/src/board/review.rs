@@ -86,7 +86,9 @@ impl Board {
 
     /// Whether [`Board::issues`] is the same for the two.
     pub fn has_same_issues(&self, other: &Self) -> bool {
-        self.snapshot.issue_index == other.snapshot.issue_index || *self.snapshot.issue_index == *other.snapshot.issue_index || self.issues() == other.issues()
+        self.snapshot.issue_index == other.snapshot.issue_index
+            || *self.snapshot.issue_index == *other.snapshot.issue_index
+            || self.issues() == other.issues()
     }
 
     /// The whole review as JSON: `{issues, evalNodes, forgeRevision}`.

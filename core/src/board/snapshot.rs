@@ -140,7 +140,8 @@ impl Board {
     /// The frame that leads from `earlier` to this board: a patch, unless the full frame is no longer. `None` if the
     /// boards are equal.
     pub fn frame_since(&self, earlier: &Self) -> Option<Frame> {
-        (!self.outline().is_same(earlier.outline())).then(|| Frame::between(&earlier.snapshot.units, &self.snapshot.units))
+        (!self.outline().is_same(earlier.outline()))
+            .then(|| Frame::between(&earlier.snapshot.units, &self.snapshot.units))
     }
 
     /// What the refresh found wrong in the project, in order of path.

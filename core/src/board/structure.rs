@@ -66,7 +66,13 @@ pub struct Structure {
 
 impl Structure {
     /// `roots` are the sessions' paths, and `issues` is the folder of local threads.
-    pub fn derive(cx: &mut Cx, view: &View, issues: &Option<Entry>, roots: &[Arc<str>], version: Version) -> Result<Self> {
+    pub fn derive(
+        cx: &mut Cx,
+        view: &View,
+        issues: &Option<Entry>,
+        roots: &[Arc<str>],
+        version: Version,
+    ) -> Result<Self> {
         let (folders, stats) = (repository(view), &cx.run.stats);
         let settings = settings::settings(cx, folders.main_checkout(), version)?;
         let mut structure = stats.nodes_us.time(|| {
@@ -83,7 +89,11 @@ impl Structure {
                 identity: Shared(settings::identity(cx, &folders.root, version)?),
                 threads: Shared(local::threads(cx, issues, version)?),
                 groups: cx.map(&layout.groups, |cx, places| group(cx, view, issues, places))?,
-                evidence: if version.rules().has_evals { evidence::stored(cx, &folders.common)? } else { evidence::none(cx)? },
+                evidence: if version.rules().has_evals {
+                    evidence::stored(cx, &folders.common)?
+                } else {
+                    evidence::none(cx)?
+                },
                 ops: BTreeMap::new(),
                 worktree_diagnostics: Vec::new(),
                 layout,

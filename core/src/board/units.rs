@@ -22,7 +22,11 @@ pub struct Unit {
 
 impl Unit {
     pub fn new(run: &Run, id: Arc<str>, value: &(impl Serialize + ?Sized), version: Version) -> Shared<Self> {
-        Self::of(run, id, if version.rules().has_dashboard_tag { stringify::to_raw(value) } else { json::to_raw(value) })
+        Self::of(
+            run,
+            id,
+            if version.rules().has_dashboard_tag { stringify::to_raw(value) } else { json::to_raw(value) },
+        )
     }
 
     fn of(run: &Run, id: Arc<str>, json: Box<RawValue>) -> Shared<Self> {
@@ -95,8 +99,7 @@ pub struct Outline {
     pub hash: u128,
     /// The tag, in quotes. That is its JSON too.
     quoted_tag: String,
-    /// Whether no other board has this tag.
-    pub has_unique_tag: bool,
+    pub has_dashboard_tag: bool,
 }
 
 impl Outline {
@@ -104,18 +107,23 @@ impl Outline {
     pub fn new(nodes: List, sessions: List, meta: Shared<Unit>, dashboard_tag: Option<String>) -> Self {
         let hashes = nodes.chunks.iter().chain(&sessions.chunks).map(|chunk| chunk.hash).chain([meta.hash]);
         let hash = hash_of(nodes.chunks.len() as u64, hashes);
-        let has_unique_tag = dashboard_tag.is_none() || (nodes.order.is_keyed && sessions.order.is_keyed);
+        let has_dashboard_tag = dashboard_tag.is_some();
         let quoted_tag = format!("\"{}\"", dashboard_tag.unwrap_or_else(|| format!("{hash:032x}")));
-        Self { nodes, sessions, meta, hash, quoted_tag, has_unique_tag }
+        Self { nodes, sessions, meta, hash, quoted_tag, has_dashboard_tag }
     }
 
     pub fn tag(&self) -> &str {
         self.quoted_tag.trim_matches('"')
     }
 
+    /// Whether no other board has this tag. The dashboard's tag skips the units whose ids cannot serve as keys.
+    pub fn has_unique_tag(&self) -> bool {
+        !self.has_dashboard_tag || (self.nodes.order.is_keyed && self.sessions.order.is_keyed)
+    }
+
     /// Empty if the tag cannot stand for the board.
     pub fn etag(&self) -> &str {
-        if self.has_unique_tag { &self.quoted_tag } else { "" }
+        if self.has_unique_tag() { &self.quoted_tag } else { "" }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

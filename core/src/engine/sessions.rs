@@ -49,7 +49,14 @@ struct Database {
 
 impl SessionsLane {
     pub fn new(reader: Reader, provider: Option<Responder>) -> Self {
-        Self { reader, provider, owes_question: AtomicBool::new(true), host: Mutex::default(), database: Mutex::default(), last: Mutex::default() }
+        Self {
+            reader,
+            provider,
+            owes_question: AtomicBool::new(true),
+            host: Mutex::default(),
+            database: Mutex::default(),
+            last: Mutex::default(),
+        }
     }
 
     /// Returns whether anything changed.
@@ -137,7 +144,8 @@ impl SessionsLane {
             Err(diagnostic) => Err(diagnostic),
         };
         let before = std::mem::replace(&mut database.rows, rows.as_ref().ok().cloned());
-        self.owes_question.fetch_or(before.as_ref().map(Arc::as_ptr) != database.rows.as_ref().map(Arc::as_ptr), Relaxed);
+        self.owes_question
+            .fetch_or(before.as_ref().map(Arc::as_ptr) != database.rows.as_ref().map(Arc::as_ptr), Relaxed);
         Ok(Some(rows))
     }
 

@@ -156,8 +156,9 @@ impl StructureLane {
         if let Some(index) = &kept.index {
             index.note_head(head);
         }
-        let view =
-            self.views.at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues, version))?;
+        let view = self
+            .views
+            .at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues, version))?;
         let mut structure = Structure::derive(cx, &view, &issues, roots, version)?;
         let (mut by_path, mut common) = (Addresses::default(), None);
         if version.rules().has_evals {

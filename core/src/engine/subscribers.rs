@@ -62,7 +62,7 @@ impl Subscribers {
     /// Lets a later subscriber resume from this board, until `depth` others have come.
     pub fn remember(&self, board: &Board, depth: usize) {
         let (mut chain, outline) = (self.0.lock(), board.outline());
-        if chain.closed || !outline.has_unique_tag {
+        if chain.closed || !outline.has_unique_tag() {
             return;
         }
         chain.remembered.retain(|other| other.tag() != outline.tag());

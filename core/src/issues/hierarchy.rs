@@ -34,7 +34,8 @@ fn parents(threads: &[Arc<Thread>], places: &Map<&str, usize>) -> Vec<Option<usi
 /// Some thread that has more ancestors than the limit.
 pub fn too_deep(threads: &[Arc<Thread>]) -> Option<&Thread> {
     let parents = parents(threads, &places(threads));
-    let is_too_deep = |place: &usize| std::iter::successors(parents[*place], |at| parents[*at]).nth(limits::ISSUE_DEPTH);
+    let is_too_deep =
+        |place: &usize| std::iter::successors(parents[*place], |at| parents[*at]).nth(limits::ISSUE_DEPTH);
     (0..threads.len()).find(|place| is_too_deep(place).is_some()).map(|place| &*threads[place])
 }
 

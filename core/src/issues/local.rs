@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{file, hierarchy};
 use super::thread::Thread;
+use super::{file, hierarchy};
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, DiagnosticCode, Error, Map, Result, limits, text};
 use crate::git::repository::Folders;
@@ -49,7 +49,9 @@ pub fn threads(cx: &mut Cx, folder: &Option<Entry>, version: Version) -> Result<
                 let name = file.name().to_string_lossy();
                 let id = &name[..name.len() - ".md".len()];
                 let shared_as = format!("{version}/{id}");
-                file.parse_shared(cx, limits::TEXT_FILE, &shared_as, |text, flaws| file::parse(id, text, *version, flaws))
+                file.parse_shared(cx, limits::TEXT_FILE, &shared_as, |text, flaws| {
+                    file::parse(id, text, *version, flaws)
+                })
             })
         })?;
         let threads: Arc<[_]> = threads.into_iter().flatten().collect();

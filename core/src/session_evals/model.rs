@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Evaluated;
 use super::own_readings::Ownership;
-use crate::version::Version;
 use crate::base::{Error, Map, Result, Shared, json, limits, text};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::evidence::Evidence;
@@ -24,6 +23,7 @@ use crate::types::{
     AffectedScenario, CauseKind, EvalCounts, Hue, NodeImpact, ScenarioState, SessionImpact, SessionModel, SessionNode,
     SessionReading,
 };
+use crate::version::Version;
 
 const FRONTEND_ENDINGS: [&str; 5] = [".jsx", ".tsx", ".vue", ".svelte", ".css"];
 /// All of SpexCode's own dashboard counts as user interface.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::version::Version;
 use crate::base::{Map, Result, Set, Shared};
 use crate::evals::capture;
 use crate::git::parse_oid;
@@ -10,6 +9,7 @@ use crate::history::Ancestors;
 use crate::memo::Cx;
 use crate::spec::layout::{self, Folder};
 use crate::spec::view::{View, repository};
+use crate::version::Version;
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct Ownership {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::version::Version;
 use crate::base::{Map, Result};
 use crate::evals::capture;
 use crate::evals::scenarios::{Scenario, Scenarios};
@@ -14,6 +13,7 @@ use crate::spec::fields::{self, Declared};
 use crate::spec::layout;
 use crate::spec::relations::Relation;
 use crate::spec::view::View;
+use crate::version::Version;
 
 /// By id.
 #[derive(PartialEq, Eq)]

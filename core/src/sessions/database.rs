@@ -52,7 +52,9 @@ pub fn locate(cx: &mut Cx, base: &Entry, environment: &Environment, home: &Path)
         Kind::File if has_marker => Ok(file),
         Kind::File => Err(unusable(&path, "the session database has no `.json-migration.json` beside it", set_up)),
         Kind::Absent => Err(unusable(&path, "there is no session database", set_up)),
-        other => Err(unusable(&path, format!("the session database {}", other.not_a_file()), "make it a readable file")),
+        other => {
+            Err(unusable(&path, format!("the session database {}", other.not_a_file()), "make it a readable file"))
+        }
     })
 }
 
@@ -141,7 +143,8 @@ pub struct Follower {}
 #[cfg(not(feature = "session-store"))]
 impl Follower {
     pub fn rows(&mut self, _: &mut Cx, file: &Entry) -> Result<Available<DatabaseRows>> {
-        let cause = "this build of boardcache lacks the Cargo feature `session-store`, which reads the session database";
+        let cause =
+            "this build of boardcache lacks the Cargo feature `session-store`, which reads the session database";
         Ok(Err(unusable(file.path(), cause, "turn that feature on, or hand in the rows")))
     }
 

@@ -42,7 +42,9 @@ pub struct Subject {
 impl ListedSession {
     pub fn subject(&self) -> Subject {
         let (node, branch, is_corrupt) = match &self.row {
-            SessionRow::Full(row) => (row.node.clone().flatten(), row.branch.clone(), row.status == SessionStatus::Corrupt),
+            SessionRow::Full(row) => {
+                (row.node.clone().flatten(), row.branch.clone(), row.status == SessionStatus::Corrupt)
+            }
             SessionRow::Host(HostSession { members, .. }) => {
                 (members.get("node"), members.get("branch"), members.get("status") == Some(SessionStatus::Corrupt))
             }
@@ -293,8 +295,14 @@ fn of_record(
 
 fn report_unknown_words(cx: &mut Cx, record: &Path, row: &DatabaseRow) {
     let mut report = |column: &str, word: &str, outcome: &str| {
-        let cause = format!("the session database gives this session the unknown {column} {}, which {outcome}", quoted(word));
-        cx.report([Diagnostic::new(DiagnosticCode::ValueUnknown, record, cause, "have the session declare its state again")]);
+        let cause =
+            format!("the session database gives this session the unknown {column} {}, which {outcome}", quoted(word));
+        cx.report([Diagnostic::new(
+            DiagnosticCode::ValueUnknown,
+            record,
+            cause,
+            "have the session declare its state again",
+        )]);
     };
     if Lifecycle::named(&row.status).is_none() {
         report("status", &row.status, "is read as active");

@@ -112,8 +112,11 @@ pub fn of(cx: &mut Cx, view: &View, place: &Arc<Place>) -> Result<Arc<Fields>> {
         if let Some(versions) = &versions {
             let excused = Excused::for_node(cx, view, &place.id, versions.latest);
             let code = declared.code.iter().map(|entry| (entry, true));
-            let related =
-                declared.related.iter().filter(|entry| has_related && entry.selectors.is_empty()).map(|entry| (entry, false));
+            let related = declared
+                .related
+                .iter()
+                .filter(|entry| has_related && entry.selectors.is_empty())
+                .map(|entry| (entry, false));
             for (entry, is_code) in code.chain(related) {
                 let behind = excused.behind(cx, view, entry.path.as_bytes())?;
                 let list = if is_code { &mut drift_files } else { &mut related_drift_files };

@@ -46,7 +46,8 @@ fn folder_with(cx: &mut Cx, root: &Entry, name: &str, version: Version) -> Resul
     for folder in former {
         let path = Path::new(folder).join(name);
         if root.resolve(cx, &path)?.exists(cx) {
-            let cause = format!("SpexCode {version} keeps this file in {usual}, and reads it here only while none is there");
+            let cause =
+                format!("SpexCode {version} keeps this file in {usual}, and reads it here only while none is there");
             let remedy = format!("move it into {usual}");
             cx.report([Diagnostic::new(DiagnosticCode::ConfigNotMoved, &root.path().join(path), cause, remedy)]);
             return Ok(folder);

@@ -19,6 +19,9 @@ fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// For the write-ahead log and the journal, which SQLite never locks.
 pub fn open(path: &Path) -> io::Result<Option<File>> {
+    if unless_absent(fs::symlink_metadata(path))?.is_some_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("{} is not a regular file", path.display())));
+    }
     unless_absent(File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path))
 }
 

@@ -114,11 +114,12 @@ impl TableReader {
             }
             let (journal, wal_generation) = (Journal::read(&self.beside(JOURNAL))?, self.wal.generation);
             let mut pages = Pages::new(&database, &self.wal, wal_file.as_ref(), journal.as_ref())?;
-            // What looks like damage may be a writer's work, so that verdict has to be confirmed too.
             let rows = table::rows(&mut pages, self.table, self.columns);
             let Pages { sources, size, .. } = pages;
             let reading = Reading { database, wal_generation, sources };
-            if self.is_undisturbed(&reading, journal.as_ref(), size)? {
+            let frames = self.wal.frames;
+            // What looks like damage may be a writer's work, even one that only cuts pages off the end of the file.
+            if self.is_undisturbed(&reading, journal.as_ref(), size)? && (rows.is_ok() || self.wal.frames == frames) {
                 let rows = rows?;
                 self.last = Some(reading);
                 return Ok(Some(rows));
@@ -197,7 +198,12 @@ struct Pages<'a> {
 }
 
 impl<'a> Pages<'a> {
-    fn new(database: &'a File, wal: &'a Wal, wal_file: Option<&'a File>, journal: Option<&'a Journal>) -> io::Result<Self> {
+    fn new(
+        database: &'a File,
+        wal: &'a Wal,
+        wal_file: Option<&'a File>,
+        journal: Option<&'a Journal>,
+    ) -> io::Result<Self> {
         let size = match wal.page_size().or(journal.map(|journal| journal.page_size)) {
             Some(size) => size,
             None => match files::read_at(database, 16, 2)?[..] {

@@ -27,7 +27,7 @@ pub struct Wal {
     /// The offset of each page's newest committed version.
     offsets: Map<u32, u64>,
     /// The number of frames up to the last commit, and the checksum there.
-    frames: u64,
+    pub frames: u64,
     checksum: Checksum,
 }
 

@@ -6,11 +6,15 @@ use crate::support::*;
 
 #[test]
 fn every_kind_of_cache_keeps_up_with_random_changes() {
-    in_own_process(|| seeds(6).for_each(keep_up));
+    in_own_process(|| seeds(6).for_each(|seed| keep_up(Project::new(), seed)));
 }
 
-fn keep_up(seed: u64) {
-    let project = Project::new();
+#[test]
+fn every_kind_of_cache_keeps_up_with_a_project_of_0_7_and_with_changes_of_its_version() {
+    in_own_process(|| seeds(4).for_each(|seed| keep_up(upgraded(Project::new()), seed)));
+}
+
+fn keep_up(project: Project, seed: u64) {
     let mut churn = Churn::new(&project, seed);
     let _pauses = Pauses::start(seed, Duration::from_millis(4));
     // These four share one history.

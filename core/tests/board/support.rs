@@ -1,8 +1,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub use boardcache::{Board, Cache, Consistency, ErrorKind, LogKind, Options, Read, Scope, Stats, Subscription};
-pub use boardcache_testkit::{Churn, Mirror, Pauses, Project, Tree, Usage, eventually, in_own_process, seeds};
+pub use boardcache::{
+    Board, Cache, Consistency, ErrorKind, LogKind, Options, Read, Scope, SpexcodeVersion, Stats, Subscription,
+};
+pub use boardcache_testkit::{
+    Churn, Database, Mirror, Pauses, Project, Tree, Usage, eventually, in_own_process, seeds,
+};
 pub use serde_json::{Value, json};
 
 /// Only keeps a failing test from hanging.
@@ -194,6 +198,12 @@ pub fn functions(a: u32, b: u32) -> String {
 /// A committed project with a little of everything. Its one reading is fresh only thanks to its selector.
 pub fn shop() -> Project {
     furnish(Project::new())
+}
+
+/// The same project, as one of SpexCode 0.7.
+pub fn upgraded(project: Project) -> Project {
+    project.upgrade();
+    project
 }
 
 pub fn furnish(project: Project) -> Project {

@@ -27,7 +27,7 @@ fn the_types_give_back_the_very_bytes_of_a_board_its_review_and_its_frame() {
     let Some(BoardNode::Ghost(ghost)) = data.nodes.last() else { panic!("no ghost") };
     assert_eq!((ghost.id.as_str(), ghost.overlays[0].op), ("wish", OpKind::Added));
     let SessionRow::Full(session) = &data.sessions[0] else { panic!("not a full row") };
-    assert_eq!(session.eval_summary.get().unwrap().phase, SummaryPhase::Loading);
+    assert_eq!(session.eval_summary.as_ref().unwrap().get().unwrap().phase, SummaryPhase::Loading);
     let cart = board.node_review("cart").unwrap().unwrap().data().unwrap();
     let newest = &cart.evals[0];
     assert_eq!((newest.stale_axes[0], newest.remarks[0].r#ref.as_str()), (StaleAxis::Anchor, "remarks#r1"));

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::{Project, Tree};
+use crate::{Database, Project, Tree};
 
 const FOLDERS: [&str; 9] =
     ["app", "app/cart", "app/login", "app/web", "app/cli", "app/cli/search", "tools", "app/web/login", "tools/cart"];
@@ -47,6 +47,11 @@ impl<'a> Churn<'a> {
 
     /// Makes one change, and says which.
     pub fn step(&mut self) -> &'static str {
+        if let Some(database) = self.project.database()
+            && self.one_in(3)
+        {
+            return self.step_of_upgraded(database);
+        }
         let steps: [Step; 24] = [
             (8, "edit a spec", Self::edit_spec),
             (3, "move a node", Self::move_node),
@@ -116,6 +121,52 @@ impl<'a> Churn<'a> {
             ticket -= weight;
         }
         unreachable!("the ticket is below the total")
+    }
+
+    /// Changes what only SpexCode 0.7 reads, or which version the project has.
+    fn step_of_upgraded(&mut self, database: &Database) -> &'static str {
+        let (id, project) = (self.pick(&SESSIONS), self.project);
+        let [issue, other] = [(); 2].map(|()| format!("issue-{}", self.rng.u8(..4)));
+        match self.rng.u8(..16) {
+            0..6 => {
+                let status = self.pick(&["active", "idle", "awaiting", "asking", "created", "archived"]);
+                let note = "note ".repeat(self.pick(&[0, 1, 2, 3000]));
+                database
+                    .set(id, json!({"status": status, "note": note, "proposal": self.pick(&[None, Some("merge")])}));
+                return "declare a lifecycle";
+            }
+            6 => database.execute(&format!("DELETE FROM session_application_state WHERE session_id = '{id}'")),
+            7 => database.execute(self.pick(&[
+                "PRAGMA wal_checkpoint(RESTART)",
+                "PRAGMA wal_checkpoint(TRUNCATE)",
+                "PRAGMA journal_mode = DELETE",
+                "PRAGMA journal_mode = WAL",
+                "VACUUM",
+            ])),
+            8 => database.close(),
+            9 | 10 => {
+                project.record(id, json!({"issues": [issue], "closed_at": self.pick(&["", "", "2026-03-01"])}));
+                let widgets = json!({"form": {"body": "hash", "state": self.rng.u8(..3)}});
+                project.write(project.record_path(id).with_file_name("widgets.json"), widgets.to_string());
+                return "change a record and its widgets";
+            }
+            11 | 12 => {
+                let (status, kind) = (self.pick(&["open", "rejected"]), self.pick(&["blocks", "duplicate"]));
+                let header = format!("status: {status}\nnodes: app\nparent: {other}\nrelations: {kind}:{other}");
+                project.issue(&issue, &header, "Linked.");
+                return "link an issue";
+            }
+            13 if self.rng.bool() => {
+                project.remove(".spec/spexcode.json");
+                return "downgrade";
+            }
+            _ => {
+                let config = json!({"mainBranch": self.pick(&BRANCHES), "dashboard": {"title": self.node_id()}});
+                project.write(".spec/spexcode.json", config.to_string());
+                return "write the config in .spec";
+            }
+        }
+        "tend the database"
     }
 
     /// Makes one change after which no version of the node `clock` is lower than before, and none of its files is gone.

@@ -1,12 +1,14 @@
 //! Scratch projects, random changes and a mirror of the stream. It drives the real `git`, and knows nothing of boardcache.
 
 mod churn;
+mod database;
 mod mirror;
 mod pauses;
 mod process;
 mod project;
 
 pub use churn::Churn;
+pub use database::Database;
 pub use mirror::Mirror;
 pub use pauses::Pauses;
 pub use process::{Usage, in_own_process, in_own_process_under};

@@ -3,10 +3,12 @@ use std::io::Write;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
+
+use crate::Database;
 
 /// One work tree. Identity and clock are fixed, so the same steps give the same commit ids.
 #[derive(Clone)]
@@ -179,6 +181,7 @@ pub struct Project {
     pub tree: Tree,
     /// Holds the repository, the home and the worktrees.
     pub sandbox: Tree,
+    database: OnceLock<Database>,
     _folder: Option<tempfile::TempDir>,
 }
 
@@ -214,23 +217,42 @@ impl Project {
         let sandbox = Tree::at(folder.canonicalize().expect("a real path"));
         let tree = sandbox.beside(sandbox.path("project"));
         tree.git(format!("init -q -b main {flags}").trim());
-        Self { tree, sandbox, _folder: None }
+        Self { tree, sandbox, database: OnceLock::new(), _folder: None }
     }
 
     pub fn home(&self) -> PathBuf {
         self.sandbox.path("home")
     }
 
-    pub fn record_path(&self, id: &str) -> PathBuf {
-        let key = self.root.to_string_lossy().replace(['/', '.'], "-");
-        self.home().join(format!("projects/{key}/sessions/{id}/session.json"))
+    /// Makes it a project of SpexCode 0.7, with an empty config and an empty session database.
+    pub fn upgrade(&self) -> &Database {
+        self.write(".spec/spexcode.json", "{}");
+        self.database.get_or_init(|| Database::create(self.sandbox.prepared("home/sessions.sqlite")))
     }
 
-    /// Writes a governed record for the worktree of this id. `more` adds or replaces members.
+    /// `None` unless it has been upgraded.
+    pub fn database(&self) -> Option<&Database> {
+        self.database.get()
+    }
+
+    pub fn record_path(&self, id: &str) -> PathBuf {
+        let key = self.root.to_string_lossy().replace(['/', '.'], "-");
+        let name = if self.database().is_some() { "runtime.json" } else { "session.json" };
+        self.home().join(format!("projects/{key}/sessions/{id}/{name}"))
+    }
+
+    /// Writes a governed record for the worktree of this id. `more` adds or replaces members. After an upgrade,
+    /// the status, proposal, note and parent go into the database instead.
     pub fn record(&self, id: &str, more: Value) {
         let path = self.sandbox.path(id);
         let record = json!({"session_id": id, "governed": true, "worktree_path": path, "branch": format!("node/{id}"), "createdAt": 1000});
-        self.write(self.record_path(id), merged(record, more).to_string());
+        let mut record = merged(record, more);
+        if let Some(database) = self.database() {
+            let members = record.as_object_mut().expect("an object");
+            let state = ["status", "proposal", "note", "parent"].map(|key| (key, members.remove(key)));
+            database.set(id, Value::from_iter(state));
+        }
+        self.write(self.record_path(id), record.to_string());
     }
 
     /// A record with its own linked worktree.

@@ -20,12 +20,16 @@ function matches(ifNoneMatch: string | undefined, etag: string): boolean {
 export async function sendGraph(cache: Cache, request: IncomingMessage, response: ServerResponse, patienceMs: number): Promise<void> {
   const board = await bestBoard(cache, patienceMs)
   const { etag } = board
-  if (matches(request.headers['if-none-match'], etag)) return void response.writeHead(304, { etag }).end()
+  const mark = { 'x-spexcode-graph': board.fresh ? 'fresh' : board.refreshing ? 'stale, refreshing' : 'stale' }
+  if (etag && matches(request.headers['if-none-match'], etag)) {
+    // The backend of SpexCode 0.6 leaves the mark out here.
+    return void response.writeHead(304, { etag, ...(board.spexcode !== '0.6' && mark) }).end()
+  }
   response.writeHead(200, {
     'content-type': JSON_TYPE,
     'content-length': board.bytes.length,
-    etag,
-    'x-spexcode-graph': board.fresh ? 'fresh' : board.refreshing ? 'stale, refreshing' : 'stale',
+    ...(etag && { etag }),
+    ...mark,
   })
   response.end(request.method === 'HEAD' ? undefined : board.bytes)
 }

@@ -8,8 +8,17 @@ type Response = ServerResponse & { flush?: () => void }
 
 const [READY, PING, CHANGED] = ['ready', 'ping', 'graph-changed'].map((name) => Buffer.from(`event: ${name}\ndata: x\n\n`))
 
+function queryOf(request: IncomingMessage): URLSearchParams {
+  return new URLSearchParams(request.url?.match(/\?(.*)/)?.[1])
+}
+
 export function wantsDeltas(request: IncomingMessage): boolean {
-  return new URLSearchParams(request.url?.match(/\?(.*)/)?.[1]).get('mode') === 'delta'
+  return queryOf(request).get('mode') === 'delta'
+}
+
+/** The tag of the board that the client still holds. What does not look like a tag names no board. */
+function heldTag(request: IncomingMessage): string | undefined {
+  return /^\w+$/.exec(queryOf(request).get('from') || String(request.headers['last-event-id'] ?? ''))?.[0]
 }
 
 /** A socket queues a `Buffer` without copying it, so all clients share each event's bytes. */
@@ -22,7 +31,7 @@ function write(response: Response, event: Buffer): boolean {
 export async function sendStream(cache: Cache, request: IncomingMessage, response: Response, heartbeatMs: number): Promise<void> {
   // Its `close` has been emitted already, and would never end the subscription.
   if (response.destroyed || response.socket?.destroyed) return
-  const frames = cache.subscribeDeltas()
+  const frames = cache.subscribeDeltas({ from: heldTag(request) })
   let wake = (): void => {}
   let isBlocked = false
   const unblock = (): void => {
@@ -40,9 +49,9 @@ export async function sendStream(cache: Cache, request: IncomingMessage, respons
       write(response, READY)
       const isDeltaMode = wantsDeltas(request)
       // The first frame is news to a plain client only if it differs from the board that the client could have fetched.
-      let knownTag = isDeltaMode ? undefined : await cache.getBoard('stale-ok').then(({ tag }) => tag, () => undefined)
+      let knownEtag = isDeltaMode ? undefined : await cache.getBoard('stale-ok').then(({ etag }) => etag, () => undefined)
       for await (const frame of frames) {
-        if (isDeltaMode || frame.to !== knownTag) {
+        if (isDeltaMode || `"${frame.to}"` !== knownEtag) {
           const event = isDeltaMode ? frame.eventBytes : CHANGED
           await turnToWrite(event.length)
           if (response.destroyed) break
@@ -51,7 +60,7 @@ export async function sendStream(cache: Cache, request: IncomingMessage, respons
         // Frames now wait in the subscription, whose queue is bounded.
         if (isBlocked && !response.destroyed) await new Promise<void>((resolve) => (wake = resolve))
         // After the wait, so that the frame lives as long as the socket holds its bytes, and later clients share them.
-        knownTag = frame.to
+        knownEtag = frame.hasUniqueTag ? `"${frame.to}"` : undefined
       }
     }
     response.end()

@@ -66,6 +66,8 @@ export class BackendCache {
     this.#host.requireGitWorkspace(root)
     if (this.isServer) this.#announceDisabledWatchers()
     return new Cache(root, {
+      // The backend is SpexCode 0.6, and serves that board whatever files the project has.
+      spexcode: '0.6',
       watch: this.isServer,
       trackSummaries: this.isServer,
       log: (record) => this.#log(record),

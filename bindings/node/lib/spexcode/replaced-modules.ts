@@ -7,6 +7,10 @@ import { HOST_MODULES, type Host } from './host.js'
 
 export const SUPPORTED_VERSIONS: readonly string[] = ['0.6.7']
 
+const NOT_FOR_0_7 =
+  'the adapter has never been run against a 0.7 backend. The library, its HTTP handler and the command do serve 0.7 projects, ' +
+  'and a backend can host the cache itself; see docs/versions.md'
+
 /** What the rest of the backend imports from each module that is replaced. */
 const IMPORTED = {
   graphCache: ['getBoard', 'getBoardJson', 'getBoardForForgeRevision'],
@@ -41,6 +45,7 @@ export function recognise(folder: URL, extension: string): string | null {
   const manifest = new URL('../package.json', folder)
   const { name, version } = existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')) : { name: null, version: null }
   if (name !== '@spexcode/spec-cli') return null
+  if (/^0\.7\./.test(version)) throw mismatch(version, NOT_FOR_0_7)
   if (!SUPPORTED_VERSIONS.includes(version)) throw mismatch(version, 'it does not know that version')
   for (const [module, names] of Object.entries(IMPORTED)) {
     const file = new URL(`${module}.${extension}`, folder)

@@ -16,6 +16,14 @@ export interface ReadOptions extends Abortable {
   timeoutMs?: number
 }
 
+export interface SubscribeOptions extends Abortable {
+  /**
+   * The tag of a board that the subscriber still holds. If that is one of the cache's latest boards, the first frame is
+   * a patch from it. Otherwise it is the whole board.
+   */
+  from?: string
+}
+
 /** Durations are in milliseconds, and `Infinity` is no limit. */
 export interface CacheOptions extends OptionValues {
   /** Receives log records. There is no log by default. */

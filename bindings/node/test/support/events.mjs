@@ -4,8 +4,8 @@ import { get } from 'node:http'
 import { until } from './project.mjs'
 
 /** A client of the change stream. */
-export async function openStream(t, url) {
-  const request = get(url, { agent: false }).on('error', () => {})
+export async function openStream(t, url, headers) {
+  const request = get(url, { agent: false, headers }).on('error', () => {})
   t.after(() => request.destroy())
   const [response] = await once(request, 'response')
   const events = []
@@ -15,8 +15,8 @@ export async function openStream(t, url) {
     const blocks = (pending + text).split('\n\n')
     pending = blocks.pop()
     for (const block of blocks) {
-      const [, event, data] = /^event: (.*)\ndata: ([^\n]*)$/.exec(block)
-      events.push({ event, data })
+      const [, event, data, id] = /^event: (.*)\ndata: ([^\n]*)(?:\nid: (.*))?$/.exec(block)
+      events.push({ event, data, ...(id && { id }) })
     }
   })
   return {

@@ -9,7 +9,7 @@ import { Cache } from 'boardcache'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'boardcache-node-')))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
-for (const name of Object.keys(process.env)) if (/^(GIT_|SPEXCODE_)/.test(name)) delete process.env[name]
+for (const name of Object.keys(process.env)) if (/^(GIT_|SPEX)/.test(name)) delete process.env[name]
 Object.assign(process.env, {
   SPEXCODE_HOME: join(scratch, 'home'),
   XDG_CACHE_HOME: join(scratch, 'cache'),

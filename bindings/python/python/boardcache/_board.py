@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 from . import _native
 from ._errors import Error
 from ._json import SharedDict, SharedList, parse_shared
-from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review
+from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review, SpexcodeVersion
 
 
 class Frame:
@@ -76,8 +76,8 @@ class LastBoard:
 
     def json_of(self, board: _native.Board) -> bytes:
         text = self._text
-        if text[0] != board.tag:
-            text = self._text = (board.tag, board.json())
+        if not board.etag or text[0] != board.etag:
+            text = self._text = (board.etag, board.json())
         return text[1]
 
     def data_of(self, board: _native.Board) -> BoardData:
@@ -125,8 +125,16 @@ class Board:
 
     @property
     def etag(self) -> str:
-        """The tag in quotes, for an `ETag` header."""
+        """The tag in quotes, for an `ETag` header.
+
+        It is empty for a board of SpexCode 0.7 in which an id is empty or repeated, which must be sent without one.
+        """
         return self._native.etag
+
+    @property
+    def spexcode(self) -> SpexcodeVersion:
+        """The version of SpexCode whose board this is."""
+        return cast("SpexcodeVersion", self._native.spexcode)
 
     @property
     def forge_revision(self) -> int:
@@ -186,7 +194,7 @@ class Board:
         return Frame(self._native.full_frame())
 
     def frame_since(self, earlier: Board) -> Frame | None:
-        """The frame that leads from `earlier` to this board, or `None` if their tags are equal."""
+        """The frame that leads from `earlier` to this board, or `None` if the two are equal."""
         frame = self._native.frame_since(_native_of(earlier))
         return Frame(frame) if frame else None
 

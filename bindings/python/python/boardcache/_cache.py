@@ -100,9 +100,13 @@ class Cache:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""
         self._native.invalidate(scope)
 
-    def subscribe_deltas(self) -> Subscription:
-        """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known."""
-        return Subscription(self._native.subscribe_deltas(), self)
+    def subscribe_deltas(self, *, from_tag: str | None = None) -> Subscription:
+        """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known.
+
+        `from_tag` is the tag of a board that the subscriber still holds. If that is one of the cache's latest boards,
+        the first frame is a patch from it. Otherwise it is the whole board.
+        """
+        return Subscription(self._native.subscribe_deltas(from_tag), self)
 
     def set_host_inputs(self, inputs: _Document) -> None:
         """Hands in any of `probes`, `rows`, `evalSummaries` and `forge`, as a mapping or as JSON.
