@@ -166,7 +166,7 @@ impl StructureLane {
                 by_path = addresses(cx, &view, &issues, &mut structure)?;
             }
             common = Some(Arc::new(Common {
-                work_trees: git::work_trees::list(cx, &repository)?,
+                work_trees: if roots.is_empty() { None } else { Some(git::work_trees::list(cx, &repository)?) },
                 main_tip: main_tip(cx, &view, &structure)?,
                 remarks: Shared(local::all_remarked(cx, &issues)?),
                 evidence: structure.evidence.clone(),
