@@ -6,7 +6,7 @@ import keyword
 
 from .schema import NOTICE, Definitions, Member, Schema, cases_of, doc_lines, is_open, members_of, name_of, words_of
 
-SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
+SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None", "any": "Any"}
 PATH = "str | bytes | os.PathLike[str] | os.PathLike[bytes]"
 # `Cache` declares these itself, since it takes them by position too.
 POSITIONAL_OPTIONS = {"watch", "index"}

@@ -34,7 +34,8 @@ def cases_of(schema: Schema) -> list[Schema]:
     """The alternatives that a typed program should expect. None of them has alternatives of its own."""
     if "anyOf" in schema:
         cases = schema["anyOf"][:1] if schema.get("x-usually-first") else schema["anyOf"]
-        return [inner for case in cases for inner in cases_of(case)]
+        # The schema `true` allows any JSON.
+        return [inner for case in cases for inner in cases_of({"type": "any"} if case is True else case)]
     if isinstance(schema.get("type"), list):
         return [{**schema, "type": name} for name in schema["type"]]
     return [schema]

@@ -6,7 +6,7 @@ import re
 
 from .schema import NOTICE, WIDTH, Definitions, Schema, cases_of, doc_lines, is_open, members_of, name_of, words_of
 
-SCALARS = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null"}
+SCALARS = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null", "any": "unknown"}
 # The package hands these out frozen, since boards share the parts that did not change.
 FROZEN = {"BoardData", "DeltaData", "FullData", "Review"}
 PRELUDE = f"""// {NOTICE}
