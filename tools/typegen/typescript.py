@@ -6,7 +6,14 @@ import re
 
 from .schema import NOTICE, WIDTH, Definitions, Schema, cases_of, doc_lines, is_open, members_of, name_of, words_of
 
-SCALARS = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null", "any": "unknown"}
+SCALARS = {
+    "string": "string",
+    "integer": "number",
+    "number": "number",
+    "boolean": "boolean",
+    "null": "null",
+    "any": "unknown",
+}
 # The package hands these out frozen, since boards share the parts that did not change.
 FROZEN = {"BoardData", "DeltaData", "FullData", "Review"}
 PRELUDE = f"""// {NOTICE}

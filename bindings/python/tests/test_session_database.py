@@ -1,4 +1,4 @@
-"""A cache follows the session database of SpexCode 0.7 while this process and another write it with their own SQLite."""
+"""A cache follows the session database of SpexCode 0.7 while two processes write it with their own SQLite."""
 
 import json
 import os

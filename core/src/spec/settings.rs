@@ -32,8 +32,22 @@ pub struct MainBranch {
 #[derive(Clone, PartialEq)]
 struct Config {
     path: PathBuf,
-    /// A missing file has an empty one.
-    object: Opaque,
+    /// A missing file is an empty object.
+    parsed: Arc<Parsed>,
+}
+
+/// A file's object, or why it has none.
+#[derive(PartialEq, Eq)]
+struct Parsed(Result<Opaque, String>);
+
+impl Parsed {
+    fn of(text: &str) -> Self {
+        Self(match Document::parse(text) {
+            Ok(document) if document.root().is_object() => Ok(document.root().to_opaque()),
+            Ok(_) => Err("does not hold a JSON object".into()),
+            Err(cause) => Err(format!("is not valid JSON ({cause})")),
+        })
+    }
 }
 
 /// The first of the version's folders that has a file of this name, or else the very first.
@@ -69,20 +83,20 @@ fn read(cx: &mut Cx, root: &Entry, name: &'static str, version: Version) -> Resu
         };
         let bytes =
             match file.ok_or_else(|| fail("is a link that leads out of the project"))?.read(cx, limits::TEXT_FILE)? {
-                Content::Absent => return Ok(Config { path, object: Opaque::of(&serde_json::Map::new()) }),
+                Content::Absent => return Ok(Config { path, parsed: Arc::new(Parsed::of("{}")) }),
                 Content::Refused(cause) => return Err(fail(&cause)),
                 Content::Bytes(bytes) => bytes,
             };
-        cx.run.stats.parses.bump();
-        let text = text::decode(&bytes);
-        let document = Document::parse(&text).map_err(|cause| fail(&format!("is not valid JSON ({cause})")))?;
-        document.root().object().ok_or_else(|| fail("does not hold a JSON object"))?;
-        Ok(Config { path, object: document.root().to_opaque() })
+        let (parsed, _) = root.share_parsed(cx.run, &bytes, "", |text, _| Parsed::of(text));
+        match &parsed.0 {
+            Ok(_) => Ok(Config { path, parsed }),
+            Err(cause) => Err(fail(cause)),
+        }
     })
 }
 
 fn members(config: &Config) -> Object<'_> {
-    config.object.value().object().unwrap_or_default()
+    config.parsed.0.as_ref().ok().and_then(|object| object.value().object()).unwrap_or_default()
 }
 
 pub fn settings(cx: &mut Cx, main_checkout: &Entry, version: Version) -> Result<Arc<Settings>> {

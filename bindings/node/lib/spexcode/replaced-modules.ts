@@ -45,7 +45,7 @@ export function recognise(folder: URL, extension: string): string | null {
   const manifest = new URL('../package.json', folder)
   const { name, version } = existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')) : { name: null, version: null }
   if (name !== '@spexcode/spec-cli') return null
-  if (/^0\.7\./.test(version)) throw mismatch(version, NOT_FOR_0_7)
+  if (String(version).startsWith('0.7.')) throw mismatch(version, NOT_FOR_0_7)
   if (!SUPPORTED_VERSIONS.includes(version)) throw mismatch(version, 'it does not know that version')
   for (const [module, names] of Object.entries(IMPORTED)) {
     const file = new URL(`${module}.${extension}`, folder)
