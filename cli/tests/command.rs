@@ -151,7 +151,8 @@ fn board_and_dump_print_json_from_any_folder_of_the_project() {
 fn the_schema_documents_every_member_and_requires_just_those_that_a_node_always_has() {
     let project = small();
     let definitions = &json_of(&mut command(&project, "schema"))["$defs"];
-    let app = &json_of(&mut command(&project, "board"))["nodes"][0];
+    // A node of 0.6 has these members too, and one more.
+    let app = &json_of(&mut command(&project, "board --spexcode 0.7"))["nodes"][0];
     let required = definitions["SpecNode"]["required"].as_array().unwrap();
     let mut required: Vec<_> = required.iter().map(|key| key.as_str().unwrap()).collect();
     required.sort_unstable();
