@@ -109,9 +109,12 @@ pub struct Store {
     pub version: Version,
 }
 
-/// The records that can have a row, each with its folder, in store order. Most records of a long-lived project are
+/// A record with its folder.
+type Stored = (Entry, Arc<Parsed>);
+
+/// The records that can have a row, in store order. Most records of a long-lived project are
 /// closed and cannot, so a change to a lifecycle or a probe visits none of those.
-pub fn records(cx: &mut Cx, store: &Store) -> Result<Arc<[(Entry, Arc<Parsed>)]>> {
+pub fn records(cx: &mut Cx, store: &Store) -> Result<Arc<[Stored]>> {
     cx.memo(store.clone(), |cx, store| {
         let listing = store.folder.subfolders(cx)?;
         listing.required(store.folder.path())?;
