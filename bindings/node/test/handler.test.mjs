@@ -123,7 +123,8 @@ test('pings go on while no board can be built', async (t) => {
 
 test('a client that stops reading costs one frame of memory, delays nobody, and catches up', async (t) => {
   const [rounds, frameBytes] = [60, 1 << 20]
-  const { cache, responses, stream } = await serve(t)
+  // A summary would be one more frame.
+  const { cache, responses, stream } = await serve(t, { computeSummaries: false })
   const stalled = await openStream(t, `${stream}?mode=delta`)
   const reading = await openStream(t, `${stream}?mode=delta`)
   await Promise.all([stalled.seen('graph-full'), reading.seen('graph-full')])
