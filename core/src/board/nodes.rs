@@ -8,6 +8,7 @@ use crate::base::{Result, Shared};
 use crate::memo::Cx;
 use crate::spec::fields::Fields;
 use crate::types::{GhostNode, IssueCounts, NodeStatus, Overlay, Relation, ReviewSummary, ScenarioCounts, SpecNode};
+use crate::version::Version;
 
 /// What sessions and issues add to a node.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -44,7 +45,7 @@ pub fn node(
     additions: &Additions,
 ) -> Result<Shared<Unit>> {
     cx.memo((fields.clone(), counts, additions.clone()), |cx, (fields, counts, additions)| {
-        Ok(Unit::new(cx.run, fields.place.id.clone(), &spec_node(fields, *counts, additions)))
+        Ok(Unit::new(cx.run, fields.place.id.clone(), &spec_node(fields, *counts, additions), fields.place.version))
     })
 }
 
@@ -79,8 +80,14 @@ pub fn spec_node(fields: &Fields, counts: Option<ScenarioCounts>, additions: &Ad
     }
 }
 
-pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions) -> Result<Shared<Unit>> {
-    cx.memo((ghost.clone(), counts, additions), |cx, (ghost, counts, additions)| {
+pub fn ghost(
+    cx: &mut Cx,
+    ghost: &Ghost,
+    counts: Option<ScenarioCounts>,
+    additions: Additions,
+    version: Version,
+) -> Result<Shared<Unit>> {
+    cx.memo((ghost.clone(), counts, additions, version), |cx, (ghost, counts, additions, version)| {
         let node = GhostNode {
             id: ghost.id.to_string(),
             parent: ghost.parent.clone(),
@@ -100,6 +107,6 @@ pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additio
             overlays: additions.overlays(),
             review_summary: additions.review_summary(*counts),
         };
-        Ok(Unit::new(cx.run, ghost.id.clone(), &node))
+        Ok(Unit::new(cx.run, ghost.id.clone(), &node, *version))
     })
 }

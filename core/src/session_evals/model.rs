@@ -23,6 +23,7 @@ use crate::types::{
     AffectedScenario, CauseKind, EvalCounts, Hue, NodeImpact, ScenarioState, SessionImpact, SessionModel, SessionNode,
     SessionReading,
 };
+use crate::version::Version;
 
 const FRONTEND_ENDINGS: [&str; 5] = [".jsx", ".tsx", ".vue", ".svelte", ".css"];
 /// All of SpexCode's own dashboard counts as user interface.
@@ -88,7 +89,7 @@ pub fn of(
     impact: &Shared<SessionImpact>,
 ) -> Result<Arc<Evaluated>> {
     cx.memo((context, subject.clone(), remarks.clone(), impact.clone()), |cx, (context, subject, remarks, impact)| {
-        let layout = layout::of(cx, &repository(&context.view).root)?;
+        let layout = layout::of(cx, &repository(&context.view).root, Version::WITH_EVALS)?;
         let places: Map<&str, &Arc<Place>> =
             layout.groups.iter().flat_map(|group| group.iter()).map(|place| (&*place.id, place)).collect();
         let nodes = cx.map(&impact.nodes, |cx, node| match places.get(&*node.id) {
@@ -106,7 +107,7 @@ pub fn of(
 
         let mut title = None;
         if let Some(place) = subject.node.as_deref().and_then(|id| places.get(id)) {
-            title = fields::declared(cx, &place.spec)?.title.clone();
+            title = fields::declared(cx, place)?.title.clone();
         }
         let title = [&title, &subject.node, &subject.branch].into_iter().flatten().find(|title| !title.is_empty());
         let title: String = title.map_or(text::utf16_prefix(&subject.id, 8), String::as_str).into();
@@ -138,7 +139,7 @@ fn listed(
     impact: &NodeImpact,
 ) -> Result<Option<Arc<Listed>>> {
     cx.memo((context.clone(), place.clone(), threads, impact.clone()), |cx, (context, place, threads, impact)| {
-        let declared = fields::declared(cx, &place.spec)?;
+        let declared = fields::declared(cx, place)?;
         let mut node = SessionNode {
             id: impact.id.clone(),
             title: declared.title.as_deref().unwrap_or(&place.id).into(),

@@ -1,6 +1,5 @@
 //! The sessions' part of the project's layout, which goes by the records and not by the rows.
 
-use std::ffi::OsStr;
 use std::sync::Arc;
 
 use super::record::Parsed;
@@ -16,15 +15,17 @@ pub struct Recorded {
 }
 
 /// The records in their order, less those that are not archived and whose worktree is gone.
-pub fn of(cx: &mut Cx, base: &Entry, records: &[(&OsStr, Arc<Parsed>)]) -> Result<Vec<Recorded>> {
+pub fn of(cx: &mut Cx, base: &Entry, records: &[(Entry, Arc<Parsed>)]) -> Result<Vec<Recorded>> {
     let mut listed = Vec::new();
-    for (name, parsed) in records {
+    for (folder, parsed) in records {
         let is_listed = match &**parsed {
-            Parsed::Ungoverned => false,
+            Parsed::Unlisted => false,
             Parsed::Corrupt(_) => true,
             Parsed::Usable(record) => record.archived || base.resolve(cx, &record.path)?.exists(cx),
         };
-        listed.extend(is_listed.then(|| Recorded { name: name.to_string_lossy().into(), parsed: parsed.clone() }));
+        listed.extend(
+            is_listed.then(|| Recorded { name: folder.name().to_string_lossy().into(), parsed: parsed.clone() }),
+        );
     }
     Ok(listed)
 }

@@ -13,22 +13,23 @@ use crate::base::{Diagnostic, DiagnosticCode, Result};
 use crate::git::presence::Store;
 use crate::git::{Oid, refs, repository};
 use crate::memo::Cx;
+use crate::spec::settings::MainBranch;
 use crate::spec::view::{self, View};
 
 /// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
-pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<Option<Oid>> {
+pub fn main_tip(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<Option<Oid>> {
     Ok(find_main(cx, view, configured)?.0)
 }
 
 /// The name that [`main_tip`] goes by.
-pub fn main_branch(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<String> {
+pub fn main_branch(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<String> {
     let (_, is_master) = find_main(cx, view, configured).or_else(|error| error.unless_damage((None, false)))?;
-    Ok(configured.as_deref().unwrap_or(if is_master { "master" } else { "main" }).into())
+    Ok(configured.name.as_deref().unwrap_or(if is_master { "master" } else { "main" }).into())
 }
 
 /// The tip, and whether `master` stands in for `main`.
-fn find_main(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<(Option<Oid>, bool)> {
-    cx.memo((view.store.clone(), configured.clone()), |cx, (store, configured)| {
+fn find_main(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<(Option<Oid>, bool)> {
+    cx.memo((view.store.clone(), configured.clone()), |cx, (store, MainBranch { name: configured, config })| {
         let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
         let tries_master = tip.is_none() && configured.is_none();
         if tries_master {
@@ -37,10 +38,9 @@ fn find_main(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<(O
         if tip.is_none() && refs::head(cx, &store.repository)?.is_some() {
             let name = crate::base::diagnostic::quoted(configured.as_deref().unwrap_or("main"));
             let cause = format!("there is no main branch {name}, so the tracked work of sessions is not shown");
-            let file = store.repository.main_checkout().path().join("spexcode.json");
             cx.report([Diagnostic::new(
                 DiagnosticCode::MainBranchMissing,
-                &file,
+                config,
                 cause,
                 "set mainBranch to the branch that sessions merge into",
             )]);
