@@ -392,9 +392,15 @@ struct boardcache_str boardcache_board_json(const struct boardcache_board *board
 struct boardcache_str boardcache_board_tag(const struct boardcache_board *board);
 
 /**
- * Lends the tag in quotes, for an `ETag` header.
+ * Lends the tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or
+ * repeated, which must be sent without one.
  */
 struct boardcache_str boardcache_board_etag(const struct boardcache_board *board);
+
+/**
+ * Lends the version of SpexCode whose board this is: "0.6" or "0.7".
+ */
+struct boardcache_str boardcache_board_spexcode(const struct boardcache_board *board);
 
 /**
  * The revision of the forge slice that the board was made with.
@@ -489,8 +495,9 @@ boardcache_status boardcache_board_all_diagnostics(const struct boardcache_board
 struct boardcache_board *boardcache_board_clone(const struct boardcache_board *board);
 
 /**
- * Like `boardcache_board_clone`, but the new handle's review rows and `boardcache_board_all_diagnostics` give
- * `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either argument is.
+ * Like `boardcache_board_clone`, but the new handle's review rows, eval timelines, spec versions and
+ * `boardcache_board_all_diagnostics` give `BOARDCACHE_CANCELLED` soon after `cancel` is triggered. It is NULL if either
+ * argument is.
  */
 struct boardcache_board *boardcache_board_with_cancel(const struct boardcache_board *board,
                                                       const struct boardcache_cancel *cancel);
@@ -588,6 +595,85 @@ void boardcache_cancel_trigger(const struct boardcache_cancel *cancel);
  * Frees it, without triggering it.
  */
 void boardcache_cancel_free(struct boardcache_cancel *cancel);
+
+/**
+ * All that is recorded about one node's scenarios: `{node, hasEvalFile, scenarios, readings, retractions, dangling}`.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_eval_timeline(const struct boardcache_board *board,
+                                                 const char *id,
+                                                 struct boardcache_text **out,
+                                                 struct boardcache_error **error);
+
+/**
+ * The commits that changed one node's `spec.md`, newest first, as a JSON list of
+ * `{hash, date, reason, session, additions, deletions, files}`. It is empty for an unknown id.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_spec_versions(const struct boardcache_board *board,
+                                                 const char *id,
+                                                 struct boardcache_text **out,
+                                                 struct boardcache_error **error);
+
+/**
+ * The text of one node's `spec.md`, `{body, parts}`, or NULL if only a ghost or no node has this id.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_spec_content(const struct boardcache_board *board,
+                                                const char *id,
+                                                struct boardcache_text **out,
+                                                struct boardcache_error **error);
+
+/**
+ * Every node but the ghosts, with its `body` and `parts` and with no overlays, as a JSON list.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_specs(const struct boardcache_board *board,
+                                         struct boardcache_text **out,
+                                         struct boardcache_error **error);
+
+/**
+ * What a search needs of every node but the ghosts, as a JSON list of `{id, title, path, desc, body}`.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_spec_texts(const struct boardcache_board *board,
+                                              struct boardcache_text **out,
+                                              struct boardcache_error **error);
+
+/**
+ * Where the main checkout and the sessions' worktrees are: `{main, convention, worktrees}`.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_layout(const struct boardcache_board *board,
+                                          struct boardcache_text **out,
+                                          struct boardcache_error **error);
+
+/**
+ * The scenarios that one session's work affects, `{summary, model, evalRevision, impactRevision, diagnostics}`, or NULL
+ * if there is no such session. It makes a fresh read, and then does what is left to do on the calling thread. `cancel`
+ * may be NULL, and ends only that second step. It gives `BOARDCACHE_REPOSITORY` if the session's record is unusable,
+ * its worktree is gone, or that shares no commit with the main branch.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_session_evals(const struct boardcache_cache *cache,
+                                           const char *id,
+                                           const struct boardcache_cancel *cancel,
+                                           struct boardcache_text **out,
+                                           struct boardcache_error **error);
 
 /**
  * The status's name without the prefix, such as "TIMEOUT", or else "UNKNOWN". The string is static.
@@ -784,6 +870,18 @@ boardcache_status boardcache_subscribe_deltas(const struct boardcache_cache *cac
                                               struct boardcache_error **error);
 
 /**
+ * Like `boardcache_subscribe_deltas`, for a client that still holds the board with this tag. If that is one of the
+ * cache's latest boards, the first frame is a patch from it. Otherwise, or with NULL, it is the whole board.
+ *
+ * # Safety
+ * `tag` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_resume_deltas(const struct boardcache_cache *cache,
+                                           const char *tag,
+                                           struct boardcache_subscription **out,
+                                           struct boardcache_error **error);
+
+/**
  * Subscribes with a callback. It is called in order, on a thread of the subscription's own, with no lock held, and
  * never before `*out` is set. `destroy` may be NULL; it is called when the subscription ends, or when this call fails.
  *
@@ -796,6 +894,20 @@ boardcache_status boardcache_subscribe_callback(const struct boardcache_cache *c
                                                 boardcache_destroy_fn destroy,
                                                 struct boardcache_subscription **out,
                                                 struct boardcache_error **error);
+
+/**
+ * Like `boardcache_subscribe_callback`, with a tag as for `boardcache_resume_deltas`.
+ *
+ * # Safety
+ * `tag` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_resume_callback(const struct boardcache_cache *cache,
+                                             const char *tag,
+                                             boardcache_frame_fn on_frame,
+                                             void *user_data,
+                                             boardcache_destroy_fn destroy,
+                                             struct boardcache_subscription **out,
+                                             struct boardcache_error **error);
 
 /**
  * Takes the next frame. It gives `BOARDCACHE_TIMEOUT` if none comes within `timeout_ms`, which may be 0 or

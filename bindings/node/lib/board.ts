@@ -5,10 +5,11 @@ import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import type { Parser } from './parser.js'
 import { cancellableCall, port } from './port.js'
-import type { BoardData, Diagnostic, Frozen, NodeReview, Review, Why } from './types/generated.js'
+import type { BoardData, Diagnostic, Frozen, NodeReview, Review, SpexcodeVersion, Why } from './types/generated.js'
+import type { EvalTimeline, ProjectLayout, Spec, SpecContent, SpecText, SpecVersion } from './types/generated.js'
 import type { Abortable } from './types/host.js'
 
-/** The forms of a board that have been asked for. Snapshots with one tag share them. */
+/** The forms of a board that have been asked for. Snapshots with one ETag share them. */
 interface Content {
   json?: string
   bytes?: Buffer
@@ -23,12 +24,18 @@ interface Snapshot {
   review?: Review
 }
 
+function parsed<T>(json: Buffer): T {
+  return JSON.parse(json.toString())
+}
+
 /** One immutable board, and how current it was when it was read. It stays valid after its cache is closed. */
 export class Board {
   /** Names the content: equal boards have equal tags, in any process. */
   readonly tag: string
-  /** The tag in quotes, for an `ETag` header. */
+  /** The tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or repeated. */
   readonly etag: string
+  /** The version of SpexCode whose board this is. */
+  readonly spexcode: SpexcodeVersion
   /** The revision of the forge slice that this board was made with. */
   readonly forgeRevision: number
   /** It keeps the promise of a fresh read. Only a stale-ok read can say no. */
@@ -43,14 +50,16 @@ export class Board {
   /** @internal */
   constructor(answer: native.Answer, parser: Parser, previous: Board | undefined) {
     this.tag = answer.tag
-    this.etag = `"${answer.tag}"`
+    this.etag = answer.etag
+    this.spexcode = answer.spexcode
     this.forgeRevision = answer.forgeRevision
     this.fresh = answer.fresh
     this.refreshing = answer.refreshing
     this.error = answer.error && fromNative(answer.error)
     this.#parser = parser
-    const alike = previous?.tag === this.tag ? previous.#snapshot : undefined
-    this.#snapshot = alike?.handle.isSameSnapshot(answer.board) ? alike : { handle: answer.board, content: alike?.content ?? {} }
+    const alike = previous?.etag === this.etag ? previous.#snapshot : undefined
+    const content = alike && this.etag ? alike.content : {}
+    this.#snapshot = alike?.handle.isSameSnapshot(answer.board) ? alike : { handle: answer.board, content }
     this.handle.weigh()
     Object.freeze(this)
   }
@@ -126,6 +135,44 @@ export class Board {
     return this.#defer((id) => this.handle.issuesJson(port, id), options)
   }
 
+  /** All that has been recorded about one node's scenarios. */
+  async evalTimeline(id: string, options?: Abortable): Promise<EvalTimeline> {
+    const node = text('the id', id)
+    return parsed(await this.#defer((callId) => this.handle.evalTimelineBytes(port, callId, node), options))
+  }
+
+  /** The commits that changed one node's `spec.md`, newest first. There are none for an unknown id. */
+  async specVersions(id: string, options?: Abortable): Promise<SpecVersion[]> {
+    const node = text('the id', id)
+    return parsed(await this.#defer((callId) => this.handle.specVersionsBytes(port, callId, node), options))
+  }
+
+  /** The text of one node's `spec.md`, or `null` if only a ghost or no node has this id. */
+  async specContent(id: string, options?: Abortable): Promise<SpecContent | null> {
+    const node = text('the id', id)
+    return parsed(await this.#copy((callId) => this.handle.specContentBytes(port, callId, node), options))
+  }
+
+  /** Every node but the ghosts, with its text and with no overlays. */
+  async specs(options?: Abortable): Promise<Spec[]> {
+    return parsed(await this.#copy((id) => this.handle.specsBytes(port, id), options))
+  }
+
+  /** What a search needs of `specs`. */
+  async specTexts(options?: Abortable): Promise<SpecText[]> {
+    return parsed(await this.specTextsBytes(options))
+  }
+
+  /** `specTexts` as JSON in UTF-8, ready to send. */
+  async specTextsBytes(options?: Abortable): Promise<Buffer> {
+    return this.#copy((id) => this.handle.specTextsBytes(port, id), options)
+  }
+
+  /** Where the main checkout and the sessions' worktrees are, and what each session has changed. */
+  async layout(options?: Abortable): Promise<ProjectLayout> {
+    return parsed(await this.#copy((id) => this.handle.layoutBytes(port, id), options))
+  }
+
   /** The frame that holds this whole board. */
   fullFrame(): FullFrame {
     return wrapFrame(translated(() => this.handle.fullFrame())) as FullFrame
@@ -145,5 +192,11 @@ export class Board {
   #defer<T>(start: (id: number) => native.Work, options: Abortable | undefined): Promise<T> {
     const signal = signalOf(options)
     return this.#parser.queue.run(() => cancellableCall<T>(start, signal), signal)
+  }
+
+  /** For what the snapshot holds already, which need not wait behind work on history. */
+  #copy(start: (id: number) => native.Work, options: Abortable | undefined): Promise<Buffer> {
+    const signal = signalOf(options)
+    return this.#parser.copies.run(() => cancellableCall<Buffer>(start, signal), signal)
   }
 }

@@ -9,8 +9,8 @@ import { Parser } from './parser.js'
 import { call, cancellableCall, newId, port, replyTo } from './port.js'
 import { type CheckOptions, REVISION_OPTIONS, type RevisionOptions, revisionArguments } from './revisions.js'
 import { Subscription } from './subscription.js'
-import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, Scope, Stats } from './types/generated.js'
-import type { Abortable, CacheOptions, ReadOptions } from './types/host.js'
+import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, Scope, SessionEvals, Stats } from './types/generated.js'
+import type { Abortable, CacheOptions, ReadOptions, SubscribeOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
 const READ_OPTIONS = ['consistency', 'forgeRevision', 'timeoutMs', 'signal']
@@ -24,6 +24,7 @@ export class Cache {
   readonly #revisionParser = new Parser()
   readonly #revisions = new Queue()
   readonly #maintenance = new Queue()
+  readonly #evaluations = new Queue()
   /** The last answer. */
   #held?: Board
   #closing?: Promise<void>
@@ -60,6 +61,34 @@ export class Cache {
     return this.#hold(await abortable(replyTo<native.Answer>(id), signal, () => outcome.cancel()))
   }
 
+  /** @internal For a host that keeps the review, and seldom looks at a node's older readings. */
+  deferReadings(): this {
+    this.#parser.defersReadings = true
+    return this
+  }
+
+  /** @internal The board that a fresh read would give at once, if there is one. */
+  get current(): Board | undefined {
+    const held = this.#held?.fresh ? this.#held : undefined
+    const outcome = translated(() => this.#core.read(newId(), held?.handle))
+    if (outcome === undefined) return held
+    if ('board' in outcome) return this.#hold(outcome)
+    outcome.cancel()
+    return undefined
+  }
+
+  /**
+   * The scenarios that one session's work affects, and their results, or `null` if there is no such session. It makes a
+   * fresh read. It fails with `REPOSITORY` if the session's record is unusable, its worktree is gone, or that shares no
+   * commit with the main branch.
+   */
+  async sessionEvals(id: string, options?: Abortable): Promise<SessionEvals | null> {
+    const [session, signal] = [text('the id', id), signalOf(options)]
+    await this.getBoard({ signal })
+    const evaluate = () => cancellableCall<string | null>((callId) => this.#core.sessionEvalsJson(callId, session), signal)
+    return JSON.parse((await this.#evaluations.run(evaluate, signal)) ?? 'null')
+  }
+
   /** Says that something has changed. It only records that; the work waits for a reader or a subscriber. */
   invalidate(scope: Scope = 'full'): void {
     const name = text('the scope', scope)
@@ -83,8 +112,9 @@ export class Cache {
   }
 
   /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
-  subscribeDeltas(options?: Abortable): Subscription {
-    return new Subscription(this, this.#core, signalOf(options))
+  subscribeDeltas(options?: SubscribeOptions): Subscription {
+    const signal = signalOf(options, ['from', 'signal'])
+    return new Subscription(this, this.#core, optional(text, 'from', options?.from), signal)
   }
 
   /** Hands in what only the host knows, as an object or as JSON. The next fresh read has it. */

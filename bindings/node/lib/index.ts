@@ -9,7 +9,7 @@ export { type Handler, type HandlerOptions, createHandler } from './http/index.j
 export type { CheckOptions, RevisionOptions } from './revisions.js'
 export { Subscription } from './subscription.js'
 export type * from './types/generated.js'
-export type { Abortable, CacheOptions, ProviderRequest, ReadOptions, SummaryRequest } from './types/host.js'
+export type { Abortable, CacheOptions, ProviderRequest, ReadOptions, SubscribeOptions, SummaryRequest } from './types/host.js'
 
 /** This library's version. */
 export const version: string = addon.VERSION

@@ -1,6 +1,8 @@
 /** Loads the addon, and declares what `src/` exports. */
 import { join } from 'node:path'
 
+import type { SpexcodeVersion } from './types/generated.js'
+
 export interface Failure {
   code: string
   message: string
@@ -11,6 +13,7 @@ export type Port = object
 export interface Frame {
   earlierTag(): string | null
   tag(): string
+  hasUniqueTag(): boolean
   json(): string
   eventBytes(): Buffer
   weigh(): void
@@ -21,9 +24,14 @@ export interface Work {
   cancel(): void
 }
 
+export interface NodeRows {
+  json(): string
+  jsonWithoutReadings(): string
+}
+
 export interface Review {
   earlierPlaces(): (number | null)[]
-  nodeJson(place: number): string
+  node(place: number): NodeRows
   newIssuesJson(): string | null
 }
 
@@ -39,6 +47,12 @@ export interface Board {
   whyJson(port: Port, id: number, node: string): Work
   issuesJson(port: Port, id: number): Work
   nodeReviewJson(port: Port, id: number, node: string): Work
+  evalTimelineBytes(port: Port, id: number, node: string): Work
+  specVersionsBytes(port: Port, id: number, node: string): Work
+  specContentBytes(port: Port, id: number, node: string): Work
+  specsBytes(port: Port, id: number): Work
+  specTextsBytes(port: Port, id: number): Work
+  layoutBytes(port: Port, id: number): Work
   reviewBytes(port: Port, id: number): Work
   review(port: Port, id: number, earlier?: Review): Work
 }
@@ -46,6 +60,8 @@ export interface Board {
 export interface Answer {
   board: Board
   tag: string
+  etag: string
+  spexcode: SpexcodeVersion
   forgeRevision: number
   fresh: boolean
   refreshing: boolean
@@ -80,7 +96,8 @@ export interface Cache {
   read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | WaitingRead | undefined
   invalidate(scope: string): void
   setHostInputs(json: string): void
-  subscribe(id: number): Subscription
+  subscribe(id: number, from?: string): Subscription
+  sessionEvalsJson(id: number, session: string): Work
   statsJson(): string
   indexJson(id: number, action: string): void
   close(id: number): void

@@ -25,6 +25,11 @@ impl Board {
     }
 
     #[getter]
+    fn spexcode(&self) -> &str {
+        self.0.spexcode().name()
+    }
+
+    #[getter]
     fn forge_revision(&self) -> u64 {
         self.0.forge_revision()
     }
@@ -69,6 +74,30 @@ impl Board {
             Ok(board.node_review(&id)?.map(|review| review.json()).unwrap_or_default())
         })?;
         Ok(if json.as_bytes().is_empty() { None } else { Some(json) })
+    }
+
+    fn eval_timeline<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| board.eval_timeline_json(&id))
+    }
+
+    fn spec_versions<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| json_of(&board.spec_versions(&id)?))
+    }
+
+    fn spec_content<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, move |board| json_of(&board.spec_content(&id)))
+    }
+
+    fn specs<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, |board| json_of(&board.specs()))
+    }
+
+    fn spec_texts<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, |board| json_of(&board.spec_texts()))
+    }
+
+    fn layout<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
+        deferred_json(py, &self.0, |board| json_of(&board.layout()))
     }
 
     fn issues<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {

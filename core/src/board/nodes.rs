@@ -9,6 +9,7 @@ use crate::memo::Cx;
 use crate::spec::drift::drift_files;
 use crate::spec::fields::Fields;
 use crate::types::{GhostNode, IssueCounts, NodeStatus, Overlay, Relation, ReviewSummary, ScenarioCounts, SpecNode};
+use crate::version::Version;
 
 /// What sessions and issues add to a node.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,40 +46,49 @@ pub fn node(
     additions: &Additions,
 ) -> Result<Shared<Unit>> {
     cx.memo((fields.clone(), counts, additions.clone()), |cx, (fields, counts, additions)| {
-        let (place, declared) = (&fields.place, &fields.declared);
-        let latest = fields.versions.as_ref().map(|versions| &versions.summary);
-        let node = SpecNode {
-            id: place.id.to_string(),
-            parent: place.parent.as_deref().map(String::from),
-            path: place.path(),
-            title: declared.title.as_deref().unwrap_or(&place.id).into(),
-            status: fields.status(additions.overlays.is_some()),
-            fm_status: declared.status.clone(),
-            session: latest.and_then(|it| it.session.as_deref()).or(declared.session.as_deref()).map(String::from),
-            hue: declared.hue,
-            desc: declared.desc.clone(),
-            code: paths(&declared.code),
-            code_entries: declared.code.to_vec(),
-            code_scoped: scoped(&declared.code),
-            related: paths(&declared.related),
-            related_entries: declared.related.clone(),
-            related_scoped: scoped(&declared.related),
-            relation_problems: declared.problems.clone(),
-            version: fields.versions.as_ref().map_or(0, |versions| versions.count),
-            reason: latest.map_or("", |summary| &summary.subject).into(),
-            last_edited: latest.map(|summary| summary.date.clone()),
-            drift: fields.drift(),
-            drift_files: drift_files(&fields.code_behind),
-            related_drift_files: drift_files(&fields.related_behind),
-            overlays: additions.overlays(),
-            review_summary: additions.review_summary(*counts),
-        };
-        Ok(Unit::new(cx.run, place.id.clone(), &node))
+        Ok(Unit::new(cx.run, fields.place.id.clone(), &spec_node(fields, *counts, additions), fields.place.version))
     })
 }
 
-pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additions: Additions) -> Result<Shared<Unit>> {
-    cx.memo((ghost.clone(), counts, additions), |cx, (ghost, counts, additions)| {
+pub fn spec_node(fields: &Fields, counts: Option<ScenarioCounts>, additions: &Additions) -> SpecNode {
+    let (place, declared) = (&fields.place, &fields.declared);
+    let latest = fields.versions.as_ref().map(|versions| &versions.summary);
+    SpecNode {
+        id: place.id.to_string(),
+        parent: place.parent.as_deref().map(String::from),
+        path: place.path(),
+        title: declared.title.as_deref().unwrap_or(&place.id).into(),
+        status: fields.status(additions.overlays.is_some()),
+        fm_status: declared.status.clone(),
+        session: latest.and_then(|it| it.session.as_deref()).or(declared.session.as_deref()).map(String::from),
+        hue: declared.hue,
+        desc: declared.desc.clone(),
+        code: paths(&declared.code),
+        code_entries: declared.code.to_vec(),
+        code_scoped: scoped(&declared.code),
+        related: paths(&declared.related),
+        related_entries: declared.related.clone(),
+        related_scoped: scoped(&declared.related),
+        relation_problems: declared.problems.clone(),
+        version: fields.versions.as_ref().map_or(0, |versions| versions.count),
+        reason: latest.map_or("", |summary| &summary.subject).into(),
+        last_edited: latest.map(|summary| summary.date.clone()),
+        drift: fields.drift(),
+        drift_files: drift_files(&fields.code_behind),
+        related_drift_files: place.version.rules().has_related_drift.then(|| drift_files(&fields.related_behind)),
+        overlays: additions.overlays(),
+        review_summary: additions.review_summary(counts),
+    }
+}
+
+pub fn ghost(
+    cx: &mut Cx,
+    ghost: &Ghost,
+    counts: Option<ScenarioCounts>,
+    additions: Additions,
+    version: Version,
+) -> Result<Shared<Unit>> {
+    cx.memo((ghost.clone(), counts, additions, version), |cx, (ghost, counts, additions, version)| {
         let node = GhostNode {
             id: ghost.id.to_string(),
             parent: ghost.parent.clone(),
@@ -98,6 +108,6 @@ pub fn ghost(cx: &mut Cx, ghost: &Ghost, counts: Option<ScenarioCounts>, additio
             overlays: additions.overlays(),
             review_summary: additions.review_summary(*counts),
         };
-        Ok(Unit::new(cx.run, ghost.id.clone(), &node))
+        Ok(Unit::new(cx.run, ghost.id.clone(), &node, *version))
     })
 }

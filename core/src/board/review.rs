@@ -30,6 +30,12 @@ impl NodeReview {
         json::to_string(&self.serialisable())
     }
 
+    /// [`NodeReview::json`] with an empty `readings`, which is most of its length.
+    pub fn json_without_readings(&self) -> String {
+        let none = json::to_raw(&[(); 0]);
+        json::to_string(&NodeReviewData { readings: &*none, ..self.serialisable() })
+    }
+
     /// [`NodeReview::json`], parsed anew with each call.
     pub fn data(&self) -> Result<NodeReviewData> {
         json::parse_own(&self.json())
@@ -76,7 +82,7 @@ impl Board {
 
     /// The `issues` of the review: every thread in full, newest first, without the eval threads.
     pub fn issues(&self) -> &[Arc<Issue>] {
-        &self.snapshot.issue_index.issues
+        self.snapshot.issue_index.issues()
     }
 
     /// [`Board::issues`] as a JSON list.
@@ -86,7 +92,9 @@ impl Board {
 
     /// Whether [`Board::issues`] is the same for the two.
     pub fn has_same_issues(&self, other: &Self) -> bool {
-        self.snapshot.issue_index == other.snapshot.issue_index || self.issues() == other.issues()
+        self.snapshot.issue_index == other.snapshot.issue_index
+            || *self.snapshot.issue_index == *other.snapshot.issue_index
+            || self.issues() == other.issues()
     }
 
     /// The whole review as JSON: `{issues, evalNodes, forgeRevision}`.

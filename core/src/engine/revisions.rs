@@ -30,6 +30,7 @@ use crate::issues::local;
 use crate::memo::{Cx, Graph};
 use crate::sessions::session_list::SessionList;
 use crate::types::CheckReport;
+use crate::version::Version;
 
 /// How long a call tries again while git moves refs or objects under it.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -113,7 +114,7 @@ impl Revisions {
             let parts = Parts {
                 structure,
                 session_list: Shared::new(SessionList::empty()),
-                summaries: Vec::new(),
+                summaries: None,
                 forge: Shared::default(),
                 diagnostics: vec![diagnostics],
                 after_deferred_work,
@@ -133,9 +134,9 @@ impl Revisions {
                 let after = state.derive(run, located, &tip)?;
                 let other = match named {
                     Some(commit) => commit,
-                    None => state.main_tip(run, located, &after.structure)?,
+                    None => state.commit_named(run, located, &after.structure.main_branch)?,
                 };
-                let fork = Some(check::merge_base(run, &after, other, base.unwrap_or("the main branch"))?);
+                let fork = Some(check::merge_base(run, &after, other, base.unwrap_or(&after.structure.main_branch))?);
                 (fork, state.derive_base(run, located, fork)?, after)
             };
             Ok(CheckReport {
@@ -230,15 +231,6 @@ impl State {
         })
     }
 
-    fn main_tip(&self, run: &Run, located: &Located, structure: &Structure) -> Result<Oid> {
-        let configured = &structure.settings.main_branch;
-        match self.ask(run, |cx| crate::worktrees::main_tip_in(cx, &located.store, configured))? {
-            Some(commit) => Ok(commit),
-            // This fails, and says what to do.
-            None => self.commit_named(run, located, configured.as_deref().unwrap_or("main")),
-        }
-    }
-
     /// Points the record at `tree`, and gives the repository whose work tree that is.
     fn check_out(&mut self, run: &Run, on_disk: &Store, tree: Oid) -> Result<Repository> {
         let top = top_of(&on_disk.repository);
@@ -274,10 +266,11 @@ impl State {
             // For its diagnostic about a shallow clone.
             crate::history::grafts(cx, &repository)?;
             let start = repository.root.resolve(cx, &context.start)?;
+            let version = Version::of(cx, &repository, context.options.spexcode)?;
             let issues = local::folder(cx, &repository, &start, context.options.issues_dir.as_deref())?;
-            let parse_files = |cx: &mut Cx| Structure::parse_files(cx, &repository.root, &issues);
+            let parse_files = |cx: &mut Cx| Structure::parse_files(cx, &repository.root, &issues, version);
             let view = self.views.at(cx, &repository, kept, tip.commit, &parse_files)?;
-            let structure = Structure::derive(cx, &view, &issues, &[])?;
+            let structure = Structure::derive(cx, &view, &issues, &[], version)?;
             self.views.settle_unread_blobs(cx, &view)?;
             Ok(Arc::new(structure))
         })?;

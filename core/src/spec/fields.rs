@@ -10,9 +10,9 @@ use super::view::View;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::json::Number;
 use crate::base::{DiagnosticCode, Result, limits, text};
-use crate::inputs::Entry;
 use crate::memo::Cx;
 use crate::types::NodeStatus;
+use crate::version::Version;
 
 const DEFAULT_HUE: f64 = 210.0;
 
@@ -27,11 +27,13 @@ pub struct Declared {
     pub code: Arc<[Relation]>,
     pub related: Vec<Relation>,
     pub problems: Vec<String>,
+    /// Not trimmed.
+    pub body: Box<str>,
 }
 
 impl Declared {
-    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
-        let keys = front_matter::parse(text, flaws);
+    pub fn parse(text: &str, version: Version, flaws: &mut Flaws) -> Self {
+        let keys = front_matter::parse(text, version, flaws);
         let text_of = |key: &str| keys.get(key).map(front_matter::Value::text);
         let relation = |key: &str| relations::group(key, keys.get(key).map_or(&[], |value| &value.items));
         let ((code, code_problems), (related, related_problems)) = (relation("code"), relation("related"));
@@ -65,15 +67,17 @@ impl Declared {
             code: code.into(),
             related,
             problems: [code_problems, related_problems].concat(),
+            body: super::body::of(text),
         }
     }
 }
 
 /// A spec that cannot be read declares nothing.
-pub fn declared(cx: &mut Cx, file: &Entry) -> Result<Arc<Declared>> {
-    cx.memo(file.clone(), |cx, file| {
-        let parsed = file.parse_shared(cx, limits::TEXT_FILE, "", Declared::parse)?;
-        Ok(parsed.unwrap_or_else(|| Arc::new(Declared::parse("", &mut Flaws::default()))))
+pub fn declared(cx: &mut Cx, place: &Place) -> Result<Arc<Declared>> {
+    cx.memo((place.spec.clone(), place.version), |cx, (file, version)| {
+        let parse = |text: &str, flaws: &mut Flaws| Declared::parse(text, *version, flaws);
+        let parsed = file.parse_shared(cx, limits::TEXT_FILE, version.name(), parse)?;
+        Ok(parsed.unwrap_or_else(|| Arc::new(parse("", &mut Flaws::default()))))
     })
 }
 
@@ -105,14 +109,18 @@ impl Fields {
 
 pub fn of(cx: &mut Cx, view: &View, place: &Arc<Place>) -> Result<Arc<Fields>> {
     cx.memo((view.clone(), place.clone()), |cx, (view, place)| {
-        let declared = declared(cx, &place.spec)?;
+        let declared = declared(cx, place)?;
         let versions = drift::versions(cx, view, &place.folder.path_of("spec.md"))?;
         let (mut code_behind, mut related_behind) = (Vec::new(), Vec::new());
+        let has_related = place.version.rules().has_related_drift;
         if let Some(versions) = &versions {
             let excused = Excused::for_node(cx, view, &place.id, versions.latest);
             let code = declared.code.iter().map(|entry| (entry, true));
-            let related =
-                declared.related.iter().filter(|entry| entry.selectors.is_empty()).map(|entry| (entry, false));
+            let related = declared
+                .related
+                .iter()
+                .filter(|entry| has_related && entry.selectors.is_empty())
+                .map(|entry| (entry, false));
             for (entry, is_code) in code.chain(related) {
                 let behind = excused.behind(cx, view, &entry.path)?;
                 let list = if is_code { &mut code_behind } else { &mut related_behind };

@@ -29,6 +29,7 @@
 mod board;
 mod call;
 mod check;
+mod details;
 mod frame;
 mod host;
 mod index;
@@ -47,6 +48,7 @@ mod words;
 pub use board::*;
 pub use call::*;
 pub use check::*;
+pub use details::*;
 pub use frame::*;
 pub use host::*;
 pub use index::*;

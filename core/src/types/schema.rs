@@ -39,6 +39,12 @@ fn given() -> Map<String, Value> {
     generator.subschema_for::<LogRecord>();
     generator.subschema_for::<ProviderRequest>();
     generator.subschema_for::<SessionEvalsData>();
+    generator.subschema_for::<EvalTimeline>();
+    generator.subschema_for::<ProjectLayout>();
+    generator.subschema_for::<Spec>();
+    generator.subschema_for::<SpecContent>();
+    generator.subschema_for::<SpecText>();
+    generator.subschema_for::<SpecVersion>();
     generator.subschema_for::<Stats>();
     generator.subschema_for::<SummaryRequest>();
     let mut definitions = generator.take_definitions(true);
@@ -63,11 +69,14 @@ fn taken() -> Map<String, Value> {
     definitions
 }
 
-/// Schemars lets every `Option` be null, but one that is left out when it is `None` never is.
+/// Schemars lets every `Option` be null, but one that is left out when it is `None` never is, unless it is marked.
 fn forbid_null_in_optional_members(definition: &mut Value) {
     let required = definition["required"].as_array().cloned().unwrap_or_default();
     let Some(members) = definition.get_mut("properties").and_then(Value::as_object_mut) else { return };
     for (_, member) in members.iter_mut().filter(|(key, _)| !required.contains(&json!(key))) {
+        if member.as_object_mut().and_then(|member| member.remove("x-may-be-null")).is_some() {
+            continue;
+        }
         if let Some(Value::Array(types)) = member.get_mut("type") {
             types.retain(|name| name != "null");
         }

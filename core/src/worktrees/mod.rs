@@ -13,31 +13,39 @@ use crate::base::{Diagnostic, DiagnosticCode, Result};
 use crate::git::presence::Store;
 use crate::git::{Oid, refs, repository};
 use crate::memo::Cx;
+use crate::spec::settings::MainBranch;
 use crate::spec::view::{self, View};
 
 /// The commit that the main branch names. With none, tracked work is hidden, and a diagnostic says so.
-pub fn main_tip(cx: &mut Cx, view: &View, configured: &Option<String>) -> Result<Option<Oid>> {
-    main_tip_in(cx, &view.store, configured)
+pub fn main_tip(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<Option<Oid>> {
+    Ok(find_main(cx, view, configured)?.0)
 }
 
-pub fn main_tip_in(cx: &mut Cx, store: &Store, configured: &Option<String>) -> Result<Option<Oid>> {
-    cx.memo((store.clone(), configured.clone()), |cx, (store, configured)| {
+/// The name that [`main_tip`] goes by.
+pub fn main_branch(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<String> {
+    let (_, is_master) = find_main(cx, view, configured).or_else(|error| error.unless_damage((None, false)))?;
+    Ok(configured.name.as_deref().unwrap_or(if is_master { "master" } else { "main" }).into())
+}
+
+/// The tip, and whether `master` stands in for `main`.
+fn find_main(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<(Option<Oid>, bool)> {
+    cx.memo((view.store.clone(), configured.clone()), |cx, (store, MainBranch { name: configured, config })| {
         let mut tip = store.commit_named(cx, configured.as_deref().unwrap_or("main"))?;
-        if tip.is_none() && configured.is_none() {
+        let tries_master = tip.is_none() && configured.is_none();
+        if tries_master {
             tip = refs::find(cx, &store.repository, "refs/heads/master")?;
         }
         if tip.is_none() && refs::head(cx, &store.repository)?.is_some() {
             let name = crate::base::diagnostic::quoted(configured.as_deref().unwrap_or("main"));
             let cause = format!("there is no main branch {name}, so the tracked work of sessions is not shown");
-            let file = store.repository.main_checkout().path().join("spexcode.json");
             cx.report([Diagnostic::new(
                 DiagnosticCode::MainBranchMissing,
-                &file,
+                config,
                 cause,
                 "set mainBranch to the branch that sessions merge into",
             )]);
         }
-        Ok(tip)
+        Ok((tip, tries_master && tip.is_some()))
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod costs;
+mod details;
 mod evals;
 mod git_rules;
 mod hosts;
@@ -13,12 +14,15 @@ mod limits;
 mod live_git;
 mod long_work;
 mod repositories;
+mod resuming;
 mod revisions;
 mod rough_files;
 mod selectors;
+mod session_database;
 mod session_evals;
 mod sessions;
 mod sharing;
+mod spexcode_0_7;
 mod streams;
 mod summaries;
 mod support;

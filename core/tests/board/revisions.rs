@@ -149,3 +149,19 @@ fn an_unknown_revision_is_named_and_a_cancelled_or_closed_call_fails() {
     assert_eq!(cache.check(None, &Revision::staged()).unwrap_err().kind(), ErrorKind::Closed);
     assert_eq!(Seen::of(&board).stale("cart"), ["adds"]);
 }
+
+#[test]
+fn each_revision_follows_its_own_version_of_spexcode() {
+    let project = shop();
+    let old = shown(&first_board(&project, &project).unwrap());
+    project.write(".spec/spexcode.json", "{}");
+    project.write("src/cart.ts", functions(1, 1));
+    project.commit("upgrade");
+    let new = shown(&first_board(&project, &project).unwrap());
+    let cache = open(&project, options(&project));
+    assert_eq!([shown(&at(&cache, "HEAD")), shown(&at(&cache, "HEAD~"))], [new, old]);
+    // The new version has no evals, so nothing turns stale.
+    let findings = cache.check(Some("HEAD~"), &Revision::named("HEAD")).unwrap().findings;
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| &it.kind)), ["drift"]);
+    assert_eq!(at(&cache, "HEAD").why("cart").unwrap().evals, []);
+}

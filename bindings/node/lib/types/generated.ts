@@ -3,6 +3,16 @@
 /** `T` as it is handed out: read-only at every depth. */
 export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T
 
+/** A commit with a `Spec-OK` trailer that names the node. */
+export interface Acknowledgement {
+  /** The commit with the trailer. */
+  commit: CommitInfo
+  /** Whether it changes no file, and so excuses all its ancestors. Any other excuses only itself. */
+  checkpoint: boolean
+  /** What would count without it. */
+  excused: FileDrift[]
+}
+
 /** A scenario that a session's work affects. */
 export interface AffectedScenario {
   /** Its name, by which readings refer to it. */
@@ -87,6 +97,54 @@ export interface ChangedUnits {
   [key: `sess:${string}`]: Session | undefined
 }
 
+/** The result of comparing a revision with its base. */
+export interface CheckReport {
+  /** The commit that it was compared with. It is null if the staged changes would be the first commit. */
+  base: string | null
+  /** The commit that was checked. It is null for the staged changes. */
+  rev: string | null
+  /** What is worse than in the base. The check passes if there is nothing. */
+  findings: Finding[]
+}
+
+/** The children of an issue, counted. */
+export interface ChildCounts {
+  /** How many are open. */
+  open: number
+  /** How many are not. */
+  closed: number
+}
+
+/** A commit that changed what a scenario measures. */
+export interface CommitHit {
+  /** Its full id. */
+  id: string
+  /** The first paragraph of its message. */
+  subject: string
+  /** Its author's date. */
+  date: string
+  /** The session that its `Session:` trailer names. */
+  session: string | null
+  /** Whether it stands for the staged changes. Git has no commit with its id then. */
+  staged: boolean
+  /** The selectors whose code it changed. There are none if the whole file counts. */
+  selectors: string[]
+}
+
+/** A commit, as an explanation names it. */
+export interface CommitInfo {
+  /** Its full id. */
+  id: string
+  /** The first paragraph of its message. */
+  subject: string
+  /** Its author's date. */
+  date: string
+  /** The session that its `Session:` trailer names. */
+  session: string | null
+  /** Whether it stands for the staged changes. Git has no commit with its id then. */
+  staged: boolean
+}
+
 /**
  * How current a board has to be.
  *
@@ -96,6 +154,28 @@ export interface ChangedUnits {
  * - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
  */
 export type Consistency = 'fresh' | 'stale-ok' | 'verified'
+
+/** How a project names its checkout and its branches. */
+export interface Convention {
+  /** The setting `main`, or empty. */
+  main: string
+  /** The branch that sessions merge into. */
+  mainBranch: string
+  /** What the branches of sessions start with. It is null if the setting is not text. */
+  branchPrefix: string | null
+}
+
+/** The remarks on a scenario that has been renamed or removed. */
+export interface DanglingThread {
+  /** The name that the scenario had. */
+  scenario: string
+  /** The id of the issue that holds the remarks. */
+  threadId: string
+  /** That issue. */
+  thread: Issue
+  /** Its remarks. */
+  remarks: Remark[]
+}
 
 /** The data of a `graph-delta` event: a patch, which leads from one board to the next. */
 export type DeltaData = Frozen<{
@@ -126,9 +206,10 @@ export interface Diagnostic {
 /**
  * What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
  *
- * - `artifact-malformed`: A session's `files.json` or `web.json` is not a list of what it should hold.
+ * - `artifact-malformed`: A session's `files.json`, `web.json` or `widgets.json` does not hold what it should.
  * - `blob-unreadable`: A past version of a file is missing from the repository, damaged or too large.
  * - `comment-in-value`: A `#` comment after a scenario's name or path is read as part of it.
+ * - `config-not-moved`: A config file is still at the root, where SpexCode 0.7 looks only if `.spec` has none.
  * - `file-unreadable`: A file cannot be read, is past its size limit, or is not a regular file.
  * - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
  * - `folder-too-deep`: Folders under `.spec` are nested past the limit.
@@ -136,6 +217,7 @@ export interface Diagnostic {
  * - `header-misplaced`: Something stands before the `---` that opens a header.
  * - `header-unclosed`: A header has no closing `---`.
  * - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
+ * - `issue-too-deep`: Issues are nested past the limit.
  * - `key-case`: A header's key is not in lower case, and is not read.
  * - `line-ends-cr`: A file's lines end in a lone CR.
  * - `link-broken`: A symbolic link leads to nothing.
@@ -147,6 +229,8 @@ export interface Diagnostic {
  * - `node-ids-quoted`: An issue lists its nodes in quotes or brackets.
  * - `reading-malformed`: A line of `evals.ndjson` is not a usable record.
  * - `record-malformed`: A session's record is not usable.
+ * - `record-not-migrated`: A session has only a record of SpexCode 0.6, in a project of 0.7.
+ * - `record-not-in-database`: A session has a record, and no row in the session database.
  * - `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
  * - `scenario-duplicate`: Two scenarios of a node have the same name.
  * - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
@@ -154,6 +238,7 @@ export interface Diagnostic {
  * - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
  * - `selector-ambiguous`: A selector names several units of its file.
  * - `selector-dead`: A selector names no unit of its file.
+ * - `session-database-unusable`: The session database is missing, has not been set up, or cannot be read.
  * - `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
  * - `source-too-complex`: A file that selectors point into is nested past the limit.
  * - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
@@ -166,6 +251,7 @@ export type DiagnosticCode =
   | 'artifact-malformed'
   | 'blob-unreadable'
   | 'comment-in-value'
+  | 'config-not-moved'
   | 'file-unreadable'
   | 'filter-not-run'
   | 'folder-too-deep'
@@ -173,6 +259,7 @@ export type DiagnosticCode =
   | 'header-misplaced'
   | 'header-unclosed'
   | 'history-shallow'
+  | 'issue-too-deep'
   | 'key-case'
   | 'line-ends-cr'
   | 'link-broken'
@@ -184,6 +271,8 @@ export type DiagnosticCode =
   | 'node-ids-quoted'
   | 'reading-malformed'
   | 'record-malformed'
+  | 'record-not-migrated'
+  | 'record-not-in-database'
   | 'reply-marker-indented'
   | 'scenario-duplicate'
   | 'scenario-indent'
@@ -191,6 +280,7 @@ export type DiagnosticCode =
   | 'scenarios-misplaced'
   | 'selector-ambiguous'
   | 'selector-dead'
+  | 'session-database-unusable'
   | 'source-syntax'
   | 'source-too-complex'
   | 'source-unreadable'
@@ -282,6 +372,22 @@ export interface EvalSummary {
   value?: EvalCounts
 }
 
+/** All that has been recorded about one node's scenarios. */
+export interface EvalTimeline {
+  /** The id that was asked for. */
+  node: string
+  /** Whether there is an `eval.md` for that id. If not, the lists are empty. */
+  hasEvalFile: boolean
+  /** The scenarios that it declares, in that order. */
+  scenarios: Scenario[]
+  /** Every reading that is not retracted, newest first. */
+  readings: Reading[]
+  /** The lines that withdraw a reading, newest first. */
+  retractions: Retraction[]
+  /** The remarks on scenarios that are not declared and have no reading. The oldest thread comes first. */
+  dangling: DanglingThread[]
+}
+
 /** A file that shows what happened when a scenario was measured. */
 export interface EvidenceFile {
   /** The hash of its content, which is its name in the evidence folder. */
@@ -311,6 +417,34 @@ export interface FeatureStatus {
   contractVersion: number | null
   /** The version that this library reads and writes. */
   readerContractVersion: number
+}
+
+/** The commits that have changed one file since a node's latest version. */
+export interface FileDrift {
+  /** The file, as the spec lists it. */
+  file: string
+  /** Each commit comes before its ancestors. */
+  commits: CommitInfo[]
+}
+
+/** One thing that a change makes worse. */
+export interface Finding {
+  /** The node's id. It is null for a diagnostic about a file that belongs to no node. */
+  node: string | null
+  /** `drift`, `stale`, `failing`, or a diagnostic's code. */
+  kind: string
+  /** The file to look at, from the project's top folder. */
+  path: string
+  /** The line, counted from 1, where it is known. */
+  line: number | null
+  /** The scenario, for `stale` and `failing`. */
+  scenario: string | null
+  /** What has become worse. */
+  cause: string
+  /** What to do about it. */
+  remedy: string
+  /** The commits that did it, where they are known. */
+  commits: CommitInfo[]
 }
 
 /** The issues and pull requests of a service such as GitHub. boardcache never fetches them itself. */
@@ -343,6 +477,8 @@ export interface ForgeIssue {
   author?: string | null
   /** Its text. A line `Spec: a, b` links it to the nodes with those ids. */
   body?: string | null
+  /** When it was closed, in ISO 8601. Only SpexCode 0.7 shows it. */
+  closedAt?: string | null
   /** The replies to it. */
   comments?: readonly ForgeComment[] | null
   /** When it was made, in ISO 8601. */
@@ -436,8 +572,8 @@ export interface HostSession {
   source: string
   /** Its changes to specs that the main branch does not have. */
   ops: Op[]
-  /** How the scenarios that its work affects stand. */
-  evalSummary: EvalSummary
+  /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
+  evalSummary?: EvalSummary
 }
 
 /** An angle on the colour wheel, or null if the node's header gives one that is not a number. */
@@ -539,7 +675,10 @@ export interface Issue {
   concern: string
   /** Its author. */
   by: string
-  /** `open` or `landed` for a file. From a forge, it is the forge's own state in lower case. */
+  /**
+   * `open` or `landed` for a file, or in SpexCode 0.7 `rejected`. From a forge, it is the forge's own state in
+   * lower case.
+   */
   status: string
   /** The ids of the nodes that it is about. */
   nodes: string[]
@@ -553,6 +692,29 @@ export interface Issue {
   evidence: string[]
   /** The forge's labels. */
   labels: Label[]
+  /** In SpexCode 0.7, the issues that block it. */
+  blockedBy?: string[]
+  /** In SpexCode 0.7, how many of its children are open and closed. */
+  childCounts?: ChildCounts
+  /** In SpexCode 0.7, the issues whose parent it is. */
+  children?: string[]
+  /** In SpexCode 0.7, when it was closed, if its source says so. */
+  closedAt?: string | null
+  /** In SpexCode 0.7, each child, followed by that child's descendants. */
+  descendants?: string[]
+  /** In SpexCode 0.7, the first issue that it is a duplicate of. */
+  duplicateOf?: string | null
+  /** In SpexCode 0.7, the issues that are duplicates of it. */
+  duplicatedBy?: string[]
+  /**
+   * In SpexCode 0.7, the id of the issue that it is a part of. It is null if that is unknown, or parents form a
+   * cycle.
+   */
+  parent?: string | null
+  /** In SpexCode 0.7, the issues that call it related. */
+  relatedBy?: string[]
+  /** In SpexCode 0.7, what it says of other issues that exist. */
+  relations?: IssueRelation[]
   /** Its page on the forge. A local issue has none. */
   url?: string
 }
@@ -565,6 +727,37 @@ export interface IssueCounts {
   closed: number
   /** The ids of the open ones, newest first. */
   openIds: string[]
+}
+
+/** What an issue says of another. */
+export interface IssueRelation {
+  /** How the two are related. */
+  type: IssueRelationKind
+  /** The other issue's id. */
+  id: string
+}
+
+/**
+ * How an issue is related to another.
+ *
+ * - `blocks`: The other has to wait for it. Once it is closed, this reads `related`.
+ * - `related`: They have to do with each other.
+ * - `duplicate`: It repeats the other.
+ */
+export type IssueRelationKind = 'blocks' | 'related' | 'duplicate'
+
+/** A scenario's newest reading, and what has happened since. */
+export interface JudgedScenario {
+  /** The scenario's name. */
+  scenario: string
+  /** Its newest reading. */
+  reading: ReadingInfo
+  /** The reasons why that is stale. There are none if it is fresh. */
+  reasons: StaleAxis[]
+  /** The reasons in words. */
+  cause: string
+  /** The files that make it stale. */
+  files: StaleFile[]
 }
 
 /** An eval summary that was computed for some generation. */
@@ -595,8 +788,19 @@ export interface Label {
  * - `error`: It has failed.
  * - `asking`: It waits for the answer to a question.
  * - `queued`: It has not been started yet.
+ * - `created`: In SpexCode 0.7, it has only just been made.
+ * - `archived`: In SpexCode 0.7, it is being closed.
  */
-export type Lifecycle = 'active' | 'idle' | 'awaiting' | 'parked' | 'error' | 'asking' | 'queued'
+export type Lifecycle =
+  | 'active'
+  | 'idle'
+  | 'awaiting'
+  | 'parked'
+  | 'error'
+  | 'asking'
+  | 'queued'
+  | 'created'
+  | 'archived'
 
 /**
  * Whether an agent is running.
@@ -727,6 +931,11 @@ export interface OptionValues {
   patrolMs?: number | null
   /** Use the index, and never write it or any file beside it. Off by default. */
   readOnly?: boolean | null
+  /**
+   * How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else
+   * 64.
+   */
+  resumeDepth?: number | null
   /** The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. */
   retryBackoffMs?: number | null
   /**
@@ -734,6 +943,11 @@ export interface OptionValues {
    * way. On by default.
    */
   share?: boolean | null
+  /**
+   * The version of SpexCode whose board is built. By default it is 0.7 while the project has a
+   * `.spec/spexcode.json`, and otherwise 0.6.
+   */
+  spexcode?: SpexcodeVersion | null
   /** The most threads that one build keeps busy. By default the number of cores, but at most 8. */
   threads?: number | null
   /**
@@ -756,7 +970,7 @@ export interface Overlay {
   op: OpKind
   /** The path of the session's worktree. */
   source: string
-  /** A short name for the session: the node that it works on, or else its branch, or else its path. */
+  /** A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path. */
   label: string
   /** The session's id. Of several sessions with one worktree, it is the last on the board. */
   seed: string
@@ -776,14 +990,27 @@ export interface Probe {
   activity?: string | null
   /** Whether it runs with no terminal. By default that follows from its harness. */
   headless?: boolean | null
-  /** Whether it is running. By default it is offline, unless its harness is `codex-headless`. */
+  /**
+   * Whether it is running. By default it is offline. A `codex-headless` agent is instead online by default in
+   * SpexCode 0.6, and goes by `resident` in 0.7.
+   */
   liveness?: Liveness | null
-  /** For an archived Codex session: the server that may still hold it. It is null if the host knows of none. */
+  /** For a Codex session: the server that may hold it. It is null if the host knows of none. */
   resident?: Resident | null
   /** For an archived session: whether its record changed while the host was looking. */
   stale?: boolean | null
   /** For an archived session: whether its terminal window still exists. */
   window?: boolean | null
+}
+
+/** Where a project's main checkout and its sessions' worktrees are. */
+export interface ProjectLayout {
+  /** The setting `main`, or else the path of the main checkout. */
+  main: string
+  /** The settings that name these things. */
+  convention: Convention
+  /** The main checkout, then the sessions in the order of their folders' names, then those with unusable records. */
+  worktrees: Worktree[]
 }
 
 /**
@@ -849,6 +1076,16 @@ export interface Reading {
   verdict?: Verdict
 }
 
+/** A reading, as an explanation names it. */
+export interface ReadingInfo {
+  /** The commit that was measured. */
+  codeSha: string
+  /** When it was measured. */
+  ts: string | null
+  /** Whether it passed. It is null if the reading says neither `pass` nor `fail`. */
+  passed: boolean | null
+}
+
 /** A path that a node or scenario lists, with all the selectors that it gives for that path. */
 export interface Relation {
   /** The path, relative to the project's root. */
@@ -909,6 +1146,14 @@ export interface Resident {
   healthy?: boolean
   /** Whether it still has the session loaded. */
   loaded?: boolean
+}
+
+/** Withdraws a reading. It has whatever other members its author gave it. */
+export interface Retraction {
+  /** The reading's scenario. */
+  scenario: string
+  /** The reading's `ts`. */
+  retracts: string
 }
 
 /** The detail behind the counts on a board: every issue, and every result of every scenario. */
@@ -1043,7 +1288,8 @@ export interface SelectorHit {
 }
 
 /**
- * One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+ * One coding agent's job, with a git worktree of its own. Most of it comes from its record: `session.json` in
+ * SpexCode 0.6, and `runtime.json` with a row of the session database in 0.7.
  *
  * If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and
  * `evalSummary`.
@@ -1051,8 +1297,6 @@ export interface SelectorHit {
 export interface Session {
   /** The session's id. */
   id: string
-  /** The id of the node that it was started for. */
-  node: string | null
   /** Its git branch. */
   branch: string | null
   /** A name that seldom changes: the first there is of its name, node, recorded title, branch and id. */
@@ -1105,8 +1349,20 @@ export interface Session {
   source: string
   /** Its changes to specs that the main branch does not have. */
   ops: Op[]
-  /** How the scenarios that its work affects stand. */
-  evalSummary: EvalSummary
+  /** In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed. */
+  closedAt?: string | null
+  /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
+  evalSummary?: EvalSummary
+  /** In SpexCode 0.7, the first of those. */
+  issue?: string | null
+  /** In SpexCode 0.7, the ids of the issues that it works on. */
+  issues?: string[]
+  /** The id of the node that it was started for. SpexCode 0.7 leaves it out. */
+  node?: string | null
+  /** In SpexCode 0.7, those of `files` that a person has uploaded. */
+  uploadedFiles?: UploadedFile[]
+  /** In SpexCode 0.7, the small pages that the agent has put into its conversation, by name. */
+  widgets?: Widget[]
   /** The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none. */
   zcodeChildSessionIds?: string[]
 }
@@ -1234,6 +1490,7 @@ export interface SessionReading {
  * - `offline`: It should be running, and is not.
  * - `unknown`: It should be running, and the host could not find out whether it is.
  * - `queued`: It has not been started yet.
+ * - `created`: In SpexCode 0.7, it has only just been made.
  * - `parked`: It waits for something other than a person.
  * - `asking`: It waits for the answer to a question.
  * - `error`: It has failed.
@@ -1250,6 +1507,7 @@ export type SessionStatus =
   | 'offline'
   | 'unknown'
   | 'queued'
+  | 'created'
   | 'parked'
   | 'asking'
   | 'error'
@@ -1265,6 +1523,70 @@ export interface SignOff {
   by?: string
   /** When it was given. */
   ts?: string
+}
+
+/** A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out. */
+export interface Spec {
+  /** The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`. */
+  id: string
+  /** The id of the nearest node in a folder above. It is null for a node at the top. */
+  parent: string | null
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** Where the node stands, as worked out from git and from the sessions. */
+  status: NodeStatus
+  /** The `status` that the file's header states, which can be any text. */
+  fmStatus: string | null
+  /** The session that the last commit to the `spec.md` names, or else the `session` in its header. */
+  session: string | null
+  /** The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number. */
+  hue: number | null
+  /** The `desc` in the header: a short description, or empty. */
+  desc: string
+  /** The paths that the header lists under `code`: the files that the spec describes. */
+  code: string[]
+  /** The same paths, each with its selectors. */
+  codeEntries: Relation[]
+  /** Those of the `code` entries that have selectors. */
+  codeScoped: Relation[]
+  /** The paths that the header lists under `related`: files that matter to the node, but do not change its status. */
+  related: string[]
+  /** The same paths, each with its selectors. */
+  relatedEntries: Relation[]
+  /** Those of the `related` entries that have selectors. */
+  relatedScoped: Relation[]
+  /** Mistakes in the two lists, such as a path that is listed twice, as sentences for a person. */
+  relationProblems: string[]
+  /** How many commits have changed the content of the `spec.md`. It is 0 until the file is committed. */
+  version: number
+  /** The subject of the last of those commits, or empty. */
+  reason: string
+  /** The date of that commit, in ISO 8601. */
+  lastEdited: string | null
+  /** How far the code has gone on since that commit: the sum of `behind` over the `code` files. */
+  drift: number
+  /** The `code` files that commits have changed since then. */
+  driftFiles: DriftFile[]
+  /** The changes to the `spec.md` that sessions have and the main branch does not. */
+  overlays: Overlay[]
+  /** All that follows the header, trimmed. */
+  body: string
+  /** It is null if the body has neither of the two headings. */
+  parts: SpecParts | null
+  /** The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
+  relatedDriftFiles?: DriftFile[]
+  /** Counts of its issues and scenarios. It is left out if the node has neither. */
+  reviewSummary?: ReviewSummary
+}
+
+/** The text of a `spec.md`. Its lines end in LF, however the file was saved. */
+export interface SpecContent {
+  /** All that follows the header, trimmed. */
+  body: string
+  /** It is null if the body has neither of the two headings. */
+  parts: SpecParts | null
 }
 
 /** A folder under `.spec` with a `spec.md`, which describes one part of the project. */
@@ -1311,14 +1633,65 @@ export interface SpecNode {
   drift: number
   /** The `code` files that commits have changed since then. */
   driftFiles: DriftFile[]
-  /** The same for the `related` files that have no selectors. */
-  relatedDriftFiles: DriftFile[]
   /** The changes to the `spec.md` that sessions have and the main branch does not. */
   overlays: Overlay[]
+  /** The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
+  relatedDriftFiles?: DriftFile[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
   ghost?: undefined
 }
+
+/** The two parts that a spec's body can be divided into. */
+export interface SpecParts {
+  /** The text under `## raw source`: what a person asked for. */
+  rawSource: string
+  /** The text under `## expanded spec`: what was worked out from that. */
+  expandedSpec: string
+}
+
+/** What a search needs of a node. */
+export interface SpecText {
+  /** The node's id. */
+  id: string
+  /** The `title` in the file's header, or else the id. */
+  title: string
+  /** The `spec.md`, relative to the project's root. */
+  path: string
+  /** The `desc` in the header, or empty. */
+  desc: string
+  /** All that follows the header, trimmed. */
+  body: string
+}
+
+/**
+ * A commit that changed a node's `spec.md`. The counts cover that file and the node's `code`, and are 0 for a
+ * merge.
+ */
+export interface SpecVersion {
+  /** The commit's id. */
+  hash: string
+  /** When it was written, in ISO 8601. */
+  date: string
+  /** Its subject. */
+  reason: string
+  /** The session that its message names. */
+  session: string | null
+  /** How many lines it added. */
+  additions: number
+  /** How many lines it removed. */
+  deletions: number
+  /** How many files it changed. */
+  files: number
+}
+
+/**
+ * A version of SpexCode. It decides which files are read, and which members a board has.
+ *
+ * - `0.6`: 0.6, which has evals and keeps its config at the project's root.
+ * - `0.7`: 0.7, which has no evals, keeps its config in `.spec`, and has a database of sessions.
+ */
+export type SpexcodeVersion = '0.6' | '0.7'
 
 /**
  * A reason why a reading is stale.
@@ -1329,6 +1702,16 @@ export interface SpecNode {
  * - `remark`: A remark on the scenario is unresolved, or was resolved only after it.
  */
 export type StaleAxis = 'anchor' | 'code' | 'scenario' | 'remark'
+
+/** A file whose change has made a reading stale. */
+export interface StaleFile {
+  /** The file, as the scenario or its node lists it. */
+  file: string
+  /** The commits since the reading that changed it. If it is listed with selectors, only those that hit one. */
+  commits: CommitHit[]
+  /** What is wrong with its selectors. With a broken selector, any change to the file makes the reading stale. */
+  problems: string[]
+}
 
 /** What a cache has done since it was opened. All are totals, except where a field says "now". */
 export interface Stats {
@@ -1356,6 +1739,10 @@ export interface Stats {
   sourceParses: number
   /** Memoised values that were derived. */
   derivations: number
+  /** Session rows that were derived from records. */
+  sessionRows: number
+  /** Times that the table of the session database was read. */
+  databaseReads: number
   /** Units of the board that were serialised. */
   unitsSerialised: number
   /** Times the whole JSON text was joined. */
@@ -1420,6 +1807,26 @@ export interface SummaryRequest {
   generation: number
 }
 
+/** A scenario that `evals.ndjson` has readings of, and that `eval.md` does not declare. */
+export interface UndeclaredScenario {
+  /** The name that its readings give. */
+  scenario: string
+  /** The newest of them. */
+  reading: ReadingInfo
+  /** How many there are. */
+  readings: number
+}
+
+/** A file that a person has sent to an agent. */
+export interface UploadedFile {
+  /** Its absolute path. */
+  path: string
+  /** The name that it was sent under. */
+  name: string
+  /** When it was sent, in milliseconds since 1970. */
+  uploadedAt: number
+}
+
 /** How a scenario came out. It has whatever other members its author gave it. */
 export interface Verdict {
   /** `pass` or `fail`. Any other word counts as no result. */
@@ -1434,4 +1841,62 @@ export interface WebPage {
   url: string
   /** A name for it that is safe in a URL: the SHA-256 of the address, in base64url. */
   key: string
+}
+
+/** The commits and readings behind one node's drift and eval counts. */
+export interface Why {
+  /** The node's id. */
+  node: string
+  /** Its `spec.md`, from the project's top folder. */
+  path: string
+  /** Its status on the board. */
+  status: NodeStatus
+  /** How many commits have changed its `spec.md`. */
+  version: number
+  /** The latest of those, from which drift is counted. It is null if the spec was never committed. */
+  versionCommit: CommitInfo | null
+  /** The files of its `code` that have changed since. */
+  drift: FileDrift[]
+  /** The same for its `related` files, which do not count as drift. */
+  relatedDrift: FileDrift[]
+  /** The commits whose `Spec-OK` trailer keeps changes to those files from counting, newest first. */
+  acknowledgements: Acknowledgement[]
+  /** The declared scenarios whose newest reading is stale. */
+  evals: JudgedScenario[]
+  /** The declared scenarios whose newest reading is fresh, and is a failure. */
+  failing: JudgedScenario[]
+  /** The scenarios that have readings and are no longer declared. The board's counts leave them out. */
+  undeclared: UndeclaredScenario[]
+}
+
+/** A small page that an agent has put into its conversation, such as a form. */
+export interface Widget {
+  /** Its name within the session. */
+  name: string
+  /** The hash of its document. */
+  body: string
+  /** What a person last sent from it, which can be any JSON. It is null until then. */
+  state: unknown
+  /** When it last changed, in ISO 8601, or empty. */
+  updatedAt: string
+}
+
+/** The main checkout, or one session's worktree. */
+export interface Worktree {
+  /** Its folder. It is empty if the session's record is unusable. */
+  path: string
+  /** The node that the session works on. */
+  node: string | null
+  /** The session's id. It is null for the main checkout. */
+  session: string | null
+  /** Whether it is the main checkout. */
+  isMain: boolean
+  /** Its changes to specs. An archived session has none. */
+  ops: Op[]
+  /** Its branch, as the record gives it. */
+  branch?: string | null
+  /** It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out. */
+  liveness?: Liveness
+  /** The `status` as the record gives it, or `corrupt`. It is null for the main checkout. */
+  status?: string | null
 }

@@ -8,7 +8,23 @@ from typing import Any, Literal, cast
 from . import _native
 from ._errors import Error
 from ._json import SharedDict, SharedList, parse_shared
-from .types import BoardData, DeltaData, Diagnostic, FullData, Issue, NodeReview, Review, Why
+from .types import (
+    BoardData,
+    DeltaData,
+    Diagnostic,
+    EvalTimeline,
+    FullData,
+    Issue,
+    NodeReview,
+    ProjectLayout,
+    Review,
+    Spec,
+    SpecContent,
+    SpecText,
+    SpecVersion,
+    SpexcodeVersion,
+    Why,
+)
 
 
 class Frame:
@@ -76,8 +92,8 @@ class LastBoard:
 
     def json_of(self, board: _native.Board) -> bytes:
         text = self._text
-        if text[0] != board.tag:
-            text = self._text = (board.tag, board.json())
+        if not board.etag or text[0] != board.etag:
+            text = self._text = (board.etag, board.json())
         return text[1]
 
     def data_of(self, board: _native.Board) -> BoardData:
@@ -125,8 +141,16 @@ class Board:
 
     @property
     def etag(self) -> str:
-        """The tag in quotes, for an `ETag` header."""
+        """The tag in quotes, for an `ETag` header.
+
+        It is empty for a board of SpexCode 0.7 in which an id is empty or repeated, which must be sent without one.
+        """
         return self._native.etag
+
+    @property
+    def spexcode(self) -> SpexcodeVersion:
+        """The version of SpexCode whose board this is."""
+        return cast("SpexcodeVersion", self._native.spexcode)
 
     @property
     def forge_revision(self) -> int:
@@ -185,12 +209,36 @@ class Board:
         """Every issue thread in full, newest first."""
         return cast("list[Issue]", json.loads(self.issues_json()))
 
+    def eval_timeline(self, id: str) -> EvalTimeline:
+        """All that has been recorded about one node's scenarios."""
+        return cast(EvalTimeline, json.loads(self._native.eval_timeline(id)))
+
+    def spec_versions(self, id: str) -> list[SpecVersion]:
+        """The commits that changed one node's `spec.md`, newest first. There are none for an unknown id."""
+        return cast("list[SpecVersion]", json.loads(self._native.spec_versions(id)))
+
+    def spec_content(self, id: str) -> SpecContent | None:
+        """The text of one node's `spec.md`, or `None` if only a ghost or no node has this id."""
+        return cast("SpecContent | None", json.loads(self._native.spec_content(id)))
+
+    def specs(self) -> list[Spec]:
+        """Every node but the ghosts, with its text and with no overlays."""
+        return cast("list[Spec]", json.loads(self._native.specs()))
+
+    def spec_texts(self) -> list[SpecText]:
+        """What a search needs of `specs`."""
+        return cast("list[SpecText]", json.loads(self._native.spec_texts()))
+
+    def layout(self) -> ProjectLayout:
+        """Where the main checkout and the sessions' worktrees are, and what each session has changed."""
+        return cast(ProjectLayout, json.loads(self._native.layout()))
+
     def full_frame(self) -> Frame:
         """The frame that holds this whole board."""
         return Frame(self._native.full_frame())
 
     def frame_since(self, earlier: Board) -> Frame | None:
-        """The frame that leads from `earlier` to this board, or `None` if their tags are equal."""
+        """The frame that leads from `earlier` to this board, or `None` if the two are equal."""
         frame = self._native.frame_since(_native_of(earlier))
         return Frame(frame) if frame else None
 

@@ -25,6 +25,7 @@ from .types import (
     OptionValues,
     ProviderRequest,
     Scope,
+    SessionEvals,
     Stats,
     SummaryRequest,
 )
@@ -97,6 +98,15 @@ class Cache:
         finally:
             read.cancel()
 
+    def session_evals(self, id: str) -> SessionEvals | None:
+        """The scenarios that one session's work affects, and their results, or `None` if there is no such session.
+
+        It makes a fresh read. It raises `RepositoryError` if the session's record is unusable, its worktree is gone, or
+        that shares no commit with the main branch.
+        """
+        self.get_board()
+        return cast("SessionEvals | None", json.loads(self._native.session_evals(id)))
+
     def invalidate(self, scope: Scope = "full") -> None:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""
         self._native.invalidate(scope)
@@ -118,9 +128,13 @@ class Cache:
         """
         return cast(CheckReport, json.loads(self._native.check(base, (rev, staged, message))))
 
-    def subscribe_deltas(self) -> Subscription:
-        """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known."""
-        return Subscription(self._native.subscribe_deltas(), self)
+    def subscribe_deltas(self, *, from_tag: str | None = None) -> Subscription:
+        """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known.
+
+        `from_tag` is the tag of a board that the subscriber still holds. If that is one of the cache's latest boards,
+        the first frame is a patch from it. Otherwise it is the whole board.
+        """
+        return Subscription(self._native.subscribe_deltas(from_tag), self)
 
     def set_host_inputs(self, inputs: _Document) -> None:
         """Hands in any of `probes`, `rows`, `evalSummaries` and `forge`, as a mapping or as JSON.

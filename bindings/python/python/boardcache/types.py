@@ -9,6 +9,16 @@ import os
 from typing import Any, Literal, NamedTuple, TypedDict
 
 
+class Acknowledgement(TypedDict):
+    """A commit with a `Spec-OK` trailer that names the node."""
+    commit: CommitInfo
+    """The commit with the trailer."""
+    checkpoint: bool
+    """Whether it changes no file, and so excuses all its ancestors. Any other excuses only itself."""
+    excused: list[FileDrift]
+    """What would count without it."""
+
+
 class _AffectedScenario(TypedDict):
     name: str
     """Its name, by which readings refer to it."""
@@ -100,7 +110,7 @@ class BoardNode(_BoardNode, total=False):
     lastEdited: str | None
     """The date of that commit, in ISO 8601."""
     relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors."""
+    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
     body: str
@@ -150,6 +160,54 @@ ChangedUnits = dict[str, Any]
 """The parts of a board that a patch replaces. A node or session is under a prefix and its id."""
 
 
+class CheckReport(TypedDict):
+    """The result of comparing a revision with its base."""
+    base: str | None
+    """The commit that it was compared with. It is null if the staged changes would be the first commit."""
+    rev: str | None
+    """The commit that was checked. It is null for the staged changes."""
+    findings: list[Finding]
+    """What is worse than in the base. The check passes if there is nothing."""
+
+
+class ChildCounts(TypedDict):
+    """The children of an issue, counted."""
+    open: int
+    """How many are open."""
+    closed: int
+    """How many are not."""
+
+
+class CommitHit(TypedDict):
+    """A commit that changed what a scenario measures."""
+    id: str
+    """Its full id."""
+    subject: str
+    """The first paragraph of its message."""
+    date: str
+    """Its author's date."""
+    session: str | None
+    """The session that its `Session:` trailer names."""
+    staged: bool
+    """Whether it stands for the staged changes. Git has no commit with its id then."""
+    selectors: list[str]
+    """The selectors whose code it changed. There are none if the whole file counts."""
+
+
+class CommitInfo(TypedDict):
+    """A commit, as an explanation names it."""
+    id: str
+    """Its full id."""
+    subject: str
+    """The first paragraph of its message."""
+    date: str
+    """Its author's date."""
+    session: str | None
+    """The session that its `Session:` trailer names."""
+    staged: bool
+    """Whether it stands for the staged changes. Git has no commit with its id then."""
+
+
 Consistency = Literal[
     "fresh",
     "stale-ok",
@@ -162,6 +220,28 @@ Consistency = Literal[
 - `stale-ok`: The held board at once, truthfully marked. It waits only if there is none yet.
 - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
 """
+
+
+class Convention(TypedDict):
+    """How a project names its checkout and its branches."""
+    main: str
+    """The setting `main`, or empty."""
+    mainBranch: str
+    """The branch that sessions merge into."""
+    branchPrefix: str | None
+    """What the branches of sessions start with. It is null if the setting is not text."""
+
+
+class DanglingThread(TypedDict):
+    """The remarks on a scenario that has been renamed or removed."""
+    scenario: str
+    """The name that the scenario had."""
+    threadId: str
+    """The id of the issue that holds the remarks."""
+    thread: Issue
+    """That issue."""
+    remarks: list[Remark]
+    """Its remarks."""
 
 
 DeltaData = TypedDict("DeltaData", {
@@ -195,6 +275,7 @@ DiagnosticCode = Literal[
     "artifact-malformed",
     "blob-unreadable",
     "comment-in-value",
+    "config-not-moved",
     "file-unreadable",
     "filter-not-run",
     "folder-too-deep",
@@ -202,6 +283,7 @@ DiagnosticCode = Literal[
     "header-misplaced",
     "header-unclosed",
     "history-shallow",
+    "issue-too-deep",
     "key-case",
     "line-ends-cr",
     "link-broken",
@@ -213,6 +295,8 @@ DiagnosticCode = Literal[
     "node-ids-quoted",
     "reading-malformed",
     "record-malformed",
+    "record-not-migrated",
+    "record-not-in-database",
     "reply-marker-indented",
     "scenario-duplicate",
     "scenario-indent",
@@ -220,6 +304,7 @@ DiagnosticCode = Literal[
     "scenarios-misplaced",
     "selector-ambiguous",
     "selector-dead",
+    "session-database-unusable",
     "source-syntax",
     "source-too-complex",
     "source-unreadable",
@@ -229,9 +314,10 @@ DiagnosticCode = Literal[
 ]
 """What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
 
-- `artifact-malformed`: A session's `files.json` or `web.json` is not a list of what it should hold.
+- `artifact-malformed`: A session's `files.json`, `web.json` or `widgets.json` does not hold what it should.
 - `blob-unreadable`: A past version of a file is missing from the repository, damaged or too large.
 - `comment-in-value`: A `#` comment after a scenario's name or path is read as part of it.
+- `config-not-moved`: A config file is still at the root, where SpexCode 0.7 looks only if `.spec` has none.
 - `file-unreadable`: A file cannot be read, is past its size limit, or is not a regular file.
 - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
 - `folder-too-deep`: Folders under `.spec` are nested past the limit.
@@ -239,6 +325,7 @@ DiagnosticCode = Literal[
 - `header-misplaced`: Something stands before the `---` that opens a header.
 - `header-unclosed`: A header has no closing `---`.
 - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
+- `issue-too-deep`: Issues are nested past the limit.
 - `key-case`: A header's key is not in lower case, and is not read.
 - `line-ends-cr`: A file's lines end in a lone CR.
 - `link-broken`: A symbolic link leads to nothing.
@@ -250,6 +337,8 @@ DiagnosticCode = Literal[
 - `node-ids-quoted`: An issue lists its nodes in quotes or brackets.
 - `reading-malformed`: A line of `evals.ndjson` is not a usable record.
 - `record-malformed`: A session's record is not usable.
+- `record-not-migrated`: A session has only a record of SpexCode 0.6, in a project of 0.7.
+- `record-not-in-database`: A session has a record, and no row in the session database.
 - `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
 - `scenario-duplicate`: Two scenarios of a node have the same name.
 - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
@@ -257,6 +346,7 @@ DiagnosticCode = Literal[
 - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
 - `selector-ambiguous`: A selector names several units of its file.
 - `selector-dead`: A selector names no unit of its file.
+- `session-database-unusable`: The session database is missing, has not been set up, or cannot be read.
 - `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
 - `source-too-complex`: A file that selectors point into is nested past the limit.
 - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
@@ -356,6 +446,22 @@ class EvalSummary(_EvalSummary, total=False):
     """When it is ready, the counts."""
 
 
+class EvalTimeline(TypedDict):
+    """All that has been recorded about one node's scenarios."""
+    node: str
+    """The id that was asked for."""
+    hasEvalFile: bool
+    """Whether there is an `eval.md` for that id. If not, the lists are empty."""
+    scenarios: list[Scenario]
+    """The scenarios that it declares, in that order."""
+    readings: list[Reading]
+    """Every reading that is not retracted, newest first."""
+    retractions: list[Retraction]
+    """The lines that withdraw a reading, newest first."""
+    dangling: list[DanglingThread]
+    """The remarks on scenarios that are not declared and have no reading. The oldest thread comes first."""
+
+
 class _EvidenceFile(TypedDict):
     hash: str
     """The hash of its content, which is its name in the evidence folder."""
@@ -394,6 +500,34 @@ class FeatureStatus(TypedDict):
     """The version that this library reads and writes."""
 
 
+class FileDrift(TypedDict):
+    """The commits that have changed one file since a node's latest version."""
+    file: str
+    """The file, as the spec lists it."""
+    commits: list[CommitInfo]
+    """Each commit comes before its ancestors."""
+
+
+class Finding(TypedDict):
+    """One thing that a change makes worse."""
+    node: str | None
+    """The node's id. It is null for a diagnostic about a file that belongs to no node."""
+    kind: str
+    """`drift`, `stale`, `failing`, or a diagnostic's code."""
+    path: str
+    """The file to look at, from the project's top folder."""
+    line: int | None
+    """The line, counted from 1, where it is known."""
+    scenario: str | None
+    """The scenario, for `stale` and `failing`."""
+    cause: str
+    """What has become worse."""
+    remedy: str
+    """What to do about it."""
+    commits: list[CommitInfo]
+    """The commits that did it, where they are known."""
+
+
 class Forge(TypedDict, total=False):
     """The issues and pull requests of a service such as GitHub. boardcache never fetches them itself."""
     host: str | None
@@ -427,6 +561,8 @@ class ForgeIssue(_ForgeIssue, total=False):
     """Who made it."""
     body: str | None
     """Its text. A line `Spec: a, b` links it to the nodes with those ids."""
+    closedAt: str | None
+    """When it was closed, in ISO 8601. Only SpexCode 0.7 shows it."""
     comments: list[ForgeComment] | None
     """The replies to it."""
     createdAt: str | None
@@ -512,8 +648,7 @@ class HostRow(TypedDict):
     """The path of its worktree."""
 
 
-class HostSession(TypedDict):
-    """A row that the host handed in, with what boardcache adds to it."""
+class _HostSession(TypedDict):
     id: str
     """The session's id."""
     path: str
@@ -522,8 +657,12 @@ class HostSession(TypedDict):
     """The same as `path`. An overlay names its session by it."""
     ops: list[Op]
     """Its changes to specs that the main branch does not have."""
+
+
+class HostSession(_HostSession, total=False):
+    """A row that the host handed in, with what boardcache adds to it."""
     evalSummary: EvalSummary
-    """How the scenarios that its work affects stand."""
+    """How the scenarios that its work affects stand. SpexCode 0.7 leaves it out."""
 
 
 class Identity(TypedDict):
@@ -632,7 +771,9 @@ class _Issue(TypedDict):
     by: str
     """Its author."""
     status: str
-    """`open` or `landed` for a file. From a forge, it is the forge's own state in lower case."""
+    """`open` or `landed` for a file, or in SpexCode 0.7 `rejected`. From a forge, it is the forge's own state in
+    lower case.
+    """
     nodes: list[str]
     """The ids of the nodes that it is about."""
     created: str
@@ -649,6 +790,28 @@ class _Issue(TypedDict):
 
 class Issue(_Issue, total=False):
     """An issue with all its replies. It comes from a file in the project, or from a forge such as GitHub."""
+    blockedBy: list[str]
+    """In SpexCode 0.7, the issues that block it."""
+    childCounts: ChildCounts
+    """In SpexCode 0.7, how many of its children are open and closed."""
+    children: list[str]
+    """In SpexCode 0.7, the issues whose parent it is."""
+    closedAt: str | None
+    """In SpexCode 0.7, when it was closed, if its source says so."""
+    descendants: list[str]
+    """In SpexCode 0.7, each child, followed by that child's descendants."""
+    duplicateOf: str | None
+    """In SpexCode 0.7, the first issue that it is a duplicate of."""
+    duplicatedBy: list[str]
+    """In SpexCode 0.7, the issues that are duplicates of it."""
+    parent: str | None
+    """In SpexCode 0.7, the id of the issue that it is a part of. It is null if that is unknown, or parents form a
+    cycle.
+    """
+    relatedBy: list[str]
+    """In SpexCode 0.7, the issues that call it related."""
+    relations: list[IssueRelation]
+    """In SpexCode 0.7, what it says of other issues that exist."""
     url: str
     """Its page on the forge. A local issue has none."""
 
@@ -661,6 +824,41 @@ class IssueCounts(TypedDict):
     """How many are not."""
     openIds: list[str]
     """The ids of the open ones, newest first."""
+
+
+class IssueRelation(TypedDict):
+    """What an issue says of another."""
+    type: IssueRelationKind
+    """How the two are related."""
+    id: str
+    """The other issue's id."""
+
+
+IssueRelationKind = Literal[
+    "blocks",
+    "related",
+    "duplicate",
+]
+"""How an issue is related to another.
+
+- `blocks`: The other has to wait for it. Once it is closed, this reads `related`.
+- `related`: They have to do with each other.
+- `duplicate`: It repeats the other.
+"""
+
+
+class JudgedScenario(TypedDict):
+    """A scenario's newest reading, and what has happened since."""
+    scenario: str
+    """The scenario's name."""
+    reading: ReadingInfo
+    """Its newest reading."""
+    reasons: list[StaleAxis]
+    """The reasons why that is stale. There are none if it is fresh."""
+    cause: str
+    """The reasons in words."""
+    files: list[StaleFile]
+    """The files that make it stale."""
 
 
 class KnownSummary(TypedDict):
@@ -692,6 +890,8 @@ Lifecycle = Literal[
     "error",
     "asking",
     "queued",
+    "created",
+    "archived",
 ]
 """The state that a session's record declares.
 
@@ -702,6 +902,8 @@ Lifecycle = Literal[
 - `error`: It has failed.
 - `asking`: It waits for the answer to a question.
 - `queued`: It has not been started yet.
+- `created`: In SpexCode 0.7, it has only just been made.
+- `archived`: In SpexCode 0.7, it is being closed.
 """
 
 
@@ -859,6 +1061,10 @@ class OptionValues(TypedDict, total=False):
     """
     read_only: bool | None
     """Use the index, and never write it or any file beside it. Off by default."""
+    resume_depth: int | None
+    """How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else
+    64.
+    """
     retry_backoff: float | None
     """The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. It is given in
     seconds.
@@ -866,6 +1072,10 @@ class OptionValues(TypedDict, total=False):
     share: bool | None
     """Whether to share history and parsed files with the other caches of this process. The board is the same either
     way. On by default.
+    """
+    spexcode: SpexcodeVersion | None
+    """The version of SpexCode whose board is built. By default it is 0.7 while the project has a
+    `.spec/spexcode.json`, and otherwise 0.6.
     """
     threads: int | None
     """The most threads that one build keeps busy. By default the number of cores, but at most 8."""
@@ -885,7 +1095,7 @@ class _Overlay(TypedDict):
     source: str
     """The path of the session's worktree."""
     label: str
-    """A short name for the session: the node that it works on, or else its branch, or else its path."""
+    """A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path."""
     seed: str
     """The session's id. Of several sessions with one worktree, it is the last on the board."""
     committed: bool
@@ -909,13 +1119,25 @@ class Probe(TypedDict, total=False):
     headless: bool | None
     """Whether it runs with no terminal. By default that follows from its harness."""
     liveness: Liveness | None
-    """Whether it is running. By default it is offline, unless its harness is `codex-headless`."""
+    """Whether it is running. By default it is offline. A `codex-headless` agent is instead online by default in
+    SpexCode 0.6, and goes by `resident` in 0.7.
+    """
     resident: Resident | None
-    """For an archived Codex session: the server that may still hold it. It is null if the host knows of none."""
+    """For a Codex session: the server that may hold it. It is null if the host knows of none."""
     stale: bool | None
     """For an archived session: whether its record changed while the host was looking."""
     window: bool | None
     """For an archived session: whether its terminal window still exists."""
+
+
+class ProjectLayout(TypedDict):
+    """Where a project's main checkout and its sessions' worktrees are."""
+    main: str
+    """The setting `main`, or else the path of the main checkout."""
+    convention: Convention
+    """The settings that name these things."""
+    worktrees: list[Worktree]
+    """The main checkout, then the sessions in the order of their folders' names, then those with unusable records."""
 
 
 Proposal = Literal[
@@ -988,6 +1210,16 @@ class Reading(_Reading, total=False):
     """How it came out."""
 
 
+class ReadingInfo(TypedDict):
+    """A reading, as an explanation names it."""
+    codeSha: str
+    """The commit that was measured."""
+    ts: str | None
+    """When it was measured."""
+    passed: bool | None
+    """Whether it passed. It is null if the reading says neither `pass` nor `fail`."""
+
+
 class Relation(TypedDict):
     """A path that a node or scenario lists, with all the selectors that it gives for that path."""
     path: str
@@ -1054,6 +1286,14 @@ class Resident(TypedDict, total=False):
     """Whether the server answered. It is true by default."""
     loaded: bool
     """Whether it still has the session loaded."""
+
+
+class Retraction(TypedDict):
+    """Withdraws a reading. It has whatever other members its author gave it."""
+    scenario: str
+    """The reading's scenario."""
+    retracts: str
+    """The reading's `ts`."""
 
 
 class Review(TypedDict):
@@ -1208,8 +1448,6 @@ class SelectorHit(TypedDict):
 class _Session(TypedDict):
     id: str
     """The session's id."""
-    node: str | None
-    """The id of the node that it was started for."""
     branch: str | None
     """Its git branch."""
     label: str
@@ -1262,16 +1500,29 @@ class _Session(TypedDict):
     """The same as `path`. An overlay names its session by it."""
     ops: list[Op]
     """Its changes to specs that the main branch does not have."""
-    evalSummary: EvalSummary
-    """How the scenarios that its work affects stand."""
 
 
 class Session(_Session, total=False):
-    """One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+    """One coding agent's job, with a git worktree of its own. Most of it comes from its record: `session.json` in
+    SpexCode 0.6, and `runtime.json` with a row of the session database in 0.7.
 
     If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and
     `evalSummary`.
     """
+    closedAt: str | None
+    """In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed."""
+    evalSummary: EvalSummary
+    """How the scenarios that its work affects stand. SpexCode 0.7 leaves it out."""
+    issue: str | None
+    """In SpexCode 0.7, the first of those."""
+    issues: list[str]
+    """In SpexCode 0.7, the ids of the issues that it works on."""
+    node: str | None
+    """The id of the node that it was started for. SpexCode 0.7 leaves it out."""
+    uploadedFiles: list[UploadedFile]
+    """In SpexCode 0.7, those of `files` that a person has uploaded."""
+    widgets: list[Widget]
+    """In SpexCode 0.7, the small pages that the agent has put into its conversation, by name."""
     zcodeChildSessionIds: list[str]
     """The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none."""
 
@@ -1400,6 +1651,7 @@ SessionStatus = Literal[
     "offline",
     "unknown",
     "queued",
+    "created",
     "parked",
     "asking",
     "error",
@@ -1417,6 +1669,7 @@ SessionStatus = Literal[
 - `offline`: It should be running, and is not.
 - `unknown`: It should be running, and the host could not find out whether it is.
 - `queued`: It has not been started yet.
+- `created`: In SpexCode 0.7, it has only just been made.
 - `parked`: It waits for something other than a person.
 - `asking`: It waits for the answer to a question.
 - `error`: It has failed.
@@ -1434,6 +1687,73 @@ class SignOff(TypedDict, total=False):
     """Who gave it."""
     ts: str
     """When it was given."""
+
+
+class _Spec(TypedDict):
+    id: str
+    """The folder's name. Where several folders share one, names of folders above are put before it, joined by `_`."""
+    parent: str | None
+    """The id of the nearest node in a folder above. It is null for a node at the top."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    status: NodeStatus
+    """Where the node stands, as worked out from git and from the sessions."""
+    fmStatus: str | None
+    """The `status` that the file's header states, which can be any text."""
+    session: str | None
+    """The session that the last commit to the `spec.md` names, or else the `session` in its header."""
+    hue: float | None
+    """The node's colour, as an angle on the colour wheel. It is 210 by default, and null if it is not a number."""
+    desc: str
+    """The `desc` in the header: a short description, or empty."""
+    code: list[str]
+    """The paths that the header lists under `code`: the files that the spec describes."""
+    codeEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    codeScoped: list[Relation]
+    """Those of the `code` entries that have selectors."""
+    related: list[str]
+    """The paths that the header lists under `related`: files that matter to the node, but do not change its status."""
+    relatedEntries: list[Relation]
+    """The same paths, each with its selectors."""
+    relatedScoped: list[Relation]
+    """Those of the `related` entries that have selectors."""
+    relationProblems: list[str]
+    """Mistakes in the two lists, such as a path that is listed twice, as sentences for a person."""
+    version: int
+    """How many commits have changed the content of the `spec.md`. It is 0 until the file is committed."""
+    reason: str
+    """The subject of the last of those commits, or empty."""
+    lastEdited: str | None
+    """The date of that commit, in ISO 8601."""
+    drift: int
+    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    driftFiles: list[DriftFile]
+    """The `code` files that commits have changed since then."""
+    overlays: list[Overlay]
+    """The changes to the `spec.md` that sessions have and the main branch does not."""
+    body: str
+    """All that follows the header, trimmed."""
+    parts: SpecParts | None
+    """It is null if the body has neither of the two headings."""
+
+
+class Spec(_Spec, total=False):
+    """A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
+    reviewSummary: ReviewSummary
+    """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+class SpecContent(TypedDict):
+    """The text of a `spec.md`. Its lines end in LF, however the file was saved."""
+    body: str
+    """All that follows the header, trimmed."""
+    parts: SpecParts | None
+    """It is null if the body has neither of the two headings."""
 
 
 class _SpecNode(TypedDict):
@@ -1479,16 +1799,69 @@ class _SpecNode(TypedDict):
     """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
     driftFiles: list[DriftFile]
     """The `code` files that commits have changed since then."""
-    relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors."""
     overlays: list[Overlay]
     """The changes to the `spec.md` that sessions have and the main branch does not."""
 
 
 class SpecNode(_SpecNode, total=False):
     """A folder under `.spec` with a `spec.md`, which describes one part of the project."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
+
+
+class SpecParts(TypedDict):
+    """The two parts that a spec's body can be divided into."""
+    rawSource: str
+    """The text under `## raw source`: what a person asked for."""
+    expandedSpec: str
+    """The text under `## expanded spec`: what was worked out from that."""
+
+
+class SpecText(TypedDict):
+    """What a search needs of a node."""
+    id: str
+    """The node's id."""
+    title: str
+    """The `title` in the file's header, or else the id."""
+    path: str
+    """The `spec.md`, relative to the project's root."""
+    desc: str
+    """The `desc` in the header, or empty."""
+    body: str
+    """All that follows the header, trimmed."""
+
+
+class SpecVersion(TypedDict):
+    """A commit that changed a node's `spec.md`. The counts cover that file and the node's `code`, and are 0 for a
+    merge.
+    """
+    hash: str
+    """The commit's id."""
+    date: str
+    """When it was written, in ISO 8601."""
+    reason: str
+    """Its subject."""
+    session: str | None
+    """The session that its message names."""
+    additions: int
+    """How many lines it added."""
+    deletions: int
+    """How many lines it removed."""
+    files: int
+    """How many files it changed."""
+
+
+SpexcodeVersion = Literal[
+    "0.6",
+    "0.7",
+]
+"""A version of SpexCode. It decides which files are read, and which members a board has.
+
+- `0.6`: 0.6, which has evals and keeps its config at the project's root.
+- `0.7`: 0.7, which has no evals, keeps its config in `.spec`, and has a database of sessions.
+"""
 
 
 StaleAxis = Literal[
@@ -1504,6 +1877,16 @@ StaleAxis = Literal[
 - `scenario`: The scenario's own text has changed since, or it is no longer declared.
 - `remark`: A remark on the scenario is unresolved, or was resolved only after it.
 """
+
+
+class StaleFile(TypedDict):
+    """A file whose change has made a reading stale."""
+    file: str
+    """The file, as the scenario or its node lists it."""
+    commits: list[CommitHit]
+    """The commits since the reading that changed it. If it is listed with selectors, only those that hit one."""
+    problems: list[str]
+    """What is wrong with its selectors. With a broken selector, any change to the file makes the reading stale."""
 
 
 class Stats(TypedDict):
@@ -1532,6 +1915,10 @@ class Stats(TypedDict):
     """Of those, source files."""
     derivations: int
     """Memoised values that were derived."""
+    session_rows: int
+    """Session rows that were derived from records."""
+    database_reads: int
+    """Times that the table of the session database was read."""
     units_serialised: int
     """Units of the board that were serialised."""
     boards_joined: int
@@ -1601,6 +1988,26 @@ class SummaryRequest(TypedDict):
     """The generation that the answer will be shown with."""
 
 
+class UndeclaredScenario(TypedDict):
+    """A scenario that `evals.ndjson` has readings of, and that `eval.md` does not declare."""
+    scenario: str
+    """The name that its readings give."""
+    reading: ReadingInfo
+    """The newest of them."""
+    readings: int
+    """How many there are."""
+
+
+class UploadedFile(TypedDict):
+    """A file that a person has sent to an agent."""
+    path: str
+    """Its absolute path."""
+    name: str
+    """The name that it was sent under."""
+    uploadedAt: float
+    """When it was sent, in milliseconds since 1970."""
+
+
 class _Verdict(TypedDict):
     status: str
     """`pass` or `fail`. Any other word counts as no result."""
@@ -1618,3 +2025,64 @@ class WebPage(TypedDict):
     """Its address, on a loopback host."""
     key: str
     """A name for it that is safe in a URL: the SHA-256 of the address, in base64url."""
+
+
+class Why(TypedDict):
+    """The commits and readings behind one node's drift and eval counts."""
+    node: str
+    """The node's id."""
+    path: str
+    """Its `spec.md`, from the project's top folder."""
+    status: NodeStatus
+    """Its status on the board."""
+    version: int
+    """How many commits have changed its `spec.md`."""
+    versionCommit: CommitInfo | None
+    """The latest of those, from which drift is counted. It is null if the spec was never committed."""
+    drift: list[FileDrift]
+    """The files of its `code` that have changed since."""
+    relatedDrift: list[FileDrift]
+    """The same for its `related` files, which do not count as drift."""
+    acknowledgements: list[Acknowledgement]
+    """The commits whose `Spec-OK` trailer keeps changes to those files from counting, newest first."""
+    evals: list[JudgedScenario]
+    """The declared scenarios whose newest reading is stale."""
+    failing: list[JudgedScenario]
+    """The declared scenarios whose newest reading is fresh, and is a failure."""
+    undeclared: list[UndeclaredScenario]
+    """The scenarios that have readings and are no longer declared. The board's counts leave them out."""
+
+
+class Widget(TypedDict):
+    """A small page that an agent has put into its conversation, such as a form."""
+    name: str
+    """Its name within the session."""
+    body: str
+    """The hash of its document."""
+    state: Any
+    """What a person last sent from it, which can be any JSON. It is null until then."""
+    updatedAt: str
+    """When it last changed, in ISO 8601, or empty."""
+
+
+class _Worktree(TypedDict):
+    path: str
+    """Its folder. It is empty if the session's record is unusable."""
+    node: str | None
+    """The node that the session works on."""
+    session: str | None
+    """The session's id. It is null for the main checkout."""
+    isMain: bool
+    """Whether it is the main checkout."""
+    ops: list[Op]
+    """Its changes to specs. An archived session has none."""
+
+
+class Worktree(_Worktree, total=False):
+    """The main checkout, or one session's worktree."""
+    branch: str | None
+    """Its branch, as the record gives it."""
+    liveness: Liveness
+    """It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out."""
+    status: str | None
+    """The `status` as the record gives it, or `corrupt`. It is null for the main checkout."""
