@@ -87,6 +87,14 @@ export interface ChangedUnits {
   [key: `sess:${string}`]: Session | undefined
 }
 
+/** The children of an issue, counted. */
+export interface ChildCounts {
+  /** How many are open. */
+  open: number
+  /** How many are not. */
+  closed: number
+}
+
 /**
  * How current a board has to be.
  *
@@ -148,9 +156,10 @@ export interface Diagnostic {
 /**
  * What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
  *
- * - `artifact-malformed`: A session's `files.json` or `web.json` is not a list of what it should hold.
+ * - `artifact-malformed`: A session's `files.json`, `web.json` or `widgets.json` does not hold what it should.
  * - `blob-unreadable`: A past version of a file is missing from the repository, damaged or too large.
  * - `comment-in-value`: A `#` comment after a scenario's name or path is read as part of it.
+ * - `config-not-moved`: A config file is still at the root, where SpexCode 0.7 looks only if `.spec` has none.
  * - `file-unreadable`: A file cannot be read, is past its size limit, or is not a regular file.
  * - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
  * - `folder-too-deep`: Folders under `.spec` are nested past the limit.
@@ -158,6 +167,7 @@ export interface Diagnostic {
  * - `header-misplaced`: Something stands before the `---` that opens a header.
  * - `header-unclosed`: A header has no closing `---`.
  * - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
+ * - `issue-too-deep`: Issues are nested past the limit.
  * - `key-case`: A header's key is not in lower case, and is not read.
  * - `line-ends-cr`: A file's lines end in a lone CR.
  * - `link-broken`: A symbolic link leads to nothing.
@@ -169,6 +179,8 @@ export interface Diagnostic {
  * - `node-ids-quoted`: An issue lists its nodes in quotes or brackets.
  * - `reading-malformed`: A line of `evals.ndjson` is not a usable record.
  * - `record-malformed`: A session's record is not usable.
+ * - `record-not-migrated`: A session has only a record of SpexCode 0.6, in a project of 0.7.
+ * - `record-not-in-database`: A session has a record, and no row in the session database.
  * - `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
  * - `scenario-duplicate`: Two scenarios of a node have the same name.
  * - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
@@ -176,6 +188,7 @@ export interface Diagnostic {
  * - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
  * - `selector-ambiguous`: A selector names several units of its file.
  * - `selector-dead`: A selector names no unit of its file.
+ * - `session-database-unusable`: The session database is missing, has not been set up, or cannot be read.
  * - `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
  * - `source-too-complex`: A file that selectors point into is nested past the limit.
  * - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
@@ -188,6 +201,7 @@ export type DiagnosticCode =
   | 'artifact-malformed'
   | 'blob-unreadable'
   | 'comment-in-value'
+  | 'config-not-moved'
   | 'file-unreadable'
   | 'filter-not-run'
   | 'folder-too-deep'
@@ -195,6 +209,7 @@ export type DiagnosticCode =
   | 'header-misplaced'
   | 'header-unclosed'
   | 'history-shallow'
+  | 'issue-too-deep'
   | 'key-case'
   | 'line-ends-cr'
   | 'link-broken'
@@ -206,6 +221,8 @@ export type DiagnosticCode =
   | 'node-ids-quoted'
   | 'reading-malformed'
   | 'record-malformed'
+  | 'record-not-migrated'
+  | 'record-not-in-database'
   | 'reply-marker-indented'
   | 'scenario-duplicate'
   | 'scenario-indent'
@@ -213,6 +230,7 @@ export type DiagnosticCode =
   | 'scenarios-misplaced'
   | 'selector-ambiguous'
   | 'selector-dead'
+  | 'session-database-unusable'
   | 'source-syntax'
   | 'source-too-complex'
   | 'source-unreadable'
@@ -381,6 +399,8 @@ export interface ForgeIssue {
   author?: string | null
   /** Its text. A line `Spec: a, b` links it to the nodes with those ids. */
   body?: string | null
+  /** When it was closed, in ISO 8601. Only SpexCode 0.7 shows it. */
+  closedAt?: string | null
   /** The replies to it. */
   comments?: readonly ForgeComment[] | null
   /** When it was made, in ISO 8601. */
@@ -474,8 +494,8 @@ export interface HostSession {
   source: string
   /** Its changes to specs that the main branch does not have. */
   ops: Op[]
-  /** How the scenarios that its work affects stand. */
-  evalSummary: EvalSummary
+  /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
+  evalSummary?: EvalSummary
 }
 
 /** An angle on the colour wheel, or null if the node's header gives one that is not a number. */
@@ -577,7 +597,10 @@ export interface Issue {
   concern: string
   /** Its author. */
   by: string
-  /** `open` or `landed` for a file. From a forge, it is the forge's own state in lower case. */
+  /**
+   * `open` or `landed` for a file, or in SpexCode 0.7 `rejected`. From a forge, it is the forge's own state in
+   * lower case.
+   */
   status: string
   /** The ids of the nodes that it is about. */
   nodes: string[]
@@ -591,6 +614,29 @@ export interface Issue {
   evidence: string[]
   /** The forge's labels. */
   labels: Label[]
+  /** In SpexCode 0.7, the issues that block it. */
+  blockedBy?: string[]
+  /** In SpexCode 0.7, how many of its children are open and closed. */
+  childCounts?: ChildCounts
+  /** In SpexCode 0.7, the issues whose parent it is. */
+  children?: string[]
+  /** In SpexCode 0.7, when it was closed, if its source says so. */
+  closedAt?: string | null
+  /** In SpexCode 0.7, each child, followed by that child's descendants. */
+  descendants?: string[]
+  /** In SpexCode 0.7, the first issue that it is a duplicate of. */
+  duplicateOf?: string | null
+  /** In SpexCode 0.7, the issues that are duplicates of it. */
+  duplicatedBy?: string[]
+  /**
+   * In SpexCode 0.7, the id of the issue that it is a part of. It is null if that is unknown, or parents form a
+   * cycle.
+   */
+  parent?: string | null
+  /** In SpexCode 0.7, the issues that call it related. */
+  relatedBy?: string[]
+  /** In SpexCode 0.7, what it says of other issues that exist. */
+  relations?: IssueRelation[]
   /** Its page on the forge. A local issue has none. */
   url?: string
 }
@@ -604,6 +650,23 @@ export interface IssueCounts {
   /** The ids of the open ones, newest first. */
   openIds: string[]
 }
+
+/** What an issue says of another. */
+export interface IssueRelation {
+  /** How the two are related. */
+  type: IssueRelationKind
+  /** The other issue's id. */
+  id: string
+}
+
+/**
+ * How an issue is related to another.
+ *
+ * - `blocks`: The other has to wait for it. Once it is closed, this reads `related`.
+ * - `related`: They have to do with each other.
+ * - `duplicate`: It repeats the other.
+ */
+export type IssueRelationKind = 'blocks' | 'related' | 'duplicate'
 
 /** An eval summary that was computed for some generation. */
 export interface KnownSummary {
@@ -633,8 +696,19 @@ export interface Label {
  * - `error`: It has failed.
  * - `asking`: It waits for the answer to a question.
  * - `queued`: It has not been started yet.
+ * - `created`: In SpexCode 0.7, it has only just been made.
+ * - `archived`: In SpexCode 0.7, it is being closed.
  */
-export type Lifecycle = 'active' | 'idle' | 'awaiting' | 'parked' | 'error' | 'asking' | 'queued'
+export type Lifecycle =
+  | 'active'
+  | 'idle'
+  | 'awaiting'
+  | 'parked'
+  | 'error'
+  | 'asking'
+  | 'queued'
+  | 'created'
+  | 'archived'
 
 /**
  * Whether an agent is running.
@@ -765,6 +839,11 @@ export interface OptionValues {
   patrolMs?: number | null
   /** Use the index, and never write it or any file beside it. Off by default. */
   readOnly?: boolean | null
+  /**
+   * How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else
+   * 64.
+   */
+  resumeDepth?: number | null
   /** The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. */
   retryBackoffMs?: number | null
   /**
@@ -772,6 +851,11 @@ export interface OptionValues {
    * way. On by default.
    */
   share?: boolean | null
+  /**
+   * The version of SpexCode whose board is built. By default it is 0.7 while the project has a
+   * `.spec/spexcode.json`, and otherwise 0.6.
+   */
+  spexcode?: SpexcodeVersion | null
   /** The most threads that one build keeps busy. By default the number of cores, but at most 8. */
   threads?: number | null
   /**
@@ -794,7 +878,7 @@ export interface Overlay {
   op: OpKind
   /** The path of the session's worktree. */
   source: string
-  /** A short name for the session: the node that it works on, or else its branch, or else its path. */
+  /** A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path. */
   label: string
   /** The session's id. Of several sessions with one worktree, it is the last on the board. */
   seed: string
@@ -814,9 +898,12 @@ export interface Probe {
   activity?: string | null
   /** Whether it runs with no terminal. By default that follows from its harness. */
   headless?: boolean | null
-  /** Whether it is running. By default it is offline, unless its harness is `codex-headless`. */
+  /**
+   * Whether it is running. By default it is offline. A `codex-headless` agent is instead online by default in
+   * SpexCode 0.6, and goes by `resident` in 0.7.
+   */
   liveness?: Liveness | null
-  /** For an archived Codex session: the server that may still hold it. It is null if the host knows of none. */
+  /** For a Codex session: the server that may hold it. It is null if the host knows of none. */
   resident?: Resident | null
   /** For an archived session: whether its record changed while the host was looking. */
   stale?: boolean | null
@@ -1099,7 +1186,8 @@ export interface SelectorHit {
 }
 
 /**
- * One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+ * One coding agent's job, with a git worktree of its own. Most of it comes from its record: `session.json` in
+ * SpexCode 0.6, and `runtime.json` with a row of the session database in 0.7.
  *
  * If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and
  * `evalSummary`.
@@ -1107,8 +1195,6 @@ export interface SelectorHit {
 export interface Session {
   /** The session's id. */
   id: string
-  /** The id of the node that it was started for. */
-  node: string | null
   /** Its git branch. */
   branch: string | null
   /** A name that seldom changes: the first there is of its name, node, recorded title, branch and id. */
@@ -1161,8 +1247,20 @@ export interface Session {
   source: string
   /** Its changes to specs that the main branch does not have. */
   ops: Op[]
-  /** How the scenarios that its work affects stand. */
-  evalSummary: EvalSummary
+  /** In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed. */
+  closedAt?: string | null
+  /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
+  evalSummary?: EvalSummary
+  /** In SpexCode 0.7, the first of those. */
+  issue?: string | null
+  /** In SpexCode 0.7, the ids of the issues that it works on. */
+  issues?: string[]
+  /** The id of the node that it was started for. SpexCode 0.7 leaves it out. */
+  node?: string | null
+  /** In SpexCode 0.7, those of `files` that a person has uploaded. */
+  uploadedFiles?: UploadedFile[]
+  /** In SpexCode 0.7, the small pages that the agent has put into its conversation, by name. */
+  widgets?: Widget[]
   /** The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none. */
   zcodeChildSessionIds?: string[]
 }
@@ -1290,6 +1388,7 @@ export interface SessionReading {
  * - `offline`: It should be running, and is not.
  * - `unknown`: It should be running, and the host could not find out whether it is.
  * - `queued`: It has not been started yet.
+ * - `created`: In SpexCode 0.7, it has only just been made.
  * - `parked`: It waits for something other than a person.
  * - `asking`: It waits for the answer to a question.
  * - `error`: It has failed.
@@ -1306,6 +1405,7 @@ export type SessionStatus =
   | 'offline'
   | 'unknown'
   | 'queued'
+  | 'created'
   | 'parked'
   | 'asking'
   | 'error'
@@ -1367,14 +1467,14 @@ export interface Spec {
   drift: number
   /** The `code` files that commits have changed since then. */
   driftFiles: DriftFile[]
-  /** The same for the `related` files that have no selectors. */
-  relatedDriftFiles: DriftFile[]
   /** The changes to the `spec.md` that sessions have and the main branch does not. */
   overlays: Overlay[]
   /** All that follows the header, trimmed. */
   body: string
   /** It is null if the body has neither of the two headings. */
   parts: SpecParts | null
+  /** The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
+  relatedDriftFiles?: DriftFile[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
 }
@@ -1431,10 +1531,10 @@ export interface SpecNode {
   drift: number
   /** The `code` files that commits have changed since then. */
   driftFiles: DriftFile[]
-  /** The same for the `related` files that have no selectors. */
-  relatedDriftFiles: DriftFile[]
   /** The changes to the `spec.md` that sessions have and the main branch does not. */
   overlays: Overlay[]
+  /** The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
+  relatedDriftFiles?: DriftFile[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
   ghost?: undefined
@@ -1484,6 +1584,14 @@ export interface SpecVersion {
 }
 
 /**
+ * A version of SpexCode. It decides which files are read, and which members a board has.
+ *
+ * - `0.6`: 0.6, which has evals and keeps its config at the project's root.
+ * - `0.7`: 0.7, which has no evals, keeps its config in `.spec`, and has a database of sessions.
+ */
+export type SpexcodeVersion = '0.6' | '0.7'
+
+/**
  * A reason why a reading is stale.
  *
  * - `anchor`: The commit that it measured is not in the repository.
@@ -1519,6 +1627,10 @@ export interface Stats {
   sourceParses: number
   /** Memoised values that were derived. */
   derivations: number
+  /** Session rows that were derived from records. */
+  sessionRows: number
+  /** Times that the table of the session database was read. */
+  databaseReads: number
   /** Units of the board that were serialised. */
   unitsSerialised: number
   /** Times the whole JSON text was joined. */
@@ -1583,6 +1695,16 @@ export interface SummaryRequest {
   generation: number
 }
 
+/** A file that a person has sent to an agent. */
+export interface UploadedFile {
+  /** Its absolute path. */
+  path: string
+  /** The name that it was sent under. */
+  name: string
+  /** When it was sent, in milliseconds since 1970. */
+  uploadedAt: number
+}
+
 /** How a scenario came out. It has whatever other members its author gave it. */
 export interface Verdict {
   /** `pass` or `fail`. Any other word counts as no result. */
@@ -1597,6 +1719,18 @@ export interface WebPage {
   url: string
   /** A name for it that is safe in a URL: the SHA-256 of the address, in base64url. */
   key: string
+}
+
+/** A small page that an agent has put into its conversation, such as a form. */
+export interface Widget {
+  /** Its name within the session. */
+  name: string
+  /** The hash of its document. */
+  body: string
+  /** What a person last sent from it, which can be any JSON. It is null until then. */
+  state: unknown
+  /** When it last changed, in ISO 8601, or empty. */
+  updatedAt: string
 }
 
 /** The main checkout, or one session's worktree. */

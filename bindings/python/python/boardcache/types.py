@@ -100,7 +100,7 @@ class BoardNode(_BoardNode, total=False):
     lastEdited: str | None
     """The date of that commit, in ISO 8601."""
     relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors."""
+    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
     body: str
@@ -148,6 +148,14 @@ CauseKind = Literal[
 
 ChangedUnits = dict[str, Any]
 """The parts of a board that a patch replaces. A node or session is under a prefix and its id."""
+
+
+class ChildCounts(TypedDict):
+    """The children of an issue, counted."""
+    open: int
+    """How many are open."""
+    closed: int
+    """How many are not."""
 
 
 Consistency = Literal[
@@ -217,6 +225,7 @@ DiagnosticCode = Literal[
     "artifact-malformed",
     "blob-unreadable",
     "comment-in-value",
+    "config-not-moved",
     "file-unreadable",
     "filter-not-run",
     "folder-too-deep",
@@ -224,6 +233,7 @@ DiagnosticCode = Literal[
     "header-misplaced",
     "header-unclosed",
     "history-shallow",
+    "issue-too-deep",
     "key-case",
     "line-ends-cr",
     "link-broken",
@@ -235,6 +245,8 @@ DiagnosticCode = Literal[
     "node-ids-quoted",
     "reading-malformed",
     "record-malformed",
+    "record-not-migrated",
+    "record-not-in-database",
     "reply-marker-indented",
     "scenario-duplicate",
     "scenario-indent",
@@ -242,6 +254,7 @@ DiagnosticCode = Literal[
     "scenarios-misplaced",
     "selector-ambiguous",
     "selector-dead",
+    "session-database-unusable",
     "source-syntax",
     "source-too-complex",
     "source-unreadable",
@@ -251,9 +264,10 @@ DiagnosticCode = Literal[
 ]
 """What kind of problem a diagnostic is about. Its wording may change between releases, and its code does not.
 
-- `artifact-malformed`: A session's `files.json` or `web.json` is not a list of what it should hold.
+- `artifact-malformed`: A session's `files.json`, `web.json` or `widgets.json` does not hold what it should.
 - `blob-unreadable`: A past version of a file is missing from the repository, damaged or too large.
 - `comment-in-value`: A `#` comment after a scenario's name or path is read as part of it.
+- `config-not-moved`: A config file is still at the root, where SpexCode 0.7 looks only if `.spec` has none.
 - `file-unreadable`: A file cannot be read, is past its size limit, or is not a regular file.
 - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
 - `folder-too-deep`: Folders under `.spec` are nested past the limit.
@@ -261,6 +275,7 @@ DiagnosticCode = Literal[
 - `header-misplaced`: Something stands before the `---` that opens a header.
 - `header-unclosed`: A header has no closing `---`.
 - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
+- `issue-too-deep`: Issues are nested past the limit.
 - `key-case`: A header's key is not in lower case, and is not read.
 - `line-ends-cr`: A file's lines end in a lone CR.
 - `link-broken`: A symbolic link leads to nothing.
@@ -272,6 +287,8 @@ DiagnosticCode = Literal[
 - `node-ids-quoted`: An issue lists its nodes in quotes or brackets.
 - `reading-malformed`: A line of `evals.ndjson` is not a usable record.
 - `record-malformed`: A session's record is not usable.
+- `record-not-migrated`: A session has only a record of SpexCode 0.6, in a project of 0.7.
+- `record-not-in-database`: A session has a record, and no row in the session database.
 - `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
 - `scenario-duplicate`: Two scenarios of a node have the same name.
 - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
@@ -279,6 +296,7 @@ DiagnosticCode = Literal[
 - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
 - `selector-ambiguous`: A selector names several units of its file.
 - `selector-dead`: A selector names no unit of its file.
+- `session-database-unusable`: The session database is missing, has not been set up, or cannot be read.
 - `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
 - `source-too-complex`: A file that selectors point into is nested past the limit.
 - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
@@ -465,6 +483,8 @@ class ForgeIssue(_ForgeIssue, total=False):
     """Who made it."""
     body: str | None
     """Its text. A line `Spec: a, b` links it to the nodes with those ids."""
+    closedAt: str | None
+    """When it was closed, in ISO 8601. Only SpexCode 0.7 shows it."""
     comments: list[ForgeComment] | None
     """The replies to it."""
     createdAt: str | None
@@ -550,8 +570,7 @@ class HostRow(TypedDict):
     """The path of its worktree."""
 
 
-class HostSession(TypedDict):
-    """A row that the host handed in, with what boardcache adds to it."""
+class _HostSession(TypedDict):
     id: str
     """The session's id."""
     path: str
@@ -560,8 +579,12 @@ class HostSession(TypedDict):
     """The same as `path`. An overlay names its session by it."""
     ops: list[Op]
     """Its changes to specs that the main branch does not have."""
+
+
+class HostSession(_HostSession, total=False):
+    """A row that the host handed in, with what boardcache adds to it."""
     evalSummary: EvalSummary
-    """How the scenarios that its work affects stand."""
+    """How the scenarios that its work affects stand. SpexCode 0.7 leaves it out."""
 
 
 class Identity(TypedDict):
@@ -670,7 +693,9 @@ class _Issue(TypedDict):
     by: str
     """Its author."""
     status: str
-    """`open` or `landed` for a file. From a forge, it is the forge's own state in lower case."""
+    """`open` or `landed` for a file, or in SpexCode 0.7 `rejected`. From a forge, it is the forge's own state in
+    lower case.
+    """
     nodes: list[str]
     """The ids of the nodes that it is about."""
     created: str
@@ -687,6 +712,28 @@ class _Issue(TypedDict):
 
 class Issue(_Issue, total=False):
     """An issue with all its replies. It comes from a file in the project, or from a forge such as GitHub."""
+    blockedBy: list[str]
+    """In SpexCode 0.7, the issues that block it."""
+    childCounts: ChildCounts
+    """In SpexCode 0.7, how many of its children are open and closed."""
+    children: list[str]
+    """In SpexCode 0.7, the issues whose parent it is."""
+    closedAt: str | None
+    """In SpexCode 0.7, when it was closed, if its source says so."""
+    descendants: list[str]
+    """In SpexCode 0.7, each child, followed by that child's descendants."""
+    duplicateOf: str | None
+    """In SpexCode 0.7, the first issue that it is a duplicate of."""
+    duplicatedBy: list[str]
+    """In SpexCode 0.7, the issues that are duplicates of it."""
+    parent: str | None
+    """In SpexCode 0.7, the id of the issue that it is a part of. It is null if that is unknown, or parents form a
+    cycle.
+    """
+    relatedBy: list[str]
+    """In SpexCode 0.7, the issues that call it related."""
+    relations: list[IssueRelation]
+    """In SpexCode 0.7, what it says of other issues that exist."""
     url: str
     """Its page on the forge. A local issue has none."""
 
@@ -699,6 +746,27 @@ class IssueCounts(TypedDict):
     """How many are not."""
     openIds: list[str]
     """The ids of the open ones, newest first."""
+
+
+class IssueRelation(TypedDict):
+    """What an issue says of another."""
+    type: IssueRelationKind
+    """How the two are related."""
+    id: str
+    """The other issue's id."""
+
+
+IssueRelationKind = Literal[
+    "blocks",
+    "related",
+    "duplicate",
+]
+"""How an issue is related to another.
+
+- `blocks`: The other has to wait for it. Once it is closed, this reads `related`.
+- `related`: They have to do with each other.
+- `duplicate`: It repeats the other.
+"""
 
 
 class KnownSummary(TypedDict):
@@ -730,6 +798,8 @@ Lifecycle = Literal[
     "error",
     "asking",
     "queued",
+    "created",
+    "archived",
 ]
 """The state that a session's record declares.
 
@@ -740,6 +810,8 @@ Lifecycle = Literal[
 - `error`: It has failed.
 - `asking`: It waits for the answer to a question.
 - `queued`: It has not been started yet.
+- `created`: In SpexCode 0.7, it has only just been made.
+- `archived`: In SpexCode 0.7, it is being closed.
 """
 
 
@@ -897,6 +969,10 @@ class OptionValues(TypedDict, total=False):
     """
     read_only: bool | None
     """Use the index, and never write it or any file beside it. Off by default."""
+    resume_depth: int | None
+    """How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else
+    64.
+    """
     retry_backoff: float | None
     """The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. It is given in
     seconds.
@@ -904,6 +980,10 @@ class OptionValues(TypedDict, total=False):
     share: bool | None
     """Whether to share history and parsed files with the other caches of this process. The board is the same either
     way. On by default.
+    """
+    spexcode: SpexcodeVersion | None
+    """The version of SpexCode whose board is built. By default it is 0.7 while the project has a
+    `.spec/spexcode.json`, and otherwise 0.6.
     """
     threads: int | None
     """The most threads that one build keeps busy. By default the number of cores, but at most 8."""
@@ -923,7 +1003,7 @@ class _Overlay(TypedDict):
     source: str
     """The path of the session's worktree."""
     label: str
-    """A short name for the session: the node that it works on, or else its branch, or else its path."""
+    """A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path."""
     seed: str
     """The session's id. Of several sessions with one worktree, it is the last on the board."""
     committed: bool
@@ -947,9 +1027,11 @@ class Probe(TypedDict, total=False):
     headless: bool | None
     """Whether it runs with no terminal. By default that follows from its harness."""
     liveness: Liveness | None
-    """Whether it is running. By default it is offline, unless its harness is `codex-headless`."""
+    """Whether it is running. By default it is offline. A `codex-headless` agent is instead online by default in
+    SpexCode 0.6, and goes by `resident` in 0.7.
+    """
     resident: Resident | None
-    """For an archived Codex session: the server that may still hold it. It is null if the host knows of none."""
+    """For a Codex session: the server that may hold it. It is null if the host knows of none."""
     stale: bool | None
     """For an archived session: whether its record changed while the host was looking."""
     window: bool | None
@@ -1264,8 +1346,6 @@ class SelectorHit(TypedDict):
 class _Session(TypedDict):
     id: str
     """The session's id."""
-    node: str | None
-    """The id of the node that it was started for."""
     branch: str | None
     """Its git branch."""
     label: str
@@ -1318,16 +1398,29 @@ class _Session(TypedDict):
     """The same as `path`. An overlay names its session by it."""
     ops: list[Op]
     """Its changes to specs that the main branch does not have."""
-    evalSummary: EvalSummary
-    """How the scenarios that its work affects stand."""
 
 
 class Session(_Session, total=False):
-    """One coding agent's job, with a git worktree of its own. Most of it comes from its record, `session.json`.
+    """One coding agent's job, with a git worktree of its own. Most of it comes from its record: `session.json` in
+    SpexCode 0.6, and `runtime.json` with a row of the session database in 0.7.
 
     If the host hands in its own rows, each has the host's members instead, with `source`, `ops` and
     `evalSummary`.
     """
+    closedAt: str | None
+    """In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed."""
+    evalSummary: EvalSummary
+    """How the scenarios that its work affects stand. SpexCode 0.7 leaves it out."""
+    issue: str | None
+    """In SpexCode 0.7, the first of those."""
+    issues: list[str]
+    """In SpexCode 0.7, the ids of the issues that it works on."""
+    node: str | None
+    """The id of the node that it was started for. SpexCode 0.7 leaves it out."""
+    uploadedFiles: list[UploadedFile]
+    """In SpexCode 0.7, those of `files` that a person has uploaded."""
+    widgets: list[Widget]
+    """In SpexCode 0.7, the small pages that the agent has put into its conversation, by name."""
     zcodeChildSessionIds: list[str]
     """The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none."""
 
@@ -1456,6 +1549,7 @@ SessionStatus = Literal[
     "offline",
     "unknown",
     "queued",
+    "created",
     "parked",
     "asking",
     "error",
@@ -1473,6 +1567,7 @@ SessionStatus = Literal[
 - `offline`: It should be running, and is not.
 - `unknown`: It should be running, and the host could not find out whether it is.
 - `queued`: It has not been started yet.
+- `created`: In SpexCode 0.7, it has only just been made.
 - `parked`: It waits for something other than a person.
 - `asking`: It waits for the answer to a question.
 - `error`: It has failed.
@@ -1535,8 +1630,6 @@ class _Spec(TypedDict):
     """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
     driftFiles: list[DriftFile]
     """The `code` files that commits have changed since then."""
-    relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors."""
     overlays: list[Overlay]
     """The changes to the `spec.md` that sessions have and the main branch does not."""
     body: str
@@ -1547,6 +1640,8 @@ class _Spec(TypedDict):
 
 class Spec(_Spec, total=False):
     """A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
 
@@ -1602,14 +1697,14 @@ class _SpecNode(TypedDict):
     """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
     driftFiles: list[DriftFile]
     """The `code` files that commits have changed since then."""
-    relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors."""
     overlays: list[Overlay]
     """The changes to the `spec.md` that sessions have and the main branch does not."""
 
 
 class SpecNode(_SpecNode, total=False):
     """A folder under `.spec` with a `spec.md`, which describes one part of the project."""
+    relatedDriftFiles: list[DriftFile]
+    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
 
@@ -1656,6 +1751,17 @@ class SpecVersion(TypedDict):
     """How many files it changed."""
 
 
+SpexcodeVersion = Literal[
+    "0.6",
+    "0.7",
+]
+"""A version of SpexCode. It decides which files are read, and which members a board has.
+
+- `0.6`: 0.6, which has evals and keeps its config at the project's root.
+- `0.7`: 0.7, which has no evals, keeps its config in `.spec`, and has a database of sessions.
+"""
+
+
 StaleAxis = Literal[
     "anchor",
     "code",
@@ -1697,6 +1803,10 @@ class Stats(TypedDict):
     """Of those, source files."""
     derivations: int
     """Memoised values that were derived."""
+    session_rows: int
+    """Session rows that were derived from records."""
+    database_reads: int
+    """Times that the table of the session database was read."""
     units_serialised: int
     """Units of the board that were serialised."""
     boards_joined: int
@@ -1766,6 +1876,16 @@ class SummaryRequest(TypedDict):
     """The generation that the answer will be shown with."""
 
 
+class UploadedFile(TypedDict):
+    """A file that a person has sent to an agent."""
+    path: str
+    """Its absolute path."""
+    name: str
+    """The name that it was sent under."""
+    uploadedAt: float
+    """When it was sent, in milliseconds since 1970."""
+
+
 class _Verdict(TypedDict):
     status: str
     """`pass` or `fail`. Any other word counts as no result."""
@@ -1783,6 +1903,18 @@ class WebPage(TypedDict):
     """Its address, on a loopback host."""
     key: str
     """A name for it that is safe in a URL: the SHA-256 of the address, in base64url."""
+
+
+class Widget(TypedDict):
+    """A small page that an agent has put into its conversation, such as a form."""
+    name: str
+    """Its name within the session."""
+    body: str
+    """The hash of its document."""
+    state: Any
+    """What a person last sent from it, which can be any JSON. It is null until then."""
+    updatedAt: str
+    """When it last changed, in ISO 8601, or empty."""
 
 
 class _Worktree(TypedDict):
