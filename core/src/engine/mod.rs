@@ -28,6 +28,7 @@ use crate::board::compose::{Composer, Parts};
 use crate::inputs::Extent;
 use crate::options::Options;
 use crate::scheduler::{self, Depth, Event, Job, Lane, Produced, Products, Wakers, Work};
+use crate::types::Scope;
 use crate::version::Version;
 pub use context::Context;
 pub use index_keeping::{index_status, no_index};
@@ -41,6 +42,16 @@ use subscribers::Subscribers;
 pub use summaries::Summaries;
 
 pub type Scheduler = scheduler::Scheduler<Boards>;
+
+/// What debug mode logs for each publication, in SpexCode's form.
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct CommitRow {
+    at: u128,
+    stage: LogKind,
+    scope: Scope,
+    build_ms: u128,
+}
 
 pub struct Boards;
 
@@ -123,11 +134,9 @@ impl Engine {
         let Context { run, log, options, .. } = &*self.context;
         if options.debug {
             let at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-            let scope = if lane == Lane::Structure { "full" } else { "sessions" };
-            log.write(
-                LogKind::CacheCommit,
-                format!(r#"{{"at":{at},"stage":"cache-commit","scope":"{scope}","buildMs":{milliseconds}}}"#),
-            );
+            let scope = if lane == Lane::Structure { Scope::Full } else { Scope::Sessions };
+            let row = CommitRow { at, stage: LogKind::CacheCommit, scope, build_ms: milliseconds };
+            log.write(LogKind::CacheCommit, json::to_string(&row));
         }
         if let Some(frame) = previous.filter(|_| is_repair).and_then(|previous| board.frame_since(previous)) {
             run.stats.repairs.bump();

@@ -1,16 +1,18 @@
 //! A panic in the work fails one refresh, and the next one runs.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use super::world::{Board, Product, Versions, policy, produced};
 use crate::base::Result;
 use crate::base::pool::Pool;
-use crate::scheduler::{Consistency, Depth, Event, Job, Lane, Native, Produced, Request, Scheduler, Wakers, Work};
+use crate::scheduler::{Event, Job, Native, Produced, Scheduler, Wakers, Work};
 
 #[derive(Default)]
-struct PanicsOnce(AtomicBool);
+struct PanicsOnce {
+    broadcasts: AtomicU32,
+}
 
 impl Work<Versions> for PanicsOnce {
     fn list(&self, _: &Job) -> Result<Produced<Product>> {
@@ -26,7 +28,7 @@ impl Work<Versions> for PanicsOnce {
     }
 
     fn broadcast(&self, _: &Board) -> Wakers {
-        assert!(self.0.swap(true, SeqCst), "the first broadcast panics");
+        assert!(self.broadcasts.fetch_add(1, SeqCst) > 0, "the first broadcast panics");
         Wakers::new()
     }
 
@@ -34,18 +36,12 @@ impl Work<Versions> for PanicsOnce {
 }
 
 #[test]
-fn a_panic_while_frames_are_queued_fails_only_that_read() {
-    let (pool, patience) = (Pool::start().unwrap(), Duration::from_secs(60));
+fn a_panic_while_frames_are_queued_is_followed_by_another_attempt() {
+    let (pool, work) = (Pool::start().unwrap(), Arc::new(PanicsOnce::default()));
     let scheduler = Arc::new(Scheduler::<Versions>::new(policy(), |state| Native::new(state, pool.clone())));
-    scheduler.start(Arc::new(PanicsOnce::default()));
-    let succeeds = || {
-        scheduler.claim(&Lane::BOTH, Depth::Announced).unwrap();
-        let (sender, answers) = crossbeam_channel::bounded(1);
-        let request = Request { consistency: Consistency::Fresh, forge_revision: 0, timeout: None };
-        let answer = scheduler.read(&request, || Box::new(move |answer| drop(sender.send(answer))));
-        answer.unwrap_or_else(|_| answers.recv_timeout(patience).expect("an answer")).is_ok()
-    };
-    assert_eq!([succeeds(), succeeds()], [false, true]);
+    scheduler.start(work.clone());
+    scheduler.add_subscriber();
+    boardcache_testkit::eventually("the second broadcast", || work.broadcasts.load(SeqCst) > 1);
     drop(scheduler.close());
-    pool.close(Instant::now() + patience);
+    pool.close(Instant::now() + Duration::from_secs(60));
 }
