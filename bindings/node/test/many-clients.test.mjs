@@ -35,7 +35,7 @@ test('a thousand stream clients share one copy of each frame, and its writes are
     if (inThisTurn++ === 0) setImmediate(() => (inThisTurn = 0))
     mostInOneTurn = Math.max(mostInOneTurn, inThisTurn)
   }
-  for (let client = 0; client < CLIENTS; client++) void handler.stream({ method: 'GET', url: '/?mode=delta' }, new Response(onWrite))
+  for (let client = 0; client < CLIENTS; client++) void handler.stream({ method: 'GET', url: '/?mode=delta', headers: {} }, new Response(onWrite))
   await until(() => writes === CLIENTS)
   project.title('cart', 'b'.repeat(TITLE_BYTES))
   await until(() => writes === 2 * CLIENTS)

@@ -42,6 +42,10 @@ impl IndexKeeping {
         match self.file {}
     }
 
+    pub fn keep_indexed_head(&self) {
+        match self.file {}
+    }
+
     pub fn rewrite_next_time(&self) {
         match self.file {}
     }

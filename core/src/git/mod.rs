@@ -7,6 +7,7 @@ pub mod commit;
 pub mod config;
 pub mod diff;
 mod encoding;
+pub mod grafts;
 pub mod ignore;
 pub mod index;
 pub mod message;

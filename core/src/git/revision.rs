@@ -4,16 +4,14 @@
 //! sees it, and ignores replace refs. Searches of messages (`:/text`, `^{/text}`) name nothing here, since they would run
 //! a project's own regular expression over the whole history.
 
-use std::sync::Arc;
-
 use bstr::ByteSlice;
 
 use super::commit::Commit;
 use super::objects::{Object, ObjectKind, Unread};
 use super::presence::Store;
-use super::repository::{Repository, read_file};
-use super::{Oid, config, parse_oid, refs};
-use crate::base::{Map, Result, Set};
+use super::repository::Repository;
+use super::{Oid, config, grafts, parse_oid, refs};
+use crate::base::{Result, Set};
 use crate::memo::Cx;
 
 /// Replacements can make tags name each other.
@@ -220,7 +218,7 @@ fn peel(cx: &mut Cx, store: &Store, mut id: Oid) -> Result<Option<Oid>> {
 
 fn ancestor(cx: &mut Cx, store: &Store, start: Oid, parent: usize, generations: usize) -> Result<Option<Oid>> {
     let Some(mut id) = peel(cx, store, start)? else { return Ok(None) };
-    let grafts = grafts(cx, &store.repository)?;
+    let grafts = &grafts::read(cx, &store.repository)?.parents;
     let mut rewritten = Set::default();
     for _ in 0..generations {
         cx.run.proceed()?;
@@ -237,22 +235,4 @@ fn ancestor(cx: &mut Cx, store: &Store, start: Oid, parent: usize, generations: 
         id = next;
     }
     Ok(Some(id))
-}
-
-/// The parents that `info/grafts` and `shallow` give to commits.
-fn grafts(cx: &mut Cx, repository: &Repository) -> Result<Arc<Map<Oid, Vec<Oid>>>> {
-    cx.memo((repository.common.clone(), repository.format), |cx, (common, format)| {
-        let mut grafts = Map::default();
-        // A shallow boundary overrides a graft, and the first graft of a commit holds.
-        for file in ["shallow", "info/grafts"] {
-            for line in read_file(cx, common, file)?.unwrap_or_default().lines() {
-                let words = line.fields_with(|c| c.is_ascii_whitespace());
-                let ids: Option<Vec<Oid>> = words.map(|hex| parse_oid(hex, *format)).collect();
-                if let Some([commit, parents @ ..]) = ids.as_deref() {
-                    grafts.entry(*commit).or_insert_with(|| parents.to_vec());
-                }
-            }
-        }
-        Ok(Arc::new(grafts))
-    })
 }

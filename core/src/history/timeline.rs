@@ -32,35 +32,41 @@ pub(super) struct Position {
 }
 
 /// What a move of HEAD can change. Paths, labels and commits go by their hashes: a collision costs only a needless check.
+/// It is no enum, since valgrind, which hosts run too, objects to the unset bytes of a case that has no hash.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) enum Topic {
+pub(super) struct Topic(TopicKind, u64);
+
+#[derive(PartialEq, Eq, Hash)]
+enum TopicKind {
     /// The commits that changed it, or what HEAD holds there.
-    Path(u64),
+    Path,
     /// The commits that have it.
-    Label(u64),
+    Label,
     /// It came onto the history.
-    Arrival(u64),
+    Arrival,
     /// It left the history.
-    Departure(u64),
-    /// Commits that were on the history may have changed places.
+    Departure,
     Order,
 }
 
 impl Topic {
+    /// Commits that were on the history may have changed places.
+    pub const ORDER: Self = Self(TopicKind::Order, 0);
+
     pub fn path(path: &RepoPath) -> Self {
-        Self::Path(xxh3_64(path))
+        Self(TopicKind::Path, xxh3_64(path))
     }
 
     fn arrival(commit: &Oid) -> Self {
-        Self::Arrival(xxh3_64(commit.as_bytes()))
+        Self(TopicKind::Arrival, xxh3_64(commit.as_bytes()))
     }
 
     fn departure(commit: &Oid) -> Self {
-        Self::Departure(xxh3_64(commit.as_bytes()))
+        Self(TopicKind::Departure, xxh3_64(commit.as_bytes()))
     }
 
     fn label(label: &str) -> Self {
-        Self::Label(xxh3_64(label.as_bytes()))
+        Self(TopicKind::Label, xxh3_64(label.as_bytes()))
     }
 }
 
@@ -120,7 +126,7 @@ impl Timeline {
         let [before, after] = [old, new].map(|commit| commit.map(|commit| self.history.tree(commit)));
         match tree::compare(&self.history.objects, run, b"", before, after) {
             Ok(differences) => {
-                Ok(Some(differences.iter().map(|it| Topic::path(&it.path)).chain([Topic::Order]).collect()))
+                Ok(Some(differences.iter().map(|it| Topic::path(&it.path)).chain([Topic::ORDER]).collect()))
             }
             Err(error) => error.unless_damage(None),
         }
@@ -152,7 +158,7 @@ impl Timeline {
         if commits.iter().all(|&commit| below.contains(commit)) {
             return Some(highest);
         }
-        let order = self.position(cx, Topic::Order).order.clone()?;
+        let order = self.position(cx, Topic::ORDER).order.clone()?;
         let graph = self.history.graph.read();
         commits.iter().copied().min_by_key(|&commit| order.position(&graph, commit))
     }
@@ -198,6 +204,6 @@ impl Timeline {
     }
 
     pub fn is_unborn(&self, cx: &mut Cx) -> bool {
-        self.position(cx, Topic::Order).head.is_none()
+        self.position(cx, Topic::ORDER).head.is_none()
     }
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use boardcache_syntax::{Language, Rejection, Parser};
+use boardcache_syntax::{Language, Parser, Rejection};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((choice, text)) = bytes.split_first() else { return };

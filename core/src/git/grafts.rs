@@ -18,7 +18,7 @@ pub struct Grafts {
     pub shallow: BTreeSet<Oid>,
 }
 
-pub fn grafts(cx: &mut Cx, repository: &Repository) -> Result<Arc<Grafts>> {
+pub fn read(cx: &mut Cx, repository: &Repository) -> Result<Arc<Grafts>> {
     cx.memo((repository.common.clone(), repository.format), |cx, (common, format)| {
         let ids = |line: &[u8]| -> Option<Vec<Oid>> {
             line.fields_with(|c| c.is_ascii_whitespace()).map(|hex| parse_oid(hex, *format)).collect()
@@ -34,11 +34,17 @@ pub fn grafts(cx: &mut Cx, repository: &Repository) -> Result<Arc<Grafts>> {
             grafts.parents.insert(commit, Vec::new());
             grafts.shallow.insert(commit);
         }
-        if !grafts.shallow.is_empty() {
-            let cause = "the history is shallow, so versions and drift count only the commits that were fetched";
-            let file = common.path().join("shallow");
-            cx.report([Diagnostic::new(DiagnosticCode::HistoryShallow, &file, cause, "run `git fetch --unshallow`")]);
-        }
         Ok(Arc::new(grafts))
     })
+}
+
+/// [`read`], with a diagnostic if the history is shallow.
+pub fn grafts(cx: &mut Cx, repository: &Repository) -> Result<Arc<Grafts>> {
+    let grafts = read(cx, repository)?;
+    if !grafts.shallow.is_empty() {
+        let cause = "the history is shallow, so versions and drift count only the commits that were fetched";
+        let file = repository.common.path().join("shallow");
+        cx.report([Diagnostic::new(DiagnosticCode::HistoryShallow, &file, cause, "run `git fetch --unshallow`")]);
+    }
+    Ok(grafts)
 }
