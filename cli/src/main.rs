@@ -170,12 +170,10 @@ impl Project {
     fn once<T>(&self, work: impl FnOnce(&Cache) -> Outcome<T>) -> Outcome<T> {
         let cache = self.open(Options::new().watch(false))?;
         let result = work(&cache);
-        cache.close();
+        cache.clone().close_before_exit();
         if self.stats {
             writeln!(io::stderr(), "{}", serde_json::to_string(&cache.stats())?)?;
         }
-        // The process is about to end, so freeing the memos one by one would only cost time.
-        std::mem::forget(cache);
         result
     }
 

@@ -124,6 +124,17 @@ impl Cache {
         }
     }
 
+    /// Like [`Cache::close`], but the memory is never freed. It is for a program that is about to exit, where freeing
+    /// the memos one by one would only cost time.
+    pub fn close_before_exit(self) {
+        if let Ok(parts) = self.parts() {
+            parts.stop();
+            std::mem::forget(std::mem::take(&mut *parts.to_free.lock()));
+            parts.close();
+        }
+        std::mem::forget(self);
+    }
+
     /// Like [`Cache::close`], but what takes time is left to another thread. It is for finalisers, which must not block.
     pub fn close_in_background(&self) {
         let Ok(parts) = self.parts() else { return };
