@@ -19,7 +19,7 @@ pub fn of(
 ) -> Result<Arc<[(CommitId, PathId)]>> {
     cx.memo((timeline.clone(), Box::<RepoPath>::from(path), among), |cx, (timeline, path, among)| {
         let lineage = touches::lineage(cx, timeline, path, *among, |_, _, _| true)?;
-        let position = timeline.position(cx, Topic::ORDER);
+        let position = timeline.position(cx, Topic::Order);
         let (Some(&(target, _)), Some(order)) = (lineage.first(), &position.order) else { return Ok(Arc::default()) };
 
         // A commit, a path that it left a version at, and where that version was moved from.

@@ -32,41 +32,35 @@ pub(super) struct Position {
 }
 
 /// What a move of HEAD can change. Paths, labels and commits go by their hashes: a collision costs only a needless check.
-/// It is no enum, since valgrind, which hosts run too, objects to the unset bytes of a case that has no hash.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Topic(TopicKind, u64);
-
-#[derive(PartialEq, Eq, Hash)]
-enum TopicKind {
+pub(super) enum Topic {
     /// The commits that changed it, or what HEAD holds there.
-    Path,
+    Path(u64),
     /// The commits that have it.
-    Label,
+    Label(u64),
     /// It came onto the history.
-    Arrival,
+    Arrival(u64),
     /// It left the history.
-    Departure,
+    Departure(u64),
+    /// Commits that were on the history may have changed places.
     Order,
 }
 
 impl Topic {
-    /// Commits that were on the history may have changed places.
-    pub const ORDER: Self = Self(TopicKind::Order, 0);
-
     pub fn path(path: &RepoPath) -> Self {
-        Self(TopicKind::Path, xxh3_64(path))
+        Self::Path(xxh3_64(path))
     }
 
     fn arrival(commit: &Oid) -> Self {
-        Self(TopicKind::Arrival, xxh3_64(commit.as_bytes()))
+        Self::Arrival(xxh3_64(commit.as_bytes()))
     }
 
     fn departure(commit: &Oid) -> Self {
-        Self(TopicKind::Departure, xxh3_64(commit.as_bytes()))
+        Self::Departure(xxh3_64(commit.as_bytes()))
     }
 
     fn label(label: &str) -> Self {
-        Self(TopicKind::Label, xxh3_64(label.as_bytes()))
+        Self::Label(xxh3_64(label.as_bytes()))
     }
 }
 
@@ -126,7 +120,7 @@ impl Timeline {
         let [before, after] = [old, new].map(|commit| commit.map(|commit| self.history.tree(commit)));
         match tree::compare(&self.history.objects, run, b"", before, after) {
             Ok(differences) => {
-                Ok(Some(differences.iter().map(|it| Topic::path(&it.path)).chain([Topic::ORDER]).collect()))
+                Ok(Some(differences.iter().map(|it| Topic::path(&it.path)).chain([Topic::Order]).collect()))
             }
             Err(error) => error.unless_damage(None),
         }
@@ -134,9 +128,9 @@ impl Timeline {
 
     fn add_topics_of_commits(&self, topics: &mut Set<Topic>, came: &Ancestors, went: &Ancestors) {
         let graph = self.history.graph.read();
-        topics.extend(went.commits().map(|commit| Topic::departure(&graph[commit].id)));
-        topics.extend(came.commits().map(|commit| Topic::arrival(&graph[commit].id)));
         for commit in came.commits().chain(went.commits()) {
+            let id = &graph[commit].id;
+            topics.insert(if came.contains(commit) { Topic::arrival(id) } else { Topic::departure(id) });
             let changes = graph.changes(commit).unwrap_or_default();
             topics.extend(changes.iter().map(|(path, _)| Topic::path(graph.path(*path))));
             topics.extend(graph.labels_of(commit).iter().map(|label| Topic::label(label)));
@@ -158,7 +152,7 @@ impl Timeline {
         if commits.iter().all(|&commit| below.contains(commit)) {
             return Some(highest);
         }
-        let order = self.position(cx, Topic::ORDER).order.clone()?;
+        let order = self.position(cx, Topic::Order).order.clone()?;
         let graph = self.history.graph.read();
         commits.iter().copied().min_by_key(|&commit| order.position(&graph, commit))
     }
@@ -204,6 +198,6 @@ impl Timeline {
     }
 
     pub fn is_unborn(&self, cx: &mut Cx) -> bool {
-        self.position(cx, Topic::ORDER).head.is_none()
+        self.position(cx, Topic::Order).head.is_none()
     }
 }
