@@ -39,7 +39,7 @@ impl Store {
     pub fn kind_of(&self, cx: &mut Cx, id: &Oid) -> Result<Option<ObjectKind>> {
         cx.memo((self.clone(), *id), |cx, (store, id)| {
             store.follow_packs(cx)?;
-            let stored = store.stored_id(id);
+            let stored = *store.objects.replaced(id);
             let mut present = !store.objects.packed_with_prefix(Prefix::from(stored))?.is_empty();
             let hex = stored.to_string();
             for folder in object_folders(cx, &store.repository)?.iter() {
@@ -61,16 +61,6 @@ impl Store {
         cx.memo((self.objects.clone(), *commit), |cx, (objects, id)| {
             Ok(Commit::parse(id, &objects.require(cx.run, id, ObjectKind::Commit)?)?.tree)
         })
-    }
-
-    /// The object that is read for `id`. One that has been replaced need not be there itself.
-    fn stored_id(&self, id: &Oid) -> Oid {
-        let mut stored = id;
-        // Git follows at most five replacements.
-        for _ in 0..5 {
-            stored = self.objects.replacements.get(stored).unwrap_or(stored);
-        }
-        *stored
     }
 
     /// The one commit whose id starts with these hex digits.

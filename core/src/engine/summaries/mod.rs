@@ -52,6 +52,13 @@ struct Latest {
     common: Arc<Common>,
 }
 
+impl State {
+    fn note_departed(&mut self, departed: &Map<Arc<str>, Entry>) {
+        self.first_generation =
+            departed.values().map(|entry| entry.generation + 1).fold(self.first_generation, u64::max);
+    }
+}
+
 impl Summaries {
     pub fn new(context: Arc<Context>, summariser: Option<Responder>) -> Self {
         let (epoch, (closed, state)) = (uuid::Uuid::new_v4().to_string(), Default::default());
@@ -117,8 +124,7 @@ impl Summaries {
                 (None, None) => loading.clone(),
             });
         }
-        state.first_generation =
-            departed.values().map(|entry| entry.generation + 1).fold(state.first_generation, u64::max);
+        state.note_departed(&departed);
         state.latest = Some(latest);
         // The views of departed sessions are freed without the lock.
         drop(guard);
@@ -128,8 +134,7 @@ impl Summaries {
     fn forget_all(&self) {
         let mut state = self.state.lock();
         let departed = std::mem::take(&mut state.entries);
-        state.first_generation =
-            departed.values().map(|entry| entry.generation + 1).fold(state.first_generation, u64::max);
+        state.note_departed(&departed);
         (state.latest, state.has_work) = (None, false);
         drop(state);
     }

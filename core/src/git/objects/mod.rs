@@ -123,7 +123,8 @@ impl Objects {
         }
     }
 
-    fn replaced<'a>(&'a self, id: &'a Oid) -> &'a Oid {
+    /// The object that is read for `id`. One that has been replaced need not be there itself.
+    pub(super) fn replaced<'a>(&'a self, id: &'a Oid) -> &'a Oid {
         // Git follows at most five replacements.
         (0..5).fold(id, |id, _| self.replacements.get(id).unwrap_or(id))
     }
