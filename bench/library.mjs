@@ -4,12 +4,15 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 
-import { apply } from './subject.mjs'
+import { MAKES_NO_FRAME, apply } from './subject.mjs'
 
 /**
  * @typedef {import('./report.mjs').Sample} Sample
  * @typedef {{name: string, subject: import('./subject.mjs').Subject, rounds: number, record: (work: string, sample: Sample) => void}} Job
  */
+
+/** The exit status of `check` when it has something to report. */
+const FINDINGS = 3
 
 /** A field of the process's status, in MB. @param {number | undefined} pid @param {'VmRSS' | 'VmHWM'} field */
 export function megabytes(pid, field) {
@@ -17,7 +20,7 @@ export function megabytes(pid, field) {
 }
 
 /** Runs `work` with a new driver process. @param {Job} job @param {(ask: (line: string) => Promise<Sample>, pid?: number) => Promise<void>} work */
-async function withDriver({ name, subject }, work) {
+export async function withDriver({ name, subject }, work) {
   const [program, ...words] = subject.programs.commands[name]
   const child = spawn(program, [...words, subject.root], { cwd: subject.root, env: subject.programs.environment, stdio: ['pipe', 'pipe', 'inherit'] })
   const [answers, ended] = [createInterface({ input: child.stdout })[Symbol.asyncIterator](), once(child, 'exit')]
@@ -73,6 +76,7 @@ export async function measureLibrary(job) {
     }
   })
   await withDriver(job, (ask) => measureWatched(job, ask))
+  if (name !== 'reference') await withDriver(job, (ask) => measureCalls(job, ask))
 }
 
 /** @param {Job} job @param {(line: string) => Promise<Sample>} ask */
@@ -89,11 +93,11 @@ async function measureWatched({ name, subject, rounds, record }, ask) {
       record(work, await ask(name === 'reference' && work === 'record change' ? 'read sessions' : 'read'))
       if (work === 'new reading') record('all rows after a reading', await ask('reviews'))
     }
-    if (name !== 'crate') continue
+    if (name !== 'crate' || MAKES_NO_FRAME.includes(work)) continue
     await ask('follow')
     for (let round = 0; round < rounds; round++) {
       const { from, to } = prepare()
-      await ask('read')
+      await ask('settle')
       record(`${work}, to the frame`, await ask(`frame ${from} ${to}`))
     }
     await ask('leave')
@@ -104,12 +108,29 @@ async function measureWatched({ name, subject, rounds, record }, ask) {
   }
 }
 
+/** The calls that go beyond the served board. @param {Job} job @param {(line: string) => Promise<Sample>} ask */
+async function measureCalls({ subject, rounds, record }, ask) {
+  await ask('open 1 1')
+  record('first revision', await ask('rev HEAD'))
+  for (let round = 1; round <= rounds; round++) record('next revision', await ask(`rev HEAD~${round}`))
+  for (let round = 0; round < rounds; round++) record('why', await ask(`why ${subject.pick(subject.ids)}`))
+  for (let round = 0; round < rounds; round++) {
+    subject.stageEdit()
+    record('check --staged', await ask('gate'))
+  }
+  record('each of 20 more caches', await ask('caches 20'))
+  if (subject.sessions.length === 0) return
+  await ask('follow')
+  record('all summaries', await ask('settle'))
+  for (let round = 0; round < rounds; round++) record("a session's evals", await ask(`evals ${subject.pick(subject.sessions)}`))
+}
+
 /** Each sample is a whole process, from its start to its end. @param {Job} job */
 export async function measureCommand({ subject, rounds, record }) {
   const run = (/** @type {string[]} */ ...words) => {
     const started = performance.now()
     const { status } = spawnSync(subject.programs.commands.command[0], words, { cwd: subject.root, env: subject.programs.environment, stdio: 'ignore' })
-    if (status !== 0) throw new Error(`boardcache ${words.join(' ')} failed`)
+    if (status !== 0 && status !== FINDINGS) throw new Error(`boardcache ${words.join(' ')} failed`)
     return { value: performance.now() - started }
   }
   const starts = Math.min(rounds, 5)
@@ -119,7 +140,7 @@ export async function measureCommand({ subject, rounds, record }) {
     record('first board and all rows', run('dump', '--no-index'))
   }
   run('board')
-  for (let round = 0; round < starts; round++) record('restart', run('board'))
+  for (let round = 0; round < rounds; round++) record('restart', run('board'))
   for (const [work, prepare] of subject.changes()) {
     for (let round = 0; round < starts; round++) {
       apply(prepare())
@@ -129,5 +150,12 @@ export async function measureCommand({ subject, rounds, record }) {
   for (let round = 0; round < 4; round++) {
     subject.switchBranch(round)
     record('branch switch', run('board'))
+  }
+  for (let round = 0; round < starts; round++) {
+    record('first revision', run('board', '--rev', `HEAD~${round}`))
+    record('why', run('why', subject.pick(subject.ids)))
+    subject.stageEdit()
+    record('check --staged', run('check', '--staged'))
+    if (subject.sessions.length > 0) record("a session's evals", run('session-evals', subject.pick(subject.sessions)))
   }
 }

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 import { Client, HOST, PATIENCE_MS } from './client.mjs'
 import { worstHealthDuring } from './health.mjs'
-import { apply } from './subject.mjs'
+import { MAKES_NO_FRAME, apply } from './subject.mjs'
 
 const REQUESTS = 300
 const POLLERS = 10
@@ -58,7 +58,7 @@ async function measureRunning({ subject, rounds, record }, client) {
     apply(change)
     record(`${work}, to the frame`, { value: (await frame)[0] - started })
   }
-  for (const [work, prepare] of subject.changes()) {
+  for (const [work, prepare] of subject.changes().filter(([kind]) => !MAKES_NO_FRAME.includes(kind))) {
     for (let round = 0; round < rounds; round++) await timeToFrame(work, await settled(prepare()))
     if (work !== 'commit') continue
     for (let round = 0; round < rounds; round++) {

@@ -9,6 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 /** Files younger than this are read again at each check, as their times cannot vouch for them. */
 const SETTLING_MS = 2100
 
+/** These changes leave the board as it is. */
+export const MAKES_NO_FRAME = ['git add']
+
 export class Subject {
   #serial = 0
 
@@ -16,9 +19,9 @@ export class Subject {
    * @param {string} scratch
    * @param {import('./programs.mjs').Programs} programs
    * @param {string | string[]} source a project, or the generator's arguments
-   * @param {number} sessions
+   * @param {{sessions?: number, untracked?: number}} added the untracked files go into the first session's worktree
    */
-  constructor(scratch, programs, source, sessions) {
+  constructor(scratch, programs, source, { sessions = 0, untracked = 0 }) {
     this.scratch = scratch
     this.programs = programs
     this.root = join(scratch, 'project')
@@ -39,6 +42,9 @@ export class Subject {
       .filter((path) => fs.lstatSync(join(this.root, path), { throwIfNoEntry: false })?.isFile())
     this.measured = review.evalNodes.filter((node) => node.scenarios.length > 0).map((node) => ({ id: node.id, scenario: node.scenarios[0].name }))
     this.sessions = Array.from({ length: sessions }, (_, index) => this.#addSession(`session-${index}`))
+    for (let number = 0; number < untracked; number++) {
+      this.#write(join(scratch, this.sessions[0], number % 2 ? '.spec/scratch' : 'build', String(Math.floor(number / 2000)), `${number}.txt`), '')
+    }
     const readings = review.evalNodes.reduce((sum, node) => sum + node.readings.length, 0)
     this.description = `${this.ids.length} nodes, ${this.git('rev-list', '--count', 'HEAD')} commits, ${readings} readings, ${sessions} sessions`
   }
@@ -79,10 +85,13 @@ export class Subject {
       ['spec edit', this.specs, () => this.specEdit()],
       ['new reading', this.measured, () => this.#reading()],
       ['issue write', this.ids, () => this.#stage(`.spec/.issues/bench-${this.#serial}.md`, `---\nconcern: Timed\nnodes: ${this.pick(this.ids)}\n---\n`)],
+      ['new node', this.specs, () => this.#node()],
+      ['spec commit', this.specs, () => this.#moveBranch(this.#commit(this.pick(this.specs)))],
       ['commit', this.governed, () => this.#moveBranch(this.#commit())],
       ['merge', this.governed, () => this.#moveBranch(this.#merge(this.#commit()))],
       ['record change', this.sessions, () => this.#record(this.pick(this.sessions))],
       ['worktree edit', this.sessions, () => this.#stage(`../${this.pick(this.sessions)}/.spec/proposals/new-${this.#serial}/spec.md`, '')],
+      ['git add', this.sessions, () => this.#add(this.pick(this.sessions))],
     ]
     return kinds.filter(([, needed]) => needed.length > 0).map(([name, , prepare]) => [name, prepare])
   }
@@ -112,10 +121,32 @@ export class Subject {
     return this.git('commit-tree', `${side}^{tree}`, '-p', 'HEAD', '-p', side, '-m', 'Merge')
   }
 
-  #commit() {
-    const path = this.pick(this.governed)
+  /** Changes a file, and stages that. */
+  stageEdit(path = this.pick(this.governed)) {
     fs.appendFileSync(join(this.root, path), '\n')
     this.git('add', '--', path)
+  }
+
+  /** @returns {Change} */
+  #node() {
+    const [from, parent] = [join(this.scratch, 'staging/folder'), dirname(this.pick(this.specs))]
+    this.#write(join(from, 'spec.md'), '---\ntitle: New\n---\n')
+    return { from, to: join(this.root, parent, `new-${this.#serial}`) }
+  }
+
+  /** Stages an edited spec in a copy of a session's index. @param {string} id @returns {Change} */
+  #add(id) {
+    const [tree, path, index] = [join(this.scratch, id), this.pick(this.specs), `.git/worktrees/${id}/index`]
+    fs.appendFileSync(join(tree, path), 'Staged.\n')
+    const copy = join(this.scratch, 'index')
+    fs.copyFileSync(join(this.root, index), copy)
+    execFileSync('git', ['add', '--', path], { cwd: tree, env: { ...this.programs.environment, GIT_INDEX_FILE: copy } })
+    return this.#stage(index, fs.readFileSync(copy))
+  }
+
+  /** @param {string} [path] */
+  #commit(path) {
+    this.stageEdit(path)
     return this.git('commit-tree', this.git('write-tree'), '-p', 'HEAD', '-m', `Change ${this.#serial}`)
   }
 
@@ -148,13 +179,13 @@ export class Subject {
     return fs.readFileSync(join(this.root, path), 'utf8')
   }
 
-  /** @param {string} file @param {string} text */
+  /** @param {string} file @param {string | Buffer} text */
   #write(file, text) {
     fs.mkdirSync(dirname(file), { recursive: true })
     fs.writeFileSync(file, text)
   }
 
-  /** @param {string} path @param {string} text @returns {Change} */
+  /** @param {string} path @param {string | Buffer} text @returns {Change} */
   #stage(path, text) {
     const change = { from: join(this.scratch, 'staging/file'), to: join(this.root, path) }
     fs.mkdirSync(dirname(change.to), { recursive: true })

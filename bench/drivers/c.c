@@ -8,6 +8,7 @@
 
 static boardcache_cache *cache;
 static boardcache_board *board;
+static boardcache_subscription *frames;
 static boardcache_error *error;
 
 static void must(boardcache_status status) {
@@ -22,14 +23,58 @@ static double microseconds(void) {
     return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
 }
 
-static void read_board(void) {
+static void get_board(const boardcache_cache *source) {
     boardcache_board *earlier = board;
-    must(boardcache_get_board(cache, NULL, &board, &error));
-    boardcache_board_json(board);
+    must(boardcache_get_board(source, NULL, &board, &error));
     boardcache_board_free(earlier);
 }
 
+static const char *read_board(void) {
+    get_board(cache);
+    return boardcache_board_json(board);
+}
+
+static boardcache_cache *open_cache(const char *root, int watch, int index) {
+    boardcache_options options = {.struct_size = sizeof options,
+                                  .flags = (watch ? 0 : BOARDCACHE_NO_WATCH) | (index ? 0 : BOARDCACHE_NO_INDEX),
+                                  .json = "{\"timeoutMs\":1e15,\"buildTimeoutMs\":1e15}"};
+    boardcache_cache *opened;
+    must(boardcache_open(root, &options, &opened, &error));
+    return opened;
+}
+
+static void read_many_caches(const char *root, long count) {
+    boardcache_cache **caches = calloc(count, sizeof *caches);
+    for (long at = 0; at < count; at++) caches[at] = open_cache(root, 1, 1);
+    for (long at = 0; at < count; at++) {
+        get_board(caches[at]);
+        boardcache_board_json(board);
+    }
+    for (long at = 0; at < count; at++) boardcache_free(caches[at]);
+    free(caches);
+}
+
+/* Waits until no eval summary is being computed, and drops the frames that have come. */
+static void settle(void) {
+    const struct timespec pause = {.tv_nsec = 1000000};
+    const char *json = read_board();
+    while (frames && (strstr(json, "\"phase\":\"loading\"") || strstr(json, "\"phase\":\"updating\""))) {
+        nanosleep(&pause, NULL);
+        json = read_board();
+    }
+    boardcache_frame *frame = NULL;
+    while (frames && boardcache_subscription_next(frames, 0, &frame, NULL) == BOARDCACHE_OK && frame) {
+        boardcache_frame_free(frame);
+    }
+}
+
+static void leave(void) {
+    boardcache_subscription_free(frames);
+    frames = NULL;
+}
+
 static void close_cache(void) {
+    leave();
     boardcache_board_free(board);
     boardcache_free(cache);
     board = NULL;
@@ -40,13 +85,12 @@ static void close_cache(void) {
 static long perform(const char *root, const char *command) {
     int watch, index;
     long times = 1;
+    char from[2048], to[2048];
+    boardcache_revision revision = {.struct_size = sizeof revision};
     boardcache_text *rows = NULL;
     if (sscanf(command, "open %d %d", &watch, &index) == 2) {
-        boardcache_options options = {.struct_size = sizeof options,
-                                      .flags = (watch ? 0 : BOARDCACHE_NO_WATCH) | (index ? 0 : BOARDCACHE_NO_INDEX),
-                                      .json = "{\"timeoutMs\":1e15,\"buildTimeoutMs\":1e15}"};
         close_cache();
-        must(boardcache_open(root, &options, &cache, &error));
+        cache = open_cache(root, watch, index);
         read_board();
     } else if (!strcmp(command, "read") || sscanf(command, "quiet %ld", &times) == 1) {
         for (long done = 0; done < times; done++) read_board();
@@ -57,6 +101,29 @@ static long perform(const char *root, const char *command) {
         must(boardcache_board_node_review(board, command + 7, &rows, &error));
     } else if (!strcmp(command, "reviews")) {
         must(boardcache_board_review(board, &rows, &error));
+    } else if (!strcmp(command, "follow")) {
+        must(boardcache_subscribe_deltas(cache, &frames, &error));
+    } else if (!strcmp(command, "settle")) {
+        settle();
+    } else if (!strcmp(command, "leave")) {
+        leave();
+    } else if (sscanf(command, "apply %2047s %2047s", from, to) == 2 && !rename(from, to)) {
+        get_board(cache);
+    } else if (!strncmp(command, "rev ", 4)) {
+        boardcache_board *past;
+        revision.rev = command + 4;
+        must(boardcache_board_at(cache, &revision, NULL, &past, &error));
+        boardcache_board_json(past);
+        boardcache_board_free(past);
+    } else if (!strcmp(command, "gate")) {
+        revision.staged = 1;
+        must(boardcache_check(cache, NULL, &revision, NULL, &rows, &error));
+    } else if (!strncmp(command, "why ", 4)) {
+        must(boardcache_board_why(board, command + 4, &rows, &error));
+    } else if (!strncmp(command, "evals ", 6)) {
+        must(boardcache_session_evals(cache, command + 6, NULL, &rows, &error));
+    } else if (sscanf(command, "caches %ld", &times) == 1) {
+        read_many_caches(root, times);
     } else if (!strcmp(command, "close")) {
         close_cache();
     } else {

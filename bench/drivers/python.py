@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import sys
 import time
 
@@ -19,6 +20,7 @@ class Driver:
     def __init__(self, root: str) -> None:
         self.root = root
         self.cache: boardcache.Cache | None = None
+        self.frames: boardcache.Subscription | None = None
 
     def open(self, switches: str) -> None:
         watch, index = (switch == "1" for switch in switches.split())
@@ -45,6 +47,51 @@ class Driver:
     def reviews(self) -> None:
         self.board.review_json()
 
+    def follow(self) -> None:
+        assert self.cache
+        self.frames = self.cache.subscribe_deltas()
+
+    def settle(self) -> None:
+        self.read()
+        while self.frames and (b'"phase":"loading"' in self.text or b'"phase":"updating"' in self.text):
+            time.sleep(0.001)
+            self.read()
+        while self.frames and self.frames.next(0):
+            pass
+
+    def leave(self) -> None:
+        if self.frames:
+            self.frames.close()
+        self.frames = None
+
+    def apply(self, paths: str) -> None:
+        assert self.cache
+        source, target = paths.split()
+        os.rename(source, target)
+        self.board = self.cache.get_board()
+
+    def rev(self, name: str) -> None:
+        assert self.cache
+        self.text = self.cache.board_at(name).json
+
+    def gate(self) -> None:
+        assert self.cache
+        self.cache.check(staged=True)
+
+    def why(self, node: str) -> None:
+        self.board.why(node)
+
+    def evals(self, session: str) -> None:
+        assert self.cache
+        self.cache.session_evals(session)
+
+    def caches(self, count: str) -> None:
+        caches = [boardcache.Cache(self.root, timeout=math.inf, build_timeout=math.inf) for _ in range(int(count))]
+        for cache in caches:
+            self.text = cache.get_board().json
+        for cache in caches:
+            cache.close()
+
     def close(self) -> None:
         if self.cache:
             self.cache.close()
@@ -62,7 +109,7 @@ def main(root: str) -> None:
         command = getattr(driver, name)
         start = time.perf_counter()
         command(*arguments)
-        took = (time.perf_counter() - start) * 1e6 / (int(arguments[0]) if name == "quiet" else 1)
+        took = (time.perf_counter() - start) * 1e6 / (int(arguments[0]) if name in ("quiet", "caches") else 1)
         print(f"{took:.3f}", json.dumps(driver.cache.stats() if driver.cache else {}), flush=True)
 
 

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use boardcache::{Board, Cache, Options, Scope};
+use boardcache::{Board, Cache, Options, Revision, Scope, Subscription};
 
 use crate::Outcome;
 
@@ -12,6 +12,23 @@ fn read(cache: &Cache) -> Outcome<Board> {
     let board = cache.get_board()?;
     black_box(board.json());
     Ok(board)
+}
+
+fn options(watch: bool, index: bool) -> Options {
+    Options::new().watch(watch).index(index).timeout(Duration::MAX).build_timeout(Duration::MAX)
+}
+
+/// Waits until no eval summary is being computed, and drops the frames that have come.
+fn settle(cache: &Cache, frames: Option<&Subscription>) -> Outcome {
+    let is_at_work =
+        |board: Board| [r#""phase":"loading""#, r#""phase":"updating""#].iter().any(|it| board.json().contains(it));
+    while is_at_work(cache.get_board()?) && frames.is_some() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    while let Some(frames) = frames
+        && frames.next_within(Duration::ZERO)?.is_some()
+    {}
+    Ok(())
 }
 
 pub fn run(root: &Path) -> Outcome {
@@ -23,12 +40,7 @@ pub fn run(root: &Path) -> Outcome {
         match (&line.splitn(3, ' ').collect::<Vec<_>>()[..], &mut open) {
             (["idle"], _) => {}
             (["open", watch, index], _) => {
-                let options = Options::new()
-                    .watch(*watch == "1")
-                    .index(*index == "1")
-                    .timeout(Duration::MAX)
-                    .build_timeout(Duration::MAX);
-                let cache = Cache::open(root, options)?;
+                let cache = Cache::open(root, options(*watch == "1", *index == "1"))?;
                 open = Some((cache.clone(), read(&cache)?));
             }
             (["read"], Some((cache, board))) => *board = read(cache)?,
@@ -41,7 +53,22 @@ pub fn run(root: &Path) -> Outcome {
                 (0..times).try_for_each(|_| read(cache).map(drop))?;
             }
             (["follow"], Some((cache, _))) => followed = Some(cache.subscribe_deltas()?),
+            (["settle"], Some((cache, _))) => settle(cache, followed.as_ref())?,
             (["leave"], _) => followed = None,
+            (["apply", from, to], Some((cache, board))) => {
+                std::fs::rename(from, to)?;
+                *board = cache.get_board()?;
+            }
+            (["rev", name], Some((cache, _))) => _ = black_box(cache.board_at(&Revision::named(*name))?.json()),
+            (["gate"], Some((cache, _))) => drop(black_box(cache.check(None, &Revision::staged())?)),
+            (["why", id], Some((_, board))) => drop(black_box(board.why(id)?)),
+            (["evals", id], Some((cache, _))) => drop(black_box(cache.session_evals(id)?.map(|evals| evals.json()))),
+            (["caches", count], Some(_)) => {
+                times = count.parse()?;
+                let caches =
+                    (0..times).map(|_| Cache::open(root, options(true, true))).collect::<Result<Vec<_>, _>>()?;
+                caches.iter().try_for_each(|cache| read(cache).map(drop))?;
+            }
             // From a rename of our own to its frame, with no other process in between.
             (["frame", from, to], Some((cache, _))) => {
                 let frames = followed.as_ref().ok_or("this needs a `follow` first")?;
@@ -56,7 +83,7 @@ pub fn run(root: &Path) -> Outcome {
                 drop(black_box(board.node_review(&line["review ".len()..])?.map(|rows| rows.json())))
             }
             (["reviews"], Some((_, board))) => drop(black_box(board.review_json()?)),
-            (["close"], _) => open = None,
+            (["close"], _) => (followed, open) = (None, None),
             _ => return Err(format!("cannot do {line:?}").into()),
         }
         report(started.elapsed().div_f64(f64::from(times)), open.as_ref().map(|(cache, _)| cache))?;

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::Outcome;
 
+pub const CHILDREN: usize = 8;
 const FUNCTIONS: usize = 24;
 const SCENARIOS: [&str; 4] = ["starts", "saves", "recovers", "stops"];
 
@@ -23,6 +24,18 @@ pub struct Shape {
     commits: usize,
     #[arg(long, default_value_t = 6000)]
     readings: usize,
+    /// Two for every three nodes by default
+    #[arg(long)]
+    issues: Option<usize>,
+    /// The most children of a node
+    #[arg(long, default_value_t = CHILDREN)]
+    children: usize,
+    /// How many nodes have evals; three in four by default
+    #[arg(long)]
+    measured: Option<usize>,
+    /// Make a project of SpexCode 0.7
+    #[arg(long)]
+    upgraded: bool,
     #[arg(long, default_value_t = 0)]
     pub sessions: usize,
     /// Source files; twice the nodes by default
@@ -39,6 +52,7 @@ struct Generator {
     rng: Rng,
     stream: BufWriter<File>,
     commits: usize,
+    children: usize,
     folders: Vec<String>,
     revisions: Vec<usize>,
     /// The version of each function of each source.
@@ -50,9 +64,9 @@ fn file(path: &str, content: &str) -> String {
     format!("M 100644 inline {path}\ndata {}\n{content}\n", content.len())
 }
 
-/// Eight children to a node.
-pub fn folder_of(node: usize) -> String {
-    if node == 0 { "app".into() } else { format!("{}/n{node}", folder_of((node - 1) / 8)) }
+/// `children` is the most that a node has.
+pub fn folder_of(node: usize, children: usize) -> String {
+    if node == 0 { "app".into() } else { format!("{}/n{node}", folder_of((node - 1) / children, children)) }
 }
 
 impl Generator {
@@ -95,8 +109,11 @@ impl Generator {
 
     fn change(&mut self) -> String {
         let (node, source) = (self.skewed(self.folders.len()), self.skewed(self.sources.len()));
-        if node * 8 >= self.folders.len() && self.rng.u8(..100) == 0 {
-            let moved = format!("{}/n{node}", folder_of(self.rng.usize(..self.folders.len() / 9 + 1)));
+        if node * self.children >= self.folders.len() && self.rng.u8(..100) == 0 {
+            let moved = format!(
+                "{}/n{node}",
+                folder_of(self.rng.usize(..self.folders.len() / (self.children + 1) + 1), self.children)
+            );
             let old = std::mem::replace(&mut self.folders[node], moved);
             return format!("D .spec/{old}/spec.md\n{}", self.spec(node));
         } else if self.rng.u8(..5) == 0 {
@@ -167,15 +184,22 @@ pub fn write_evals(tree: &Tree, rng: &mut Rng, nodes: &[(String, Vec<String>)], 
         let more = json!({"verdict": {"status": if rng.u8(..8) == 0 { "fail" } else { "pass" }, "note": "Seen to work. ".repeat(20)}, "ts": format!("2026-02-01T{number:09}")});
         tree.reading(&measured[rng.usize(..measured.len())].0, SCENARIOS[rng.usize(..SCENARIOS.len())], commit, more);
     }
-    for number in 0..nodes.len() * 2 / 3 {
+}
+
+pub fn write_issues(tree: &Tree, rng: &mut Rng, nodes: usize, issues: usize) {
+    for number in 0..issues {
         let header =
-            format!("concern: Concern {number}\nnodes: n{}\ncreated: 2026-02-01T{number:09}", rng.usize(..nodes.len()));
+            format!("concern: Concern {number}\nnodes: n{}\ncreated: 2026-02-01T{number:09}", rng.usize(..nodes));
         tree.issue(&format!("issue-{number}"), &header, &"It could be better. ".repeat(50));
     }
 }
 
 pub fn run(shape: &Shape) -> Outcome {
-    fill(&Project::inside(&shape.folder, ""), shape)
+    let project = Project::inside(&shape.folder, "");
+    if shape.upgraded {
+        project.upgrade();
+    }
+    fill(&project, shape)
 }
 
 pub fn fill(project: &Project, shape: &Shape) -> Outcome {
@@ -184,7 +208,8 @@ pub fn fill(project: &Project, shape: &Shape) -> Outcome {
         rng: Rng::with_seed(shape.seed),
         stream: BufWriter::new(File::create(&stream)?),
         commits: 0,
-        folders: (0..shape.nodes).map(folder_of).collect(),
+        children: shape.children,
+        folders: (0..shape.nodes).map(|node| folder_of(node, shape.children)).collect(),
         revisions: vec![0; shape.nodes],
         sources: vec![[0; FUNCTIONS]; shape.sources.unwrap_or(2 * shape.nodes)],
         top: "src",
@@ -209,10 +234,11 @@ pub fn fill(project: &Project, shape: &Shape) -> Outcome {
     write_evals(
         project,
         &mut generator.rng,
-        &nodes,
+        &nodes[..shape.measured.map_or(nodes.len(), |measured| nodes.len().min(measured * 4 / 3))],
         &Vec::from_iter(project.git("rev-list HEAD").lines()),
         shape.readings,
     );
+    write_issues(project, &mut generator.rng, shape.nodes, shape.issues.unwrap_or(shape.nodes * 2 / 3));
     project.git("add -- :(exclude)*/spec.md");
     project.git("commit -qm Measure");
     project.git("repack -qad");

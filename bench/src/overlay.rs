@@ -6,7 +6,7 @@ use boardcache_testkit::Tree;
 use fastrand::Rng;
 
 use crate::Outcome;
-use crate::generate::{folder_of, write_evals};
+use crate::generate::{CHILDREN, folder_of, write_evals, write_issues};
 
 /// How a function begins at the top of a file, by extension.
 const OPENINGS: [(&str, &str); 5] =
@@ -49,13 +49,14 @@ pub fn run(shape: &Shape) -> Outcome {
     let node = |node: usize| {
         let [first, second, related] = [(); 3].map(|()| &sources[rng.usize(..sources.len())]);
         tree.node(
-            &folder_of(node),
+            &folder_of(node, CHILDREN),
             &format!("title: Node {node}\ncode:\n  - {}\n  - {}\nrelated: {}", first.0, second.0, related.0),
         );
-        (folder_of(node), vec![first.1.clone(), second.1.clone()])
+        (folder_of(node, CHILDREN), vec![first.1.clone(), second.1.clone()])
     };
     let nodes: Vec<_> = (0..shape.nodes).map(node).collect();
     write_evals(&tree, &mut rng, &nodes, &Vec::from_iter(commits.lines()), shape.readings);
+    write_issues(&tree, &mut rng, nodes.len(), nodes.len() * 2 / 3);
     ["add -f .spec", "commit -qm Specify", &format!("checkout -q {branch}"), "merge -q --no-edit specs"]
         .iter()
         .for_each(|line| drop(tree.git(line)));

@@ -53,7 +53,7 @@ mod worktrees;
 pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
-pub use board::{Board, Frame, FrameKind, NodeReview};
+pub use board::{Board, BoardText, Frame, FrameKind, NodeReview};
 pub use cache::{Answer, Cache, PendingRead, Read, Revision, SessionEvals, Subscription};
 pub use host::HostRequest;
 pub use options::{OptionKind, OptionValue, Options};

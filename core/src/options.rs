@@ -85,6 +85,9 @@ options! {
     spexcode(SpexcodeVersion) => spexcode: SpexcodeVersion;
     /// Whether to notice changes without being told. On by default.
     watch(bool) => watch: bool;
+    /// Says that the program reads one board and exits, as a hook does. Nothing is watched, and no time is spent on
+    /// finding edits that were made during the build. Off by default.
+    single_read(bool) => single_read: bool;
     /// The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
     /// With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
     max_watches(usize) => max_watches: usize;
@@ -169,6 +172,7 @@ pub(crate) struct Resolved {
     pub spexcode: Option<SpexcodeVersion>,
     pub resume_depth: usize,
     pub watch: bool,
+    pub single_read: bool,
     pub max_watches: usize,
     /// The names in `SPEXCODE_DISABLE_WATCHERS`.
     pub unwatched: Vec<String>,
@@ -214,7 +218,8 @@ impl Options {
         Ok(Resolved {
             spexcode: plain.spexcode,
             resume_depth: plain.resume_depth.or(resume_depth).unwrap_or(64),
-            watch: plain.watch.unwrap_or(true),
+            watch: plain.watch.unwrap_or(true) && plain.single_read != Some(true),
+            single_read: plain.single_read.unwrap_or(false),
             max_watches: plain.max_watches.unwrap_or(usize::MAX),
             unwatched: text::comma_list(environment.text("SPEXCODE_DISABLE_WATCHERS").unwrap_or_default())
                 .map(String::from)

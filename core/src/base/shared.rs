@@ -4,8 +4,17 @@ use std::sync::Arc;
 
 /// An `Arc` that is compared and hashed by address. A memo keeps its old value when the new one is equal, so the
 /// address of a memo's value stands for its content, at no cost.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Shared<T: ?Sized>(pub Arc<T>);
+
+impl<T: ?Sized> Default for Shared<T>
+where
+    Arc<T>: Default,
+{
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {

@@ -70,6 +70,8 @@ counters! {
     discharges,
     /// Times a new snapshot became the one that reads return.
     publications,
+    /// Times that a board which an earlier process had saved was still right, and was used.
+    saved_boards_used,
     /// Refreshes that failed or were cancelled by the watchdog.
     failures,
     /// Changes that the patrol found and nothing had announced.
@@ -78,12 +80,16 @@ counters! {
     files_checked,
     /// Files whose bytes were read.
     files_read,
+    /// Names that were read from the listings of folders.
+    names_listed,
     /// Git objects that were read.
     objects_read,
     /// Texts that were parsed: specs, evals, sidecars, issues, records, config and source files.
     parses,
     /// Of those, source files.
     source_parses,
+    /// Lines of `evals.ndjson` files that were parsed for the board.
+    reading_lines,
     /// Memoised values that were derived.
     derivations,
     /// Session rows that were derived from records.

@@ -49,6 +49,12 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Each run of white space becomes one space, and the ends are trimmed.
 pub fn squeeze(text: &str) -> String {
+    // Most texts have nothing but single spaces, which is far quicker to find out than it is to go word by word.
+    let (text, lowest_byte) = (trim(text), text.bytes().min().unwrap_or(b' '));
+    let has_wide_space = || !text.is_ascii() && text.contains(|c: char| !c.is_ascii() && is_space(c));
+    if lowest_byte >= b' ' && !text.contains("  ") && !has_wide_space() {
+        return text.into();
+    }
     words(text).fold(String::with_capacity(text.len()), |squeezed, word| {
         if squeezed.is_empty() { squeezed + word } else { squeezed + " " + word }
     })

@@ -4,25 +4,26 @@ use std::sync::Arc;
 
 use super::dashboard_tag;
 use super::nodes::{self, Additions};
-use super::overlays::{self, Overlays};
+use super::overlays::Overlays;
 use super::snapshot::{Board, Snapshot};
 use super::structure::{Structure, counts_of};
-use super::units::{Chunk, List, Order, Outline, Unit, Units};
+use super::units::{List, Outline, Position, Unit, Units};
 use crate::base::json::Opaque;
-use crate::base::{Map, Result, Run, Shared};
+use crate::base::sync::Mutex;
+use crate::base::{Result, Run, Shared, SortedMap};
 use crate::issues::forge::ForgeIssues;
-use crate::issues::issue_index::IssueIndex;
-use crate::memo::{Cx, Diagnostics, Graph};
-use crate::sessions::session_list::{ListedSession, SessionList};
-use crate::spec::layout::Place;
-use crate::types::{BoardMeta, HostSession, Op, Session, SessionRow};
+use crate::issues::issue_index::{self, ForgeThreads, IssueIndex, NodeIssues};
+use crate::memo::{Cx, Diagnostics, Graph, Join, Table};
+use crate::sessions::listed::ListedSession;
+use crate::sessions::session_list::SessionList;
+use crate::types::{BoardMeta, HostSession, Op, Overlay, Session, SessionRow};
 use crate::version::Version;
 
 pub struct Parts {
     pub structure: Arc<Structure>,
     pub session_list: Shared<SessionList>,
     /// One for each session, if the version has evals.
-    pub summaries: Option<Vec<Opaque>>,
+    pub summaries: Option<Shared<[Opaque]>>,
     pub forge: Shared<ForgeIssues>,
     pub diagnostics: Vec<Diagnostics>,
     /// Called when review rows or diagnostics have been derived.
@@ -30,135 +31,158 @@ pub struct Parts {
 }
 
 #[derive(Default)]
-pub struct Composer(Graph);
+pub struct Composer {
+    graph: Graph,
+    tables: Shared<Tables>,
+    last: Mutex<Last>,
+}
+
+/// What units take from elsewhere on the board. The first two go by a node's id, and the last by a session's path.
+#[derive(Default)]
+struct Tables {
+    overlays: Table<Arc<str>, Arc<[Overlay]>>,
+    issues: Table<Arc<str>, NodeIssues>,
+    ops: Table<Arc<str>, Arc<[Op]>>,
+}
+
+/// A session with its eval summary.
+type Row = (Shared<ListedSession>, Option<Opaque>);
+
+/// What the next board's parts are made from, to save work.
+#[derive(Default)]
+struct Last {
+    overlays: Option<Overlays>,
+    issue_index: Option<Arc<IssueIndex>>,
+    rows: SortedMap<usize, Row>,
+    rows_made_of: Option<(Shared<SessionList>, Option<Shared<[Opaque]>>)>,
+}
 
 impl Composer {
     pub fn compose(&self, run: &Run, parts: Parts, previous: Option<&Board>) -> Result<Board> {
-        let composed = self.0.evaluate(run, |cx| {
-            let Parts { structure, session_list, .. } = &parts;
-            let version = structure.version;
-            let mut ops: Map<Arc<str>, Shared<[Op]>> = Map::default();
-            for (root, found) in session_list.roots.iter().filter_map(|root| structure.ops.get_key_value(root)) {
-                ops.insert(root.clone(), overlays::named(cx, &structure.layout, found)?);
-            }
-            let by_author = session_list.authors.iter().map(|author| ops.get(&*author.path).cloned()).collect();
-            let overlays = overlays::lay(
-                cx,
-                &structure.layout,
-                &session_list.authors,
-                by_author,
-                &structure.settings.branch_prefix,
-                version,
-            )?;
-            let issue_index = issue_index(cx, structure, &parts.forge, &overlays)?;
-            let meta = cx.memo(
-                (structure.identity.clone(), issue_index.stamp.clone(), version),
-                |cx, (identity, stamp, version)| {
-                    let meta = BoardMeta { identity: (**identity).clone(), issues_stamp: stamp.clone() };
-                    Ok(Unit::new(cx.run, "".into(), &meta, *version))
-                },
-            )?;
-            let (nodes, sessions) =
-                (node_units(cx, structure, &overlays, &issue_index)?, session_units(cx, &parts, &ops)?);
+        let (Parts { structure, session_list, .. }, last) = (&parts, &mut *self.last.lock());
+        let version = structure.version;
+        let overlays = Overlays::of(structure, &session_list.authors, last.overlays.as_ref());
+        last.overlays = Some(overlays.clone());
+        last.follow_rows(&parts);
+        let composed = self.graph.evaluate(run, |cx| {
+            let forge = forge_threads(cx, structure, &parts.forge, &overlays)?;
+            let issue_index = last.follow_issues(structure, &forge);
+            self.tables.overlays.set(&overlays.by_node);
+            self.tables.issues.set(&issue_index.by_node);
+            self.tables.ops.set(&overlays.ops);
+
+            let stamp = issue_index::stamp(cx, &structure.threads, &forge)?;
+            let meta = cx.memo((structure.identity.clone(), stamp, version), |cx, (identity, stamp, version)| {
+                let meta = BoardMeta { identity: (**identity).clone(), issues_stamp: stamp.clone() };
+                Ok(Unit::new(cx.run, "".into(), &meta, *version))
+            })?;
+            let nodes = List::join(vec![self.real_nodes(cx, structure)?, self.ghosts(cx, structure, &overlays)?]);
+            let sessions = self.sessions(cx, &last.rows, version)?;
+            let is_keyed =
+                structure.layout.has_usable_ids() && overlays.ghost("").is_none() && session_list.has_usable_ids;
             let tag = version.rules().has_dashboard_tag.then(|| dashboard_tag::of(cx, &nodes, &sessions, &meta));
-            Ok((Units::new(run, Outline::new(nodes, sessions, meta, tag.transpose()?)), overlays, ops, issue_index))
+            Ok((Units::new(run, Outline::new(nodes, sessions, is_keyed, meta, tag.transpose()?)), issue_index))
         })?;
-        let (units, overlays, ops, issue_index) = composed.value;
+        let (units, issue_index) = composed.value;
         let unchanged = previous.map(Board::units).filter(|old| old.is_same(&units));
         let units = unchanged.cloned().unwrap_or_else(|| Arc::new(units));
-        Ok(Board::new(Snapshot::new(run, units, parts, overlays, ops, issue_index)))
+        Ok(Board::new(Snapshot::new(run, units, parts, overlays, issue_index)))
+    }
+
+    fn real_nodes(&self, cx: &mut Cx, structure: &Structure) -> Result<List> {
+        cx.memo((self.tables.clone(), structure.nodes.by_address()), |cx, (tables, nodes)| {
+            cx.by_parts(tables, nodes, |cx, tables, nodes| {
+                let units = nodes.iter().map(|(folder, node)| {
+                    let additions = tables.additions(cx, &node.fields.place.id);
+                    let unit = nodes::node(cx, &node.fields, counts_of(node.evals.as_ref()), additions)?;
+                    Ok((Position::Node(folder.clone()), unit))
+                });
+                Ok(List::of(units.collect::<Result<_>>()?))
+            })
+        })
+    }
+
+    fn ghosts(&self, cx: &mut Cx, structure: &Structure, overlays: &Overlays) -> Result<List> {
+        let context = (self.tables.clone(), structure.strays.by_address(), structure.version);
+        cx.memo((context, overlays.ghosts.by_address()), |cx, (context, ghosts)| {
+            cx.by_parts(context, ghosts, |cx, (tables, strays, version), ghosts| {
+                let units = ghosts.iter().map(|(order, ghost)| {
+                    let (counts, additions) = (counts_of(strays.get(&ghost.id)), tables.additions(cx, &ghost.id));
+                    Ok((Position::Ghost(*order), nodes::ghost(cx, ghost, counts, additions, *version)?))
+                });
+                Ok(List::of(units.collect::<Result<_>>()?))
+            })
+        })
+    }
+
+    fn sessions(&self, cx: &mut Cx, rows: &SortedMap<usize, Row>, version: Version) -> Result<List> {
+        cx.memo(((self.tables.clone(), version), rows.by_address()), |cx, (context, rows)| {
+            cx.by_parts(context, rows, |cx, context, rows| {
+                let unit = |(place, row): &(usize, Row)| Ok((Position::Session(*place), session(cx, context, row)?));
+                Ok(List::of(rows.iter().map(unit).collect::<Result<_>>()?))
+            })
+        })
     }
 }
 
-fn issue_index(
+impl Tables {
+    fn additions(&self, cx: &mut Cx, id: &Arc<str>) -> Additions {
+        Additions { overlays: self.overlays.get(cx, id), issues: self.issues.get(cx, id).map(|issues| issues.counts) }
+    }
+}
+
+impl Last {
+    fn follow_rows(&mut self, Parts { session_list, summaries, .. }: &Parts) {
+        let made_of = Some((session_list.clone(), summaries.clone()));
+        if self.rows_made_of == made_of {
+            return;
+        }
+        let (sessions, mut old_rows) = (&session_list.sessions, self.rows.values());
+        let mut edits = Vec::from_iter((sessions.len()..self.rows.len()).map(|place| (place, None)));
+        for (place, session) in sessions.iter().enumerate() {
+            let summary = summaries.as_ref().map(|summaries| &summaries[place]);
+            if old_rows.next().is_none_or(|old| (&old.0, old.1.as_ref()) != (session, summary)) {
+                edits.push((place, Some((session.clone(), summary.cloned()))));
+            }
+        }
+        drop(old_rows);
+        (self.rows, self.rows_made_of) = (self.rows.edited(edits), made_of);
+    }
+
+    fn follow_issues(&mut self, structure: &Structure, forge: &ForgeThreads) -> Arc<IssueIndex> {
+        let old = self.issue_index.take().filter(|old| old.version == structure.version);
+        let mut index = old.unwrap_or_else(|| Arc::new(IssueIndex::empty(structure.version)));
+        if !index.has_threads(&structure.threads, forge) {
+            index = Arc::new(index.updated(structure.threads.clone(), forge.clone()));
+        }
+        self.issue_index.insert(index).clone()
+    }
+}
+
+/// They are linked again only when an id that they mention comes or goes.
+fn forge_threads(
     cx: &mut Cx,
     structure: &Structure,
     forge: &Shared<ForgeIssues>,
-    overlays: &Shared<Overlays>,
-) -> Result<Shared<IssueIndex>> {
-    let linking = (!forge.is_empty()).then(|| (forge.clone(), structure.layout.clone(), overlays.clone()));
-    let issue_index =
-        cx.memo((structure.threads.clone(), linking, structure.version), |_, (local, linking, version)| {
-            let mut threads = local.to_vec();
-            if let Some((forge, layout, overlays)) = linking {
-                let ids = layout.places().map(|place| &*place.id).chain(overlays.named.iter().map(String::as_str));
-                threads.extend(forge.threads(&ids.collect(), *version));
-            }
-            Ok(Arc::new(IssueIndex::of(threads, *version)))
-        })?;
-    Ok(Shared(issue_index))
-}
-
-fn additions(id: &str, overlays: &Overlays, issue_index: &IssueIndex) -> Additions {
-    Additions { overlays: overlays.by_node.get(id).cloned(), issues: issue_index.by_node.get(id).cloned() }
-}
-
-fn order(cx: &mut Cx, ids: Vec<Arc<str>>) -> Result<Order> {
-    cx.memo(ids, |cx, ids| Ok(Order::of(cx.run, ids)))
-}
-
-fn node_units(
-    cx: &mut Cx,
-    structure: &Structure,
-    overlays: &Shared<Overlays>,
-    issue_index: &Shared<IssueIndex>,
-) -> Result<List> {
-    let (added, order) = cx.memo(
-        (structure.layout.clone(), overlays.clone(), issue_index.clone()),
-        |cx, (layout, overlays, issue_index)| {
-            let of_group = |group: &Shared<[Arc<Place>]>| {
-                cx.intern(group.iter().map(|place| additions(&place.id, overlays, issue_index)).collect::<Arc<[_]>>())
-            };
-            let added = layout.groups.iter().map(of_group).collect::<Result<Arc<[_]>>>()?;
-            let ids = layout.places().map(|place| &place.id).chain(overlays.ghosts.iter().map(|ghost| &ghost.id));
-            Ok((added, order(cx, ids.cloned().collect())?))
-        },
-    )?;
-    let groups: Vec<_> = structure.groups.iter().zip(added.iter()).collect();
-    let mut chunks = cx.map(&groups, |cx, (group, added)| {
-        cx.memo(((*group).clone(), (*added).clone()), |cx, (group, added)| {
-            let units = group
-                .nodes
-                .iter()
-                .zip(added.iter())
-                .map(|(node, added)| nodes::node(cx, &node.fields, counts_of(node.evals.as_ref()), added));
-            Ok(Chunk::new(units.collect::<Result<_>>()?))
+    overlays: &Overlays,
+) -> Result<ForgeThreads> {
+    if forge.is_empty() {
+        return Ok(ForgeThreads::default());
+    }
+    let key = (forge.clone(), structure.layout.clone(), overlays.by_id.by_address(), structure.version);
+    cx.memo(key, |cx, (forge, layout, ops, version)| {
+        let mentioned: Arc<[Arc<str>]> =
+            cx.memo(forge.clone(), |_, forge| Ok(forge.mentioned_ids().into_iter().map(Arc::from).collect()))?;
+        let known = mentioned.iter().filter(|id| layout.has_id(id) || ops.group(*id).next().is_some());
+        cx.memo((forge.clone(), Vec::from_iter(known.cloned()), *version), |_, (forge, known, version)| {
+            Ok(forge.threads(&known.iter().map(|id| &**id).collect(), *version).into_iter().enumerate().collect())
         })
-    })?;
-    let stray_counts: Vec<_> =
-        structure.strays.iter().map(|(id, evals)| (id.clone(), counts_of(Some(evals)))).collect();
-    chunks.push(cx.memo(
-        (overlays.clone(), issue_index.clone(), stray_counts, structure.version),
-        |cx, (overlays, issue_index, stray_counts, version)| {
-            let counts = |id| {
-                stray_counts.binary_search_by(|(other, _)| other.cmp(id)).ok().and_then(|index| stray_counts[index].1)
-            };
-            let units = overlays.ghosts.iter().map(|ghost| {
-                nodes::ghost(cx, ghost, counts(&ghost.id), additions(&ghost.id, overlays, issue_index), *version)
-            });
-            Ok(Chunk::new(units.collect::<Result<_>>()?))
-        },
-    )?);
-    Ok(List { chunks, order })
+    })
 }
 
-/// A session with its ops and its eval summary.
-type Row = (Shared<ListedSession>, Option<Shared<[Op]>>, Option<Opaque>);
-
-fn session_units(cx: &mut Cx, parts: &Parts, ops: &Map<Arc<str>, Shared<[Op]>>) -> Result<List> {
-    let rows = parts.session_list.sessions.iter().enumerate().map(|(place, session)| {
-        let summary = parts.summaries.as_ref().map(|summaries| summaries[place].clone());
-        (session.clone(), ops.get(&*session.path).filter(|_| session.has_ops).cloned(), summary)
-    });
-    let (chunk, order) = cx.memo((rows.collect::<Vec<Row>>(), parts.structure.version), |cx, (rows, version)| {
-        let chunk = Chunk::new(rows.iter().map(|row| session_unit(cx, row, *version)).collect::<Result<_>>()?);
-        Ok((chunk, order(cx, rows.iter().map(|(session, ..)| session.id.clone()).collect())?))
-    })?;
-    Ok(List { chunks: vec![chunk], order })
-}
-
-fn session_unit(cx: &mut Cx, row: &Row, version: Version) -> Result<Shared<Unit>> {
-    cx.memo((row.clone(), version), |cx, ((session, ops, summary), version)| {
+fn session(cx: &mut Cx, context: &(Shared<Tables>, Version), row: &Row) -> Result<Shared<Unit>> {
+    cx.memo((context.clone(), row.clone()), |cx, ((tables, version), (session, summary))| {
+        let ops = if session.has_ops { tables.ops.get(cx, &session.path) } else { None };
         let (ops, eval_summary) = (ops.as_deref().unwrap_or_default().to_vec(), summary.clone().map(Into::into));
         let id = session.id.clone();
         Ok(match session.row.clone() {

@@ -12,7 +12,7 @@ impl Board {
     /// All that has been recorded about one node's scenarios, as JSON. It works like [`Board::node_review`].
     pub fn eval_timeline_json(&self, id: &str) -> Result<String> {
         let structure = &self.snapshot.parts.structure;
-        let of_node = structure.nodes().filter_map(|node| node.evals.as_ref()).find(|evals| *evals.owner.id == *id);
+        let of_node = structure.nodes_with_id(id).find_map(|node| node.evals.as_ref());
         let evals: Option<&Evals> = of_node.or(structure.strays.get(id)).map(|evals| &**evals);
         let rows = self.derive(|run| rows::of_all(run, &structure.history, &structure.evidence, evals.as_slice()))?;
         let empty = json::to_raw(&[(); 0]);

@@ -1,13 +1,14 @@
 //! The frames of the change stream.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::units::{List, Outline, Unit, Units};
+use super::units::{Outline, Units};
 use crate::base::json::{self, AsObject};
-use crate::base::{Map, Result, Shared};
+use crate::base::{Map, Result};
 use crate::types::{ChangedUnits, DeltaData, FrameData};
 
 /// Whether a frame holds a whole board or a patch.
@@ -135,31 +136,32 @@ impl fmt::Debug for Frame {
 
 /// `None` if the ids of a list cannot serve as keys.
 fn delta(old: &Outline, new: &Outline) -> Option<Delta> {
-    let (mut set, mut deleted): (Vec<(String, &RawValue)>, Vec<String>) = Default::default();
+    if !old.is_keyed || !new.is_keyed {
+        return None;
+    }
+    let (mut set, mut deleted): (Vec<(String, Cow<RawValue>)>, Vec<String>) = Default::default();
     let lists = [
         (ChangedUnits::NODE_PREFIX, ChangedUnits::NODE_ORDER, &old.nodes, &new.nodes),
         (ChangedUnits::SESSION_PREFIX, ChangedUnits::SESSION_ORDER, &old.sessions, &new.sessions),
     ];
     for (prefix, order_key, old, new) in lists {
-        if !old.order.is_keyed || !new.order.is_keyed {
-            return None;
-        }
-        // A unit may only have moved to another chunk. Those that the new list has are taken out, and the rest are gone.
-        let mut gone: Map<&str, u128> = units_not_in(old, new).map(|unit| (&*unit.id, unit.hash)).collect();
-        for unit in units_not_in(new, old) {
+        let changes = old.units.changes_to(&new.units);
+        let (olds, news) = (|| changes.iter().filter_map(|it| it.old), || changes.iter().filter_map(|it| it.new));
+        // A unit may only have moved. Those that the new list has are taken out, and the rest are gone.
+        let mut gone: Map<&str, u128> = olds().map(|unit| (&*unit.id, unit.hash)).collect();
+        for unit in news() {
             if gone.remove(&*unit.id) != Some(unit.hash) {
-                set.push((format!("{prefix}{}", unit.id), &unit.json));
+                set.push((format!("{prefix}{}", unit.id), Cow::Borrowed(&unit.json)));
             }
         }
-        for unit in units_not_in(old, new).filter(|unit| gone.contains_key(&*unit.id)) {
-            deleted.push(format!("{prefix}{}", unit.id));
-        }
-        if old.order.unit.hash != new.order.unit.hash {
-            set.push((order_key.into(), &new.order.unit.json));
+        deleted.extend(olds().filter(|unit| gone.contains_key(&*unit.id)).map(|unit| format!("{prefix}{}", unit.id)));
+        let keeps_places = changes.iter().all(|it| it.old.map(|unit| &unit.id) == it.new.map(|unit| &unit.id));
+        if !keeps_places && (old.units.len() != new.units.len() || old.ids().ne(new.ids())) {
+            set.push((order_key.into(), Cow::Owned(json::to_raw(&Vec::from_iter(new.ids())))));
         }
     }
     if old.meta.hash != new.meta.hash {
-        set.push((ChangedUnits::META.into(), &new.meta.json));
+        set.push((ChangedUnits::META.into(), Cow::Borrowed(&new.meta.json)));
     }
 
     let patch = DeltaData { from: old.tag().into(), to: new.tag().into(), set: AsObject(&set), del: deleted };
@@ -167,10 +169,4 @@ fn delta(old: &Outline, new: &Outline) -> Option<Delta> {
     let DeltaData { from, to, del: deleted, .. } = patch;
     let keys = set.into_iter().map(|(key, _)| key).chain(deleted).collect();
     Some(Delta { from, to, data, keys, has_dashboard_tag: new.has_dashboard_tag })
-}
-
-/// The units of those chunks that `other` does not have in the same place.
-fn units_not_in<'a>(list: &'a List, other: &List) -> impl Iterator<Item = &'a Shared<Unit>> {
-    let differing = list.chunks.iter().enumerate().filter(|(place, chunk)| other.chunks.get(*place) != Some(chunk));
-    differing.flat_map(|(_, chunk)| &chunk.units)
 }

@@ -43,9 +43,9 @@ pub fn node(
     cx: &mut Cx,
     fields: &Shared<Fields>,
     counts: Option<ScenarioCounts>,
-    additions: &Additions,
+    additions: Additions,
 ) -> Result<Shared<Unit>> {
-    cx.memo((fields.clone(), counts, additions.clone()), |cx, (fields, counts, additions)| {
+    cx.memo((fields.clone(), counts, additions), |cx, (fields, counts, additions)| {
         Ok(Unit::new(cx.run, fields.place.id.clone(), &spec_node(fields, *counts, additions), fields.place.version))
     })
 }

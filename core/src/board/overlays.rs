@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::base::{Map, Result, Set, Shared, stringify};
-use crate::memo::Cx;
+use super::structure::Structure;
+use crate::base::{Map, PathKey, Set, Shared, SortedMap, stringify};
 use crate::sessions::session_list::Author;
 use crate::spec::layout::Layout;
 use crate::types::{Op, OpKind, Overlay};
 use crate::version::Version;
-use crate::worktrees::ops;
+use crate::worktrees::ops::{self, Proposal};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ghost {
@@ -17,25 +17,34 @@ pub struct Ghost {
     pub parent: Option<String>,
 }
 
-#[derive(Default, PartialEq, Eq)]
+/// The place of an op's author among the authors, and its own among that author's ops.
+type OpPlace = (usize, usize);
+
+/// JavaScript lists an object's array indexes first, and boards show that order. The rest follow their first ops.
+pub type GhostOrder = (u32, OpPlace);
+
+/// Each is made from the one before, by laying again only the ops that a change concerns.
+#[derive(Clone)]
 pub struct Overlays {
-    pub by_node: Map<String, Arc<[Overlay]>>,
-    pub ghosts: Vec<Ghost>,
-    /// The `nodeId` of every op.
-    pub named: Set<String>,
+    /// By the session's path.
+    pub ops: SortedMap<Arc<str>, Arc<[Op]>>,
+    pub by_node: SortedMap<Arc<str>, Arc<[Overlay]>>,
+    pub ghosts: SortedMap<GhostOrder, Ghost>,
+    /// Every op, first by its `nodeId`.
+    pub by_id: SortedMap<(Arc<str>, OpPlace), Arc<Op>>,
+    /// Every op, first by the folder of its path and, for a move, also by the one that it left.
+    by_folder: SortedMap<(PathKey, OpPlace), Arc<Op>>,
+    layout: Shared<Layout>,
+    proposals: SortedMap<Arc<str>, Proposal>,
+    authors: Arc<Authors>,
 }
 
-#[derive(PartialEq, Eq)]
-struct RealNodes {
-    by_folder: Map<String, Arc<str>>,
-    ids: Set<Arc<str>>,
-}
-
-fn real_nodes(cx: &mut Cx, layout: &Shared<Layout>) -> Result<Arc<RealNodes>> {
-    cx.memo(layout.clone(), |_, layout| {
-        let by_folder = layout.places().map(|place| (folder_of(&place.path()).into(), place.id.clone())).collect();
-        Ok(Arc::new(RealNodes { by_folder, ids: layout.places().map(|place| place.id.clone()).collect() }))
-    })
+/// When any of this changes, all ops are laid anew.
+struct Authors {
+    list: Shared<[Author]>,
+    places_by_path: Map<Arc<str>, Vec<usize>>,
+    branch_prefix: Option<String>,
+    version: Version,
 }
 
 fn folder_of(path: &str) -> &str {
@@ -46,90 +55,140 @@ fn folder_name(path: &str) -> &str {
     folder_of(path).rsplit('/').next().unwrap_or_default()
 }
 
-/// Gives each op the id of its node.
-pub fn named(cx: &mut Cx, layout: &Shared<Layout>, ops: &Shared<[ops::Op]>) -> Result<Shared<[Op]>> {
-    cx.memo((layout.clone(), ops.clone()), |cx, (layout, ops)| {
-        let real = real_nodes(cx, layout)?;
-        let name = |op: &ops::Op| {
-            let kept_name = op
-                .from
-                .as_ref()
-                .filter(|from| from.ends_with("/spec.md") && folder_name(from) == folder_name(&op.path));
-            let id =
-                [Some(&op.path), kept_name].into_iter().flatten().find_map(|path| real.by_folder.get(folder_of(path)));
-            Op {
-                node_id: id.map_or(folder_name(&op.path), |id| id).into(),
-                op: op.kind,
-                path: op.path.clone(),
-                from_path: op.from.clone(),
-                to_path: op.from.as_ref().map(|_| op.path.clone()),
-                committed: op.committed,
-                dirty: op.dirty,
-            }
-        };
-        cx.intern(ops.iter().map(name).collect())
-    })
+/// Gives the op the id of its node.
+fn named(layout: &Layout, op: &ops::Op) -> Op {
+    let kept_name =
+        op.from.as_ref().filter(|from| from.ends_with("/spec.md") && folder_name(from) == folder_name(&op.path));
+    let id = [Some(&op.path), kept_name].into_iter().flatten().find_map(|path| layout.id_in_folder(folder_of(path)));
+    Op {
+        node_id: id.map_or(folder_name(&op.path), |id| id).into(),
+        op: op.kind,
+        path: op.path.clone(),
+        from_path: op.from.clone(),
+        to_path: op.from.as_ref().map(|_| op.path.clone()),
+        committed: op.committed,
+        dirty: op.dirty,
+    }
 }
 
-/// `ops` has each author's ops, where they are known.
-pub fn lay(
-    cx: &mut Cx,
-    layout: &Shared<Layout>,
-    authors: &Shared<[Author]>,
-    ops: Vec<Option<Shared<[Op]>>>,
-    branch_prefix: &Option<String>,
-    version: Version,
-) -> Result<Shared<Overlays>> {
-    let overlays = cx.memo(
-        (layout.clone(), authors.clone(), ops, branch_prefix.clone(), version),
-        |cx, (layout, authors, ops, prefix, version)| {
-            let real = real_nodes(cx, layout)?;
-            let with_ops = || authors.iter().zip(ops).filter_map(|(author, ops)| Some((author, ops.as_ref()?)));
-            let additions = with_ops().flat_map(|(_, ops)| ops.iter()).filter(|op| op.op == OpKind::Added);
-            let added: Map<&str, &str> = additions.map(|op| (folder_of(&op.path), op.node_id.as_str())).collect();
-            let owner = |path: &str| {
-                let mut above =
-                    std::iter::successors(Some(folder_of(path)), |folder| Some(folder.rsplit_once('/')?.0)).skip(1);
-                let node_in =
-                    |folder| added.get(folder).copied().or_else(|| real.by_folder.get(folder).map(|id| &**id));
-                above.find_map(node_in).map(String::from)
-            };
+impl Overlays {
+    pub fn of(structure: &Structure, authors: &Shared<[Author]>, previous: Option<&Self>) -> Self {
+        let (branch_prefix, version) = (&structure.settings.branch_prefix, structure.version);
+        let is_for_these =
+            |it: &Authors| (&it.list, &it.branch_prefix, it.version) == (authors, branch_prefix, version);
+        if let Some(previous) = previous.filter(|previous| is_for_these(&previous.authors)) {
+            return previous.updated(structure);
+        }
+        let mut places_by_path: Map<_, Vec<_>> = Map::default();
+        for (place, author) in authors.iter().enumerate() {
+            places_by_path.entry(author.path.clone()).or_default().push(place);
+        }
+        let authors =
+            Arc::new(Authors { list: authors.clone(), places_by_path, branch_prefix: branch_prefix.clone(), version });
+        let (ops, by_node, ghosts, by_id, by_folder, proposals) = Default::default();
+        let layout = structure.layout.clone();
+        Self { ops, by_node, ghosts, by_id, by_folder, layout, proposals, authors }.updated(structure)
+    }
 
-            let (mut all, mut by_node) = (Overlays::default(), Map::<String, Vec<Overlay>>::default());
-            for (author, ops) in with_ops() {
-                let label = label(author, prefix.as_deref(), *version);
-                for op in ops.iter() {
-                    all.named.insert(op.node_id.clone());
-                    if !real.ids.contains(op.node_id.as_str()) {
-                        if op.op != OpKind::Added {
-                            continue;
-                        } else if !by_node.contains_key(&op.node_id) {
-                            all.ghosts.push(Ghost {
-                                id: op.node_id.as_str().into(),
-                                path: op.path.clone(),
-                                parent: owner(&op.path),
-                            });
-                        }
-                    }
-                    by_node.entry(op.node_id.clone()).or_default().push(Overlay {
-                        op: op.op,
-                        source: author.path.to_string(),
-                        label: label.clone(),
-                        branch: author.naming.branch.clone().map(Into::into),
-                        seed: author.seed.to_string(),
-                        committed: op.committed,
-                        dirty: op.dirty,
-                        to_parent: op.to_path.as_deref().and_then(owner),
-                    });
+    fn updated(&self, structure: &Structure) -> Self {
+        let mut next =
+            Self { layout: structure.layout.clone(), proposals: structure.proposals.clone(), ..self.clone() };
+        let proposal_changes = self.proposals.changes_to(&structure.proposals);
+        let mut paths: Set<&Arc<str>> = proposal_changes.iter().map(|change| change.key).collect();
+        let mut ids: Set<Arc<str>> = Set::default();
+        if !self.by_id.is_empty() {
+            for change in self.layout.places.changes_to(&structure.layout.places) {
+                ids.extend(change.old.into_iter().chain(change.new).map(|place| place.id.clone()));
+                for ((author, _), op) in self.ops_at_or_below(String::from_utf8_lossy(change.key).as_bytes()) {
+                    paths.insert(&self.authors.list[author].path);
+                    ids.insert(op.node_id.as_str().into());
                 }
             }
-            // JavaScript lists an object's array indexes first, and boards show that order.
-            all.ghosts.sort_by_key(|ghost| stringify::array_index(&ghost.id).unwrap_or(u32::MAX));
-            all.by_node = by_node.into_iter().map(|(id, overlays)| (id, overlays.into())).collect();
-            Ok(Arc::new(all))
-        },
-    )?;
-    Ok(Shared(overlays))
+        }
+        next.name_ops(paths);
+        ids.extend(self.by_id.changes_to(&next.by_id).iter().map(|change| change.key.0.clone()));
+        // An addition is the parent of what is added below it, or moved there.
+        for change in self.by_folder.changes_to(&next.by_folder).iter().filter(|_| !self.by_id.is_empty()) {
+            if change.old.into_iter().chain(change.new).any(|op| op.op == OpKind::Added) {
+                ids.extend(next.ops_at_or_below(&change.key.0).map(|(_, op)| op.node_id.as_str().into()));
+            }
+        }
+        next.by_node = self.by_node.edited(ids.iter().map(|id| (id.clone(), next.overlays_on(id))));
+        let gone = ids.iter().filter_map(|id| self.first_addition(id)).map(|(order, _)| (order, None));
+        let ghosts = ids.iter().filter_map(|id| {
+            let (order, op) = next.first_addition(id)?;
+            Some((order, Some(Ghost { id: id.clone(), path: op.path.clone(), parent: next.owner(&op.path) })))
+        });
+        next.ghosts = self.ghosts.edited(gone.chain(ghosts));
+        next
+    }
+
+    /// Takes the ops of these sessions from the proposals again, and indexes them.
+    fn name_ops(&mut self, paths: Set<&Arc<str>>) {
+        let (mut by_path, mut by_id, mut by_folder) = (Vec::new(), Vec::new(), Vec::new());
+        for path in paths {
+            let Some(authors) = self.authors.places_by_path.get(path) else { continue };
+            let name_all = |proposal: &Proposal| proposal.ops.iter().map(|op| named(&self.layout, op)).collect();
+            let (old, new): (_, Option<Arc<[Op]>>) = (self.ops.get(path), self.proposals.get(path).map(name_all));
+            for (ops, is_new) in [(old, false), (new.as_ref(), true)].into_iter().filter(|_| old != new.as_ref()) {
+                for (number, op) in ops.into_iter().flat_map(|ops| ops.iter()).enumerate() {
+                    let held = is_new.then(|| Arc::new(op.clone()));
+                    for place in authors.iter().map(|&author| (author, number)) {
+                        by_id.push(((op.node_id.as_str().into(), place), held.clone()));
+                        for path in [&op.path].into_iter().chain(&op.from_path) {
+                            by_folder.push(((folder_of(path).as_bytes().into(), place), held.clone()));
+                        }
+                    }
+                }
+            }
+            by_path.push((path.clone(), new));
+        }
+        (self.ops, self.by_id) = (self.ops.edited(by_path), self.by_id.edited(by_id));
+        self.by_folder = self.by_folder.edited(by_folder);
+    }
+
+    fn ops_at_or_below(&self, folder: &[u8]) -> impl Iterator<Item = (OpPlace, &Arc<Op>)> + use<'_> {
+        let folder = PathKey::from(folder);
+        let from_folder = self.by_folder.iter_after(|(other, _)| *other < folder);
+        let within = from_folder.take_while(move |((other, _), _)| *other == folder || other.is_inside(&folder));
+        within.map(|((_, place), op)| (*place, op))
+    }
+
+    /// The id of the nearest node above the spec at `path`, counting those that sessions add.
+    fn owner(&self, path: &str) -> Option<String> {
+        let mut above = std::iter::successors(Some(folder_of(path)), |folder| Some(folder.rsplit_once('/')?.0)).skip(1);
+        above.find_map(|folder| {
+            let key = PathKey::from(folder.as_bytes());
+            let added = self.by_folder.group(&key).filter(|(_, op)| op.op == OpKind::Added).last();
+            added.map(|(_, op)| op.node_id.clone()).or_else(|| Some(self.layout.id_in_folder(folder)?.to_string()))
+        })
+    }
+
+    /// The op that makes a ghost of this id, if there is one.
+    fn first_addition(&self, id: &str) -> Option<(GhostOrder, &Op)> {
+        let (place, op) = self.by_id.group(id).find(|(_, op)| op.op == OpKind::Added)?;
+        (!self.layout.has_id(id)).then(|| ((stringify::array_index(id).unwrap_or(u32::MAX), *place), &**op))
+    }
+
+    pub fn ghost(&self, id: &str) -> Option<&Ghost> {
+        self.ghosts.get(&self.first_addition(id)?.0)
+    }
+
+    fn overlays_on(&self, id: &str) -> Option<Arc<[Overlay]>> {
+        let (Authors { list, branch_prefix, version, .. }, is_real) = (&*self.authors, self.layout.has_id(id));
+        let overlay = |(&(author, _), op): (&OpPlace, &Arc<Op>)| Overlay {
+            op: op.op,
+            source: list[author].path.to_string(),
+            label: label(&list[author], branch_prefix.as_deref(), *version),
+            branch: list[author].naming.branch.clone().map(Into::into),
+            seed: list[author].seed.to_string(),
+            committed: op.committed,
+            dirty: op.dirty,
+            to_parent: op.to_path.as_deref().and_then(|path| self.owner(path)),
+        };
+        let shown = self.by_id.group(id).filter(|(_, op)| is_real || op.op == OpKind::Added);
+        Some(shown.map(overlay).collect::<Arc<[_]>>()).filter(|overlays| !overlays.is_empty())
+    }
 }
 
 fn label(author: &Author, prefix: Option<&str>, version: Version) -> String {

@@ -13,7 +13,8 @@ fn without_session(path: String) -> Worktree {
 impl Board {
     /// Where the main checkout and the sessions' worktrees are, and what each session has changed.
     pub fn layout(&self) -> ProjectLayout {
-        let (structure, recorded) = (&self.snapshot.parts.structure, &self.snapshot.parts.session_list.worktrees);
+        let (structure, records) = (&self.snapshot.parts.structure, &self.snapshot.parts.session_list.records);
+        let recorded = || records.iter().filter(|(_, record)| record.is_in_layout);
         let checkout = structure.main_checkout.to_string_lossy().into_owned();
         let main_branch = structure.main_branch.clone();
         let mut worktrees = vec![Worktree {
@@ -21,9 +22,9 @@ impl Board {
             is_main: true,
             ..without_session(checkout.clone())
         }];
-        worktrees.extend(recorded.iter().filter_map(|it| it.parsed.usable()).map(|record| self.worktree_of(record)));
-        worktrees.extend(recorded.iter().filter(|it| it.parsed.usable().is_none()).map(|corrupt| Worktree {
-            session: Some(corrupt.name.clone()),
+        worktrees.extend(recorded().filter_map(|(_, it)| it.parsed.usable()).map(|record| self.worktree_of(record)));
+        worktrees.extend(recorded().filter(|(_, it)| it.parsed.usable().is_none()).map(|(name, _)| Worktree {
+            session: Some(name.to_string_lossy().into()),
             status: Some(Verbatim::of(&"corrupt")),
             liveness: Some(Liveness::Unknown),
             ..without_session(String::new())
@@ -39,7 +40,7 @@ impl Board {
     fn worktree_of(&self, record: &Record) -> Worktree {
         let prefix = self.snapshot.parts.structure.settings.branch_prefix.as_deref();
         let of_branch = || Some(record.branch.as_deref()?.strip_prefix(prefix?)?.to_string());
-        let ops = self.snapshot.ops.get(record.path.as_str()).filter(|_| !record.archived);
+        let ops = self.snapshot.overlays.ops.get(record.path.as_str()).filter(|_| !record.archived);
         Worktree {
             path: record.path.clone(),
             branch: record.naming.branch.clone().map(Into::into),

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::Board;
+use super::overlays::Ghost;
+use super::structure::Node;
 use crate::base::{Result, json};
 use crate::evals::capture::Evals;
 use crate::evals::rows::{self, Rows};
@@ -55,14 +57,15 @@ impl NodeReview {
 }
 
 impl Board {
-    fn reviews_of(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<NodeReview>> {
+    fn reviews_of<'a>(
+        &'a self,
+        real: impl Iterator<Item = &'a Node>,
+        ghosts: impl Iterator<Item = &'a Ghost>,
+    ) -> Result<Vec<NodeReview>> {
         let structure = &self.snapshot.parts.structure;
-        let real =
-            structure.nodes().filter_map(|node| Some((node.evals.as_ref()?, Some(Hue(node.fields.declared.hue)))));
-        let ghosts = self.snapshot.overlays.ghosts.iter().filter_map(|ghost| structure.strays.get(&ghost.id));
-        let all = real.chain(ghosts.map(|evals| (evals, None)));
-        let (nodes, hues): (Vec<&Evals>, Vec<_>) =
-            all.filter(|(evals, _)| is_wanted(&evals.owner.id)).map(|(evals, hue)| (&**evals, hue)).unzip();
+        let real = real.filter_map(|node| Some((&**node.evals.as_ref()?, Some(Hue(node.fields.declared.hue)))));
+        let ghosts = ghosts.filter_map(|ghost| Some((&**structure.strays.get(&ghost.id)?, None)));
+        let (nodes, hues): (Vec<&Evals>, Vec<_>) = real.chain(ghosts).unzip();
         let rows = self.derive(|run| rows::of_all(run, &structure.history, &structure.evidence, &nodes))?;
         let reviews = nodes.iter().zip(hues).zip(rows);
         Ok(reviews.map(|((evals, hue), rows)| NodeReview { id: evals.owner.id.clone(), hue, rows }).collect())
@@ -72,12 +75,13 @@ impl Board {
     /// thread, and later snapshots derive only the nodes that a change has reached. It fails if git has since pruned an
     /// object that the rows need.
     pub fn node_reviews(&self) -> Result<Vec<NodeReview>> {
-        self.reviews_of(|_| true)
+        self.reviews_of(self.snapshot.parts.structure.nodes(), self.snapshot.overlays.ghosts.values())
     }
 
     /// The review rows of one node, or `None` if it has no evals.
     pub fn node_review(&self, id: &str) -> Result<Option<NodeReview>> {
-        Ok(self.reviews_of(|other| other == id)?.into_iter().next())
+        let (real, ghost) = (self.snapshot.parts.structure.nodes_with_id(id), self.snapshot.overlays.ghost(id));
+        Ok(self.reviews_of(real, ghost.into_iter())?.into_iter().next())
     }
 
     /// The `issues` of the review: every thread in full, newest first, without the eval threads.
@@ -92,9 +96,7 @@ impl Board {
 
     /// Whether [`Board::issues`] is the same for the two.
     pub fn has_same_issues(&self, other: &Self) -> bool {
-        self.snapshot.issue_index == other.snapshot.issue_index
-            || *self.snapshot.issue_index == *other.snapshot.issue_index
-            || self.issues() == other.issues()
+        self.snapshot.issue_index.has_same_issues(&other.snapshot.issue_index)
     }
 
     /// The whole review as JSON: `{issues, evalNodes, forgeRevision}`.

@@ -8,9 +8,9 @@ use super::overlays::Overlays;
 use super::units::{Outline, Units};
 use crate::anchors;
 use crate::base::run::Cancel;
-use crate::base::{Diagnostic, Map, Result, Run, Set, Shared, json};
+use crate::base::{Diagnostic, Result, Run, json};
 use crate::issues::issue_index::IssueIndex;
-use crate::types::{BoardData, Op, SpexcodeVersion};
+use crate::types::{BoardData, SpexcodeVersion};
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
 /// closed.
@@ -21,13 +21,21 @@ pub struct Board {
     cancel: Option<Cancel>,
 }
 
+/// What [`Cache::board_text`](crate::Cache::board_text) gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BoardText {
+    /// What [`Board::json`] gives.
+    pub json: String,
+    /// What [`Board::diagnostics`] gives.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
 pub struct Snapshot {
     units: Arc<Units>,
     pub(super) parts: Parts,
-    pub(super) overlays: Shared<Overlays>,
-    /// By the session's path.
-    pub(super) ops: Map<Arc<str>, Shared<[Op]>>,
-    pub(super) issue_index: Shared<IssueIndex>,
+    pub(super) overlays: Overlays,
+    pub(super) issue_index: Arc<IssueIndex>,
     diagnostics: OnceLock<Vec<Diagnostic>>,
     /// Its `cancel` is that of the refresh, and is replaced for deferred work.
     run: Run,
@@ -40,16 +48,14 @@ impl Snapshot {
         run: &Run,
         units: Arc<Units>,
         parts: Parts,
-        overlays: Shared<Overlays>,
-        ops: Map<Arc<str>, Shared<[Op]>>,
-        issue_index: Shared<IssueIndex>,
+        overlays: Overlays,
+        issue_index: Arc<IssueIndex>,
     ) -> Self {
         let run = run.clone();
         Self {
             units,
             parts,
             overlays,
-            ops,
             issue_index,
             diagnostics: OnceLock::new(),
             run,
@@ -117,6 +123,10 @@ impl Board {
         self.snapshot.parts.structure.version
     }
 
+    pub(crate) fn parts(&self) -> &Parts {
+        &self.snapshot.parts
+    }
+
     pub(crate) fn outline(&self) -> &Arc<Outline> {
         &self.snapshot.units.outline
     }
@@ -152,12 +162,9 @@ impl Board {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.snapshot.diagnostics.get_or_init(|| {
             let mut found: Vec<_> = self.snapshot.parts.structure.selector_faults().cloned().collect();
-            let Parts { structure, session_list, diagnostics, .. } = &self.snapshot.parts;
-            let roots = Set::from_iter(session_list.roots.iter());
-            let of_sessions = structure.worktree_diagnostics.iter().filter(|(root, _)| roots.contains(root));
-            for diagnostics in diagnostics.iter().chain(of_sessions.map(|(_, diagnostics)| diagnostics)) {
-                diagnostics.collect_into(&mut found);
-            }
+            let Parts { session_list, diagnostics, .. } = &self.snapshot.parts;
+            let has_left = |path: &str| session_list.roots.binary_search_by(|root| (**root).cmp(path)).is_err();
+            diagnostics.iter().for_each(|diagnostics| diagnostics.collect_unless(has_left, &mut found));
             sorted(found)
         })
     }

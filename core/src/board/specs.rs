@@ -13,7 +13,7 @@ impl Board {
     }
 
     fn fields_of(&self, id: &str) -> Option<&Fields> {
-        self.all_fields().find(|fields| *fields.place.id == *id)
+        self.snapshot.parts.structure.nodes_with_id(id).next().map(|node| &*node.fields)
     }
 
     /// Every node but the ghosts, with its text, in board order.

@@ -1,26 +1,27 @@
 //! All of the board that does not come from session records or from the host.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::anchors::{self, SourceFile};
-use crate::base::{Diagnostic, Result, Run, Shared};
+use crate::base::sync::Mutex;
+use crate::base::{Diagnostic, PathKey, Result, Run, Shared, SortedMap};
 use crate::evals::capture::{self, Evals, Owner};
-use crate::evals::counts::{self, Counts};
+use crate::evals::counts;
 use crate::evals::evidence::{self, Evidence};
 use crate::history::{CommitId, History};
 use crate::inputs::Entry;
-use crate::issues::local;
-use crate::issues::thread::Thread;
-use crate::memo::{Cx, Diagnostics};
+use crate::issues::local::{self, Threads};
+use crate::issues::remarks::{self, Remarked};
+use crate::memo::{Cx, Table};
 use crate::spec::fields::{self, Fields};
 use crate::spec::layout::{self, Layout, Place};
-use crate::spec::settings::{self, Identity, Settings};
+use crate::spec::settings::{self, Identity, MainBranch, Settings};
 use crate::spec::view::{View, repository};
+use crate::types::ScenarioCounts;
 use crate::version::Version;
-use crate::worktrees::ops::{self, Op};
+use crate::worktrees::main_line::MainLine;
+use crate::worktrees::ops::{self, Proposal, Served};
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Node {
@@ -37,16 +38,11 @@ impl Node {
     }
 }
 
-pub struct Group {
-    pub nodes: Vec<Node>,
-    is_counted: AtomicBool,
-}
+/// In board order, by the path of each one's folder.
+pub type Nodes = SortedMap<PathKey, Node>;
 
-impl PartialEq for Group {
-    fn eq(&self, other: &Self) -> bool {
-        self.nodes == other.nodes
-    }
-}
+/// By id.
+pub type StrayEvals = SortedMap<Arc<str>, Shared<Evals>>;
 
 #[derive(PartialEq)]
 pub struct Structure {
@@ -59,36 +55,50 @@ pub struct Structure {
     pub settings: Arc<Settings>,
     pub identity: Shared<Identity>,
     pub layout: Shared<Layout>,
-    pub groups: Vec<Shared<Group>>,
+    pub nodes: Nodes,
     /// The evals that a ghost of each id would have.
-    pub strays: BTreeMap<Arc<str>, Shared<Evals>>,
-    pub threads: Shared<[Arc<Thread>]>,
+    pub strays: StrayEvals,
+    pub threads: Threads,
     pub evidence: Evidence,
-    pub ops: BTreeMap<Arc<str>, Shared<[Op]>>,
-    /// By the session's path, so that a splice which drops the session drops its diagnostics too.
-    pub worktree_diagnostics: Vec<(Arc<str>, Diagnostics)>,
+    /// By the session's path. Their diagnostics are on behalf of that path, so that they leave the board with the session.
+    pub proposals: SortedMap<Arc<str>, Proposal>,
 }
 
-impl Structure {
-    /// `roots` are the sessions' paths, and `issues` is the folder of local threads.
+/// What one graph of memos keeps from one structure to the next.
+#[derive(Default)]
+pub struct StructureBuilder {
+    remarks: Shared<Table<Arc<str>, Arc<Remarked>>>,
+    /// Those whose evals were counted last.
+    counted: Mutex<(Nodes, StrayEvals)>,
+}
+
+/// What every node is derived from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Sources {
+    view: View,
+    remarks: Shared<Table<Arc<str>, Arc<Remarked>>>,
+}
+
+impl StructureBuilder {
+    /// `roots` are the sessions' paths, and `issues` is the folder of local threads. Only the root of a run may call it.
     pub fn derive(
+        &self,
         cx: &mut Cx,
         view: &View,
         issues: &Option<Entry>,
-        roots: &[Arc<str>],
+        roots: &Shared<[Arc<str>]>,
         version: Version,
-    ) -> Result<Self> {
-        let (folders, stats) = (repository(view), &cx.run.stats);
+    ) -> Result<Structure> {
+        let (folders, stats, has_evals) = (repository(view), &cx.run.stats, version.rules().has_evals);
         let settings = settings::settings(cx, folders.main_checkout(), version)?;
         let mut structure = stats.nodes_us.time(|| {
             let layout = layout::of(cx, &folders.root, version)?;
-            let stray = |(id, folder): &(Arc<str>, layout::Folder)| {
-                let owner = Owner { id: id.clone(), folder: folder.clone(), code: [].into() };
-                Ok((id.clone(), evals_of(cx, view, issues, owner)?))
-            };
-            Ok(Self {
+            let remarks = if has_evals { remarks::of(cx, issues)? } else { Default::default() };
+            self.remarks.set(&remarks);
+            let sources = Sources { view: view.clone(), remarks: self.remarks.clone() };
+            Ok(Structure {
                 version,
-                strays: layout.strays.iter().map(stray).collect::<Result<_>>()?,
+                strays: strays(cx, &sources, &layout)?,
                 root: folders.root.path().into(),
                 history: view.history.clone(),
                 head: view.head(),
@@ -96,34 +106,32 @@ impl Structure {
                 main_branch: crate::worktrees::main_branch(cx, view, &settings.main_branch)?,
                 settings,
                 identity: Shared(settings::identity(cx, &folders.root, version)?),
-                threads: Shared(local::threads(cx, issues, version)?),
-                groups: cx.map(&layout.groups, |cx, places| group(cx, view, issues, places))?,
-                evidence: if version.rules().has_evals {
-                    evidence::stored(cx, &folders.common)?
-                } else {
-                    evidence::none(cx)?
-                },
-                ops: BTreeMap::new(),
-                worktree_diagnostics: Vec::new(),
+                threads: local::threads(cx, issues, version)?,
+                nodes: nodes(cx, &sources, &layout)?,
+                evidence: if has_evals { evidence::stored(cx, &folders.common)? } else { Evidence::default() },
+                proposals: SortedMap::default(),
                 layout,
             })
         })?;
-        if version.rules().has_evals {
-            stats.evals_us.time(|| structure.count(cx.run))?;
-        }
-        let by_root = stats.worktrees_us.time(|| {
-            let main_branch = &structure.settings.main_branch;
-            // For its diagnostic alone, which belongs to no one session.
-            crate::worktrees::main_tip(cx, view, main_branch).or_else(|error| error.unless_damage(None))?;
-            cx.map(roots, |cx, root| cx.apart(|cx| ops::of(cx, view, root, main_branch)))
-        })?;
-        for (root, (ops, diagnostics)) in roots.iter().zip(by_root) {
-            structure.ops.insert(root.clone(), ops);
-            structure.worktree_diagnostics.push((root.clone(), diagnostics));
-        }
+        stats.evals_us.time(|| self.count(cx.run, &structure))?;
+        structure.proposals =
+            stats.worktrees_us.time(|| proposals(cx, view, roots, &structure.settings.main_branch))?;
         Ok(structure)
     }
 
+    fn count(&self, run: &Run, structure: &Structure) -> Result<()> {
+        let mut counted = self.counted.lock();
+        let (nodes, strays) = (counted.0.changes_to(&structure.nodes), counted.1.changes_to(&structure.strays));
+        let of_nodes = nodes.iter().filter_map(|change| change.new?.evals.as_ref());
+        let changed = of_nodes.chain(strays.iter().filter_map(|change| change.new));
+        let uncounted: Vec<&Evals> = changed.filter(|evals| evals.counted.get().is_none()).map(|it| &**it).collect();
+        counts::count_all(run, &structure.history, &uncounted)?;
+        *counted = (structure.nodes.clone(), structure.strays.clone());
+        Ok(())
+    }
+}
+
+impl Structure {
     /// Derives the memos that need no history, so that this can go on while history is read.
     pub fn parse_files(cx: &mut Cx, root: &Entry, issues: &Option<Entry>, version: Version) -> Result<()> {
         let layout = layout::of(cx, root, version)?;
@@ -134,21 +142,13 @@ impl Structure {
         local::threads(cx, issues, version).map(drop)
     }
 
-    fn count(&self, run: &Run) -> Result<()> {
-        let groups: Vec<_> = self.groups.iter().filter(|group| !group.is_counted.load(Relaxed)).collect();
-        let of_nodes = groups.iter().flat_map(|group| &group.nodes).filter_map(|node| node.evals.as_ref());
-        let uncounted: Vec<&Evals> = of_nodes
-            .chain(self.strays.values())
-            .filter(|evals| evals.counted.get().is_none())
-            .map(|it| &**it)
-            .collect();
-        counts::count_all(run, &self.history, &uncounted)?;
-        groups.iter().for_each(|group| group.is_counted.store(true, Relaxed));
-        Ok(())
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.values()
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.groups.iter().flat_map(|group| &group.nodes)
+    /// In board order. Nearly always there is at most one.
+    pub fn nodes_with_id(&self, id: &str) -> impl Iterator<Item = &Node> {
+        self.layout.folders_with_id(id).filter_map(|folder| self.nodes.get(folder))
     }
 
     /// The broken selectors that have made a reading stale.
@@ -157,32 +157,59 @@ impl Structure {
     }
 }
 
-pub fn counts_of(evals: Option<&Shared<Evals>>) -> Option<Counts> {
+pub fn counts_of(evals: Option<&Shared<Evals>>) -> Option<ScenarioCounts> {
     Some(evals?.counted.get()?.counts)
 }
 
-fn group(cx: &mut Cx, view: &View, issues: &Option<Entry>, places: &Shared<[Arc<Place>]>) -> Result<Shared<Group>> {
-    let group = cx.memo((view.clone(), issues.clone(), places.clone()), |cx, (view, issues, places)| {
-        let nodes = cx.map(places, |cx, place| node(cx, view, issues, place))?;
-        Ok(Arc::new(Group { nodes, is_counted: AtomicBool::new(false) }))
-    })?;
-    Ok(Shared(group))
-}
-
-fn node(cx: &mut Cx, view: &View, issues: &Option<Entry>, place: &Arc<Place>) -> Result<Node> {
-    cx.memo((view.clone(), issues.clone(), place.clone()), |cx, (view, issues, place)| {
-        let fields = Shared(fields::of(cx, view, place)?);
-        let code = &fields.declared.code;
-        let evals = Owner::of_node(place, code).map(|owner| evals_of(cx, view, issues, owner)).transpose()?;
-        let has_evals = place.version.rules().has_evals;
-        let with_selectors = code.iter().enumerate().filter(|(_, entry)| has_evals && !entry.selectors.is_empty());
-        let sources =
-            with_selectors.map(|(place, entry)| Ok((place, anchors::source(cx, &repository(view).root, &entry.path)?)));
-        Ok(Node { sources: sources.collect::<Result<_>>()?, evals, fields })
+fn nodes(cx: &mut Cx, sources: &Sources, layout: &Layout) -> Result<Nodes> {
+    cx.memo((sources.clone(), layout.places.by_address()), |cx, (sources, places)| {
+        cx.map_values(sources, places, |cx, sources, _, place| node(cx, sources, place).map(Some))
     })
 }
 
-fn evals_of(cx: &mut Cx, view: &View, issues: &Option<Entry>, owner: Owner) -> Result<Shared<Evals>> {
-    let threads = local::remarked(cx, issues, &owner.id)?;
-    capture::of(cx, view, threads, owner)
+fn node(cx: &mut Cx, sources: &Sources, place: &Arc<Place>) -> Result<Node> {
+    cx.memo((sources.clone(), place.clone()), |cx, (sources, place)| {
+        let (fields, root) = (Shared(fields::of(cx, &sources.view, place)?), &repository(&sources.view).root);
+        let code = &fields.declared.code;
+        let evals = Owner::of_node(place, code).map(|owner| evals_of(cx, sources, owner)).transpose()?;
+        let has_evals = place.version.rules().has_evals;
+        let with_selectors = code.iter().enumerate().filter(|(_, entry)| has_evals && !entry.selectors.is_empty());
+        let files = with_selectors.map(|(place, entry)| Ok((place, anchors::source(cx, root, &entry.path)?)));
+        Ok(Node { sources: files.collect::<Result<_>>()?, evals, fields })
+    })
+}
+
+fn strays(cx: &mut Cx, sources: &Sources, layout: &Layout) -> Result<StrayEvals> {
+    cx.memo((sources.clone(), layout.strays.by_address()), |cx, (sources, strays)| {
+        cx.map_values(sources, strays, |cx, sources, id, folder| {
+            evals_of(cx, sources, Owner { id: id.clone(), folder: folder.clone(), code: [].into() }).map(Some)
+        })
+    })
+}
+
+fn evals_of(cx: &mut Cx, sources: &Sources, owner: Owner) -> Result<Shared<Evals>> {
+    let threads = sources.remarks.get(cx, &owner.id).unwrap_or_default();
+    capture::of(cx, &sources.view, threads, owner)
+}
+
+fn proposals(
+    cx: &mut Cx,
+    view: &View,
+    roots: &Shared<[Arc<str>]>,
+    main_branch: &MainBranch,
+) -> Result<SortedMap<Arc<str>, Proposal>> {
+    // Asked for even with no sessions, for its diagnostic.
+    let tip = crate::worktrees::main_tip(cx, view, main_branch);
+    if roots.is_empty() {
+        return tip.map(drop).or_else(|error| error.unless_damage(())).map(|()| SortedMap::default());
+    }
+    let main_line = cx.memo(view.clone(), |_, view| Ok(Shared::new(MainLine::new(view.history.clone()))))?;
+    main_line.advance(cx.run, tip)?;
+    let served = Served { view: view.clone(), main_line, main_branch: main_branch.clone() };
+    cx.memo((served, roots.clone()), |cx, (served, roots)| {
+        let roots = crate::worktrees::as_map(cx, roots)?;
+        cx.map_values(served, &roots, |cx, served, root, ()| {
+            cx.on_behalf_of(root, |cx| ops::of(cx, served, root)).map(Some)
+        })
+    })
 }

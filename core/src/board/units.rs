@@ -1,16 +1,20 @@
 //! A board is its units. Each is serialised and hashed once, and shared by every snapshot that has it.
 
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128;
 
+use super::overlays::GhostOrder;
+use super::sequence_hash::SequenceHash;
 use super::writer::Writer;
 use crate::base::json::Value;
 use crate::base::stats::Counters;
-use crate::base::{Run, Set, Shared, json, stringify};
+use crate::base::{PathKey, Run, Shared, SortedMap, json, stringify};
+use crate::memo::Join;
 use crate::version::Version;
 
 pub struct Unit {
@@ -22,70 +26,71 @@ pub struct Unit {
 
 impl Unit {
     pub fn new(run: &Run, id: Arc<str>, value: &(impl Serialize + ?Sized), version: Version) -> Shared<Self> {
-        Self::of(
-            run,
-            id,
-            if version.rules().has_dashboard_tag { stringify::to_raw(value) } else { json::to_raw(value) },
-        )
-    }
-
-    fn of(run: &Run, id: Arc<str>, json: Box<RawValue>) -> Shared<Self> {
+        let json = if version.rules().has_dashboard_tag { stringify::to_raw(value) } else { json::to_raw(value) };
         run.stats.units_serialised.bump();
         Shared::new(Self { id, hash: xxh3_128(json.get().as_bytes()), json })
     }
 }
 
-fn hash_of(seed: u64, hashes: impl Iterator<Item = u128>) -> u128 {
-    xxh3_128_with_seed(hashes.map(u128::to_le_bytes).collect::<Vec<_>>().as_flattened(), seed)
+/// Gives a unit its place in its list.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Position {
+    Node(PathKey),
+    Ghost(GhostOrder),
+    Session(usize),
 }
 
-/// Some neighbouring units. Chunks are cut by position, so equal boards have equal chunks.
-pub struct Chunk {
-    pub units: Vec<Shared<Unit>>,
-    pub hash: u128,
+/// The nodes or the sessions of a board, or some neighbours among them. It is compared by its units' hashes.
+#[derive(Clone)]
+pub struct List {
+    pub units: SortedMap<Position, Shared<Unit>>,
+    hash: SequenceHash,
     /// With a comma for each.
     bytes: usize,
 }
 
-impl Chunk {
-    pub fn new(units: Vec<Shared<Unit>>) -> Arc<Self> {
-        let bytes = units.iter().map(|unit| unit.json.get().len() + 1).sum();
-        Arc::new(Self { hash: hash_of(0, units.iter().map(|unit| unit.hash)), bytes, units })
+impl List {
+    /// They have to be in order.
+    pub fn of(units: Vec<(Position, Shared<Unit>)>) -> Self {
+        let hashes = units.iter().map(|(_, unit)| SequenceHash::of_item(unit.hash));
+        Self {
+            hash: hashes.fold(SequenceHash::EMPTY, SequenceHash::followed_by),
+            bytes: units.iter().map(|(_, unit)| unit.json.get().len() + 1).sum(),
+            units: units.into_iter().collect(),
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.units.values().map(|unit| &*unit.id)
+    }
+
+    /// The bytes between the list's brackets.
+    fn inner_len(&self) -> usize {
+        self.bytes.saturating_sub(1)
     }
 }
 
-impl PartialEq for Chunk {
+impl Join for List {
+    fn join(parts: Vec<Self>) -> Self {
+        Self {
+            hash: parts.iter().map(|part| part.hash).fold(SequenceHash::EMPTY, SequenceHash::followed_by),
+            bytes: parts.iter().map(|part| part.bytes).sum(),
+            units: SortedMap::union(parts.into_iter().map(|part| part.units).collect()),
+        }
+    }
+}
+
+impl PartialEq for List {
     fn eq(&self, other: &Self) -> bool {
         self.hash == other.hash
     }
 }
 
-/// The ids of a list, in order.
-#[derive(Clone, PartialEq)]
-pub struct Order {
-    pub unit: Shared<Unit>,
-    /// The ids are distinct and none is empty, as a delta needs.
-    pub is_keyed: bool,
-}
+impl Eq for List {}
 
-impl Order {
-    pub fn of(run: &Run, ids: &[Arc<str>]) -> Self {
-        let mut seen = Set::default();
-        let is_keyed = ids.iter().all(|id| !id.is_empty() && seen.insert(id));
-        Self { unit: Unit::of(run, "".into(), json::to_raw(ids)), is_keyed }
-    }
-}
-
-#[derive(Clone)]
-pub struct List {
-    pub chunks: Vec<Arc<Chunk>>,
-    pub order: Order,
-}
-
-impl List {
-    /// The bytes between the list's brackets.
-    fn inner_len(&self) -> usize {
-        self.chunks.iter().map(|chunk| chunk.bytes).sum::<usize>().saturating_sub(1)
+impl Hash for List {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.hash.hash(state);
     }
 }
 
@@ -93,6 +98,8 @@ impl List {
 pub struct Outline {
     pub nodes: List,
     pub sessions: List,
+    /// In each list the ids are distinct and none is empty, as a patch needs.
+    pub is_keyed: bool,
     /// An object with the board's other members.
     pub meta: Shared<Unit>,
     /// Names the content, as the tag does unless ids repeat.
@@ -104,12 +111,12 @@ pub struct Outline {
 
 impl Outline {
     /// With no `dashboard_tag`, the tag is the hash.
-    pub fn new(nodes: List, sessions: List, meta: Shared<Unit>, dashboard_tag: Option<String>) -> Self {
-        let hashes = nodes.chunks.iter().chain(&sessions.chunks).map(|chunk| chunk.hash).chain([meta.hash]);
-        let hash = hash_of(nodes.chunks.len() as u64, hashes);
+    pub fn new(nodes: List, sessions: List, is_keyed: bool, meta: Shared<Unit>, dashboard_tag: Option<String>) -> Self {
+        let hash =
+            xxh3_128(&Vec::from_iter(nodes.hash.bytes().chain(sessions.hash.bytes()).chain(meta.hash.to_le_bytes())));
         let has_dashboard_tag = dashboard_tag.is_some();
         let quoted_tag = format!("\"{}\"", dashboard_tag.unwrap_or_else(|| format!("{hash:032x}")));
-        Self { nodes, sessions, meta, hash, quoted_tag, has_dashboard_tag }
+        Self { nodes, sessions, is_keyed, meta, hash, quoted_tag, has_dashboard_tag }
     }
 
     pub fn tag(&self) -> &str {
@@ -118,7 +125,7 @@ impl Outline {
 
     /// Whether no other board has this tag. The dashboard's tag skips the units whose ids cannot serve as keys.
     pub fn has_unique_tag(&self) -> bool {
-        !self.has_dashboard_tag || (self.nodes.order.is_keyed && self.sessions.order.is_keyed)
+        !self.has_dashboard_tag || self.is_keyed
     }
 
     /// Empty if the tag cannot stand for the board.
@@ -161,7 +168,8 @@ impl Units {
 
     /// Costs nothing that grows with the units' text: it measures a frame whose two lists are empty.
     pub fn full_frame_len(&self) -> usize {
-        let measure = || self.write(0, &[], &[]).json.len() + self.nodes.inner_len() + self.sessions.inner_len();
+        let none = List::of(Vec::new());
+        let measure = || self.write(0, &none, &none).json.len() + self.nodes.inner_len() + self.sessions.inner_len();
         *self.full_frame_len.get_or_init(measure)
     }
 
@@ -177,14 +185,12 @@ impl Units {
     fn joined(&self) -> &FullFrame {
         self.joined.get_or_init(|| {
             self.stats.boards_joined.bump();
-            self.write(self.full_frame_len(), &self.nodes.chunks, &self.sessions.chunks)
+            self.write(self.full_frame_len(), &self.nodes, &self.sessions)
         })
     }
 
-    fn write(&self, capacity: usize, nodes: &[Arc<Chunk>], sessions: &[Arc<Chunk>]) -> FullFrame {
-        let write_list = |out: &mut Writer, chunks: &[Arc<Chunk>]| {
-            out.list(chunks.iter().flat_map(|chunk| &chunk.units).map(|unit| unit.json.get()));
-        };
+    fn write(&self, capacity: usize, nodes: &List, sessions: &List) -> FullFrame {
+        let write_list = |out: &mut Writer, list: &List| out.list(list.units.values().map(|unit| unit.json.get()));
         let write_board = |out: &mut Writer| {
             out.object(|board| {
                 board.member("nodes", |out| write_list(out, nodes));

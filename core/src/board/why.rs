@@ -25,18 +25,18 @@ impl Board {
     /// Fails with [`ErrorKind::InvalidArgument`](crate::ErrorKind::InvalidArgument) unless a node has this id. The message
     /// suggests the nearest one.
     pub fn require_node(&self, id: &str) -> Result<()> {
-        let real = self.snapshot.parts.structure.layout.places().map(|place| &*place.id);
-        let ids: Vec<&str> = real.chain(self.snapshot.overlays.ghosts.iter().map(|ghost| &*ghost.id)).collect();
-        if ids.contains(&id) {
+        let (layout, overlays) = (&self.snapshot.parts.structure.layout, &self.snapshot.overlays);
+        if layout.has_id(id) || overlays.ghost(id).is_some() {
             return Ok(());
         }
         let comparable = |name: &str| name.chars().take(LONGEST_COMPARED).collect::<String>().to_lowercase();
         // People often give the path of the node's folder or file.
         let wanted = comparable(id.trim_end_matches("spec.md").trim_end_matches('/').rsplit('/').next().unwrap_or(id));
-        let remedy = match ids.iter().min_by_key(|other| strsim::osa_distance(&wanted, &comparable(other))) {
-            Some(nearest) => format!("did you mean {}?", quoted(nearest)),
-            None => "the project has no nodes".into(),
-        };
+        let remedy =
+            match self.outline().nodes.ids().min_by_key(|other| strsim::osa_distance(&wanted, &comparable(other))) {
+                Some(nearest) => format!("did you mean {}?", quoted(nearest)),
+                None => "the project has no nodes".into(),
+            };
         Err(Error::invalid(format!("there is no node {}; {remedy}", quoted(id))))
     }
 
@@ -47,7 +47,7 @@ impl Board {
         let (structure, overlays) = (&self.snapshot.parts.structure, &self.snapshot.overlays);
         let mut why = Why {
             node: id.into(),
-            path: overlays.ghosts.iter().find(|it| *it.id == *id).map(|it| it.path.clone()).unwrap_or_default(),
+            path: overlays.ghost(id).map(|it| it.path.clone()).unwrap_or_default(),
             status: NodeStatus::Active,
             version: 0,
             version_commit: None,
@@ -60,7 +60,7 @@ impl Board {
         };
         self.derive(|run| {
             let mut evals = structure.strays.get(id);
-            if let Some(node) = structure.nodes().find(|node| *node.fields.place.id == *id) {
+            if let Some(node) = structure.nodes_with_id(id).next() {
                 why.status = node.fields.status(overlays.by_node.contains_key(id));
                 add_drift(run, &structure.history, node, &mut why)?;
                 evals = node.evals.as_ref();

@@ -8,6 +8,8 @@ mod process;
 mod reader;
 mod repositories;
 mod revisions;
+#[cfg(feature = "index")]
+mod saved_board;
 mod session_view;
 mod sessions;
 mod structure;
@@ -65,7 +67,7 @@ impl Products for Boards {
             return Some(Lane::Sessions);
         }
         let has_all_roots = built.roots == listed.session_list.roots
-            || listed.session_list.roots.iter().all(|root| built.structure.ops.contains_key(root));
+            || listed.session_list.roots.iter().all(|root| built.structure.proposals.contains_key(root));
         if has_all_roots { (listed.ageings < built.ageings).then_some(Lane::Sessions) } else { Some(Lane::Structure) }
     }
 
@@ -112,12 +114,11 @@ impl Engine {
 
     /// What has to follow when review rows have been derived for a board of this build. It keeps nothing alive.
     fn after_deferred_work(&self, built: &Built) -> Arc<dyn Fn() + Send + Sync> {
-        let (context, kept) = (Arc::downgrade(&self.context), Arc::downgrade(&built.kept.0));
+        let (context, save_soon) = (Arc::downgrade(&self.context), KeptHistory::saver(&built.kept, &self.context));
         let (history, unread_blobs) = (built.structure.history.clone(), built.unread_blobs);
         Arc::new(move || {
-            let Some((context, kept)) = context.upgrade().zip(kept.upgrade()) else { return };
-            KeptHistory::save_soon(&Shared(kept), &context);
-            if history.unread_blob_count() != unread_blobs {
+            save_soon();
+            if let Some(context) = context.upgrade().filter(|_| history.unread_blob_count() != unread_blobs) {
                 context.claim(Lane::Structure);
             }
         })

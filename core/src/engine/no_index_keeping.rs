@@ -60,3 +60,11 @@ impl KeptHistory {
 
     pub fn save_or_log(&self, _: &Context) {}
 }
+
+impl super::Engine {
+    pub fn saved_board(&self) -> Option<crate::board::BoardText> {
+        None
+    }
+
+    pub fn save_board(&self, _: &crate::board::Board) {}
+}

@@ -9,7 +9,7 @@ use super::git_wait::{GitWait, WorkTrees};
 use crate::base::log::LogKind;
 use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::git::repository::{self, Repository};
-use crate::inputs::{Entry, EntryWatcher, Extent, Inputs};
+use crate::inputs::{Entry, EntryWatcher, Extent, Inputs, SavedRecord};
 use crate::memo::{Cx, Graph, Outcome};
 use crate::scheduler::{Depth, Job, Produced};
 
@@ -26,6 +26,8 @@ pub struct Reader {
     pub inputs: Inputs,
     pub graph: Graph,
     last_job_succeeded: AtomicBool,
+    /// The record holds exactly what the last product was derived from.
+    matches_product: AtomicBool,
 }
 
 /// One job in progress.
@@ -43,10 +45,12 @@ pub struct Pass<'a> {
 impl Reader {
     pub fn new(context: Arc<Context>, watcher: Option<Arc<dyn EntryWatcher>>) -> Self {
         let inputs = Inputs::new(context.process.contents.clone(), context.run.stats.clone(), watcher);
-        Self { context, inputs, graph: Graph::default(), last_job_succeeded: AtomicBool::new(false) }
+        let (graph, last_job_succeeded, matches_product) = Default::default();
+        Self { context, inputs, graph, last_job_succeeded, matches_product }
     }
 
     pub fn begin<'a>(&self, job: &Job, work_trees: &'a WorkTrees) -> Pass<'a> {
+        self.matches_product.store(false, Relaxed);
         let (run, now) = (self.context.run.with_cancel(job.cancel.clone()), Instant::now());
         Pass { run, git: GitWait::new(work_trees), moved: false, is_behind: false, started: now, checked: now }
     }
@@ -131,10 +135,20 @@ impl Reader {
             self.context.drain_events();
         }
         let mut moved = self.inputs.take_torn() || pass.is_behind;
-        if !options.watch && worked && pass.checked.elapsed() > LONG_JOB {
+        if !options.watch && !options.single_read && worked && pass.checked.elapsed() > LONG_JOB {
             moved |= !self.inputs.check(&pass.run, Extent::Whole)?.is_empty();
         }
+        self.matches_product.store(!moved, Relaxed);
         Ok(Produced { product, worked, moved, blind: options.watch && !self.inputs.is_fully_watched() })
+    }
+
+    /// Returns whether it could. The caller has to keep jobs out meanwhile.
+    pub fn save_record(&self, record: &mut SavedRecord) -> bool {
+        let matches_product = self.matches_product.load(Relaxed);
+        if matches_product {
+            record.add(&self.inputs);
+        }
+        matches_product
     }
 
     /// The folder that the host named, and the work tree that holds it.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use super::Context;
 use super::index_keeping::{IndexFile, IndexKeeping};
 use crate::base::Shared;
 use crate::base::sync::Mutex;
@@ -51,6 +52,16 @@ impl Repositories {
 impl KeptHistory {
     pub fn current(&self) -> Shared<SharedHistory> {
         self.current.lock().clone()
+    }
+
+    /// A function that has the index written after a pause. It keeps nothing alive.
+    pub fn saver(this: &Shared<Self>, context: &Arc<Context>) -> impl Fn() + Send + Sync + use<> {
+        let (context, kept) = (Arc::downgrade(context), Arc::downgrade(&this.0));
+        move || {
+            if let Some((context, kept)) = context.upgrade().zip(kept.upgrade()) {
+                Self::save_soon(&Shared(kept), &context);
+            }
+        }
     }
 
     /// Replaces the history by a smaller one, if much of it is out of use.

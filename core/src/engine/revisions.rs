@@ -17,7 +17,7 @@ use crate::base::sync::Mutex;
 use crate::base::{Error, ErrorKind, Result, Run, Shared};
 use crate::board::check::{self, Side};
 use crate::board::compose::{Composer, Parts};
-use crate::board::structure::Structure;
+use crate::board::structure::{Structure, StructureBuilder};
 use crate::board::{Board, CancellableLock};
 use crate::git::checkout_files::CheckoutFiles;
 use crate::git::objects::Unwritten;
@@ -75,6 +75,7 @@ struct State {
     tree_record: Option<TreeRecord>,
     graph: Graph,
     views: ViewBuilder,
+    structures: StructureBuilder,
     composer: Composer,
     /// The objects of the tip that the view is at, which its next move compares with.
     unwritten: Option<Arc<Unwritten>>,
@@ -103,13 +104,11 @@ impl Revisions {
         self.call(cancel, |state, run, located| {
             let tip = state.look_up(run, located, wanted)?;
             let Side { structure, diagnostics, .. } = state.derive(run, located, &tip)?;
-            let (context, kept) = (Arc::downgrade(&self.context), Arc::downgrade(&located.kept.0));
+            let save_soon = KeptHistory::saver(&located.kept, &self.context);
             let after_deferred_work = Arc::new(move || {
                 // The board holds this closure, and its review rows read the staged trees.
                 let _held = &tip.unwritten;
-                if let Some((context, kept)) = context.upgrade().zip(kept.upgrade()) {
-                    KeptHistory::save_soon(&Shared(kept), &context);
-                }
+                save_soon();
             });
             let parts = Parts {
                 structure,
@@ -171,8 +170,8 @@ impl Revisions {
 
 impl State {
     fn new(context: &Arc<Context>) -> Self {
-        let (tree_record, graph, views, composer, unwritten) = Default::default();
-        Self { reader: Reader::new(context.clone(), None), tree_record, graph, views, composer, unwritten }
+        let (tree_record, graph, views, structures, composer, unwritten) = Default::default();
+        Self { reader: Reader::new(context.clone(), None), tree_record, graph, views, structures, composer, unwritten }
     }
 
     fn locate(&self, run: &Run) -> Result<Located> {
@@ -270,7 +269,7 @@ impl State {
             let issues = local::folder(cx, &repository, &start, context.options.issues_dir.as_deref())?;
             let parse_files = |cx: &mut Cx| Structure::parse_files(cx, &repository.root, &issues, version);
             let view = self.views.at(cx, &repository, kept, tip.commit, &parse_files)?;
-            let structure = Structure::derive(cx, &view, &issues, &[], version)?;
+            let structure = self.structures.derive(cx, &view, &issues, &Shared::default(), version)?;
             self.views.settle_unread_blobs(cx, &view)?;
             Ok(Arc::new(structure))
         })?;

@@ -9,15 +9,17 @@ use super::reader::{Pass, Reader};
 use super::structure::{Aged, StructureLane};
 use crate::base::sync::Mutex;
 use crate::base::{Result, Shared, json};
+use crate::board::compose::Parts;
 use crate::git::os_path;
 use crate::git::repository::Repository;
 use crate::host::{self, Responder};
-use crate::inputs::Entry;
+use crate::inputs::{Entry, SavedRecord};
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Depth, Job, Produced};
 use crate::sessions::database::{self, Available, DatabaseRows, Follower};
 use crate::sessions::host::{HostInputs, Update};
-use crate::sessions::session_list::{self, SessionList, Store};
+use crate::sessions::session_list::{self, SessionList};
+use crate::sessions::store::{self, Store};
 use crate::version::Version;
 
 pub struct Listed {
@@ -45,6 +47,7 @@ struct Database {
     follower: Follower,
     /// What the last listing found.
     rows: Option<DatabaseRows>,
+    has_been_needed: bool,
 }
 
 impl SessionsLane {
@@ -64,6 +67,26 @@ impl SessionsLane {
         self.host.lock().apply(update)
     }
 
+    /// Whether the rows come from nothing but files, so that the record vouches for them.
+    pub fn has_only_files(&self) -> bool {
+        let HostInputs { probes, rows, summaries, forge } = &*self.host.lock();
+        let has_host_inputs =
+            !probes.is_empty() || rows.is_some() || !summaries.is_empty() || **forge != Default::default();
+        self.provider.is_none() && !has_host_inputs && !self.database.lock().has_been_needed
+    }
+
+    /// Adds the lane's record, provided that it is exactly what `parts` was derived from.
+    pub fn save_record(&self, parts: &Parts, record: &mut SavedRecord) -> bool {
+        let last = self.last.lock();
+        let is_in_parts = |last: &Shared<Listed>| {
+            last.session_list == parts.session_list
+                && last.host.forge == parts.forge
+                && parts.diagnostics.contains(&last.diagnostics)
+        };
+        last.as_ref().is_some_and(|last| is_in_parts(last) && last.host == *self.host.lock())
+            && self.reader.save_record(record)
+    }
+
     pub fn list(
         &self,
         job: &Job,
@@ -81,7 +104,8 @@ impl SessionsLane {
             let store = self.store(cx, &repository, start, version)?;
             let database = self.database_rows(cx, &store)?;
             let rows = database.as_ref().and_then(|rows| rows.as_ref().ok());
-            let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, rows, host);
+            let previous = last.as_ref().map(|last| &last.session_list);
+            let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, rows, host, previous);
             if let Some(provider) = &self.provider {
                 // The records are then watched from before the provider reads them, so no write falls in between.
                 let host = self.host.lock().clone();
@@ -91,7 +115,8 @@ impl SessionsLane {
             }
             let host = self.host.lock().clone();
             let session_list = read(cx, &host)?;
-            let needs_database = host.rows.is_none() && session_list.records.iter().any(|it| it.usable().is_some());
+            let needs_database =
+                host.rows.is_none() && session_list.records.values().any(|it| it.parsed.usable().is_some());
             cx.report(database.and_then(Available::err).filter(|_| needs_database));
             let is_provider_behind = is_provider_behind && host.rows.is_some();
             Ok((version, session_list, host, ageings, is_provider_behind))
@@ -136,9 +161,10 @@ impl SessionsLane {
         let Some(home) = context.options.home.as_ref().filter(|_| store.version.rules().has_session_database) else {
             return Ok(None);
         };
-        if self.provider.is_none() && session_list::records(cx, store)?.is_empty() {
+        if self.provider.is_none() && store::records(cx, store)?.is_empty() {
             return Ok(None);
         }
+        database.has_been_needed = true;
         let rows = match database::locate(cx, &store.base, &context.environment, home)? {
             Ok(file) => database.follower.rows(cx, &file)?,
             Err(diagnostic) => Err(diagnostic),

@@ -1,6 +1,5 @@
 //! The lane that builds the structure.
 
-use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -9,12 +8,12 @@ use super::reader::{Pass, Reader};
 use super::repositories::KeptHistory;
 use super::view_builder::{ViewBuilder, kept_history};
 use crate::base::sync::Mutex;
-use crate::base::{Map, Result, Set, Shared, json};
-use crate::board::structure::Structure;
+use crate::base::{Result, Set, Shared, SortedMap, json};
+use crate::board::structure::{Structure, StructureBuilder};
 use crate::git::repository::{self, Repository};
 use crate::git::{self, Oid, refs};
-use crate::inputs::Entry;
-use crate::issues::local;
+use crate::inputs::{Entry, SavedRecord};
+use crate::issues::{local, remarks};
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Job, Produced};
 use crate::session_evals::Common;
@@ -26,7 +25,7 @@ use crate::worktrees::{self, fingerprint};
 const MANY_OBJECTS: u64 = 2000;
 
 /// For each session's path, a digest of all that its eval summary can depend on.
-pub type Addresses = Map<Arc<str>, u128>;
+pub type Addresses = SortedMap<Arc<str>, u128>;
 
 pub struct Built {
     pub structure: Arc<Structure>,
@@ -56,6 +55,7 @@ pub struct StructureLane {
     has_provider: bool,
     pub aged: Mutex<Aged>,
     views: ViewBuilder,
+    structures: StructureBuilder,
     version: Mutex<Option<Version>>,
     state: Mutex<State>,
 }
@@ -63,7 +63,7 @@ pub struct StructureLane {
 #[derive(Default)]
 struct State {
     last: Option<Shared<Built>>,
-    work_trees: Arc<WorkTrees>,
+    work_trees: Shared<WorkTrees>,
 }
 
 struct Derived {
@@ -72,13 +72,13 @@ struct Derived {
     common: Option<Arc<Common>>,
     kept: Shared<KeptHistory>,
     unread_blobs: usize,
-    work_trees: WorkTrees,
+    work_trees: Shared<WorkTrees>,
 }
 
 impl StructureLane {
     pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
-        let (aged, version, state) = Default::default();
-        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), version, state }
+        let (aged, structures, version, state) = Default::default();
+        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), structures, version, state }
     }
 
     /// That of the last build. This lane decides it, since only this one waits while git replaces the config.
@@ -95,7 +95,7 @@ impl StructureLane {
         let mut pass = self.reader.begin(job, &known_trees);
         let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
         let Derived { structure, addresses, common, kept, unread_blobs, work_trees } = outcome.value;
-        state.work_trees = Arc::new(work_trees);
+        state.work_trees = work_trees;
         // Review rows that were derived meanwhile may have missed further blobs.
         let has_more_unread = structure.history.unread_blob_count() != unread_blobs;
         structure.history.note_built();
@@ -134,12 +134,18 @@ impl StructureLane {
         Ok(Produced { moved: produced.moved || has_more_unread, ..produced })
     }
 
+    /// Adds the lane's record, provided that it is exactly what `structure` was derived from.
+    pub fn save_record(&self, structure: &Arc<Structure>, record: &mut SavedRecord) -> bool {
+        let state = self.state.lock();
+        state.last.as_ref().is_some_and(|last| Arc::ptr_eq(&last.structure, structure))
+            && self.reader.save_record(record)
+    }
+
     fn note_ageing(&self, old: Option<&Addresses>, new: &Addresses) -> u64 {
         let mut aged = self.aged.lock();
-        let changed =
-            new.iter().filter(|(path, address)| old.and_then(|old| old.get(*path)).is_some_and(|old| old != *address));
-        for (path, _) in changed.filter(|_| self.has_provider) {
-            aged.paths.insert(path.clone());
+        let changes = old.filter(|_| self.has_provider).map(|old| old.changes_to(new)).unwrap_or_default();
+        for change in changes.iter().filter(|change| change.old.is_some() && change.new.is_some()) {
+            aged.paths.insert(change.key.clone());
             aged.count += 1;
         }
         aged.count
@@ -159,16 +165,17 @@ impl StructureLane {
         let view = self
             .views
             .at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues, version))?;
-        let mut structure = Structure::derive(cx, &view, &issues, roots, version)?;
+        let structure = self.structures.derive(cx, &view, &issues, roots, version)?;
         let (mut by_path, mut common) = (Addresses::default(), None);
         if version.rules().has_evals {
             if options.track_summaries {
-                by_path = addresses(cx, &view, &issues, &mut structure)?;
+                by_path = addresses(cx, &view, &issues, &structure, roots)?;
             }
             common = Some(Arc::new(Common {
                 work_trees: if roots.is_empty() { None } else { Some(git::work_trees::list(cx, &repository)?) },
                 main_tip: main_tip(cx, &view, &structure)?,
-                remarks: Shared(local::all_remarked(cx, &issues)?),
+                proposals: structure.proposals.clone(),
+                remarks: remarks::of(cx, &issues)?,
                 evidence: structure.evidence.clone(),
             }));
         }
@@ -198,31 +205,36 @@ fn main_tip(cx: &mut Cx, view: &View, structure: &Structure) -> Result<Option<Oi
     worktrees::main_tip(cx, view, &structure.settings.main_branch).or_else(|error| error.unless_damage(None))
 }
 
-fn addresses(cx: &mut Cx, view: &View, issues: &Option<Entry>, structure: &mut Structure) -> Result<Addresses> {
+fn addresses(
+    cx: &mut Cx,
+    view: &View,
+    issues: &Option<Entry>,
+    structure: &Structure,
+    roots: &Shared<[Arc<str>]>,
+) -> Result<Addresses> {
     let remarks = cx.memo(issues.clone(), |cx, issues| {
-        let by_node = local::all_remarked(cx, issues)?;
-        Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&BTreeMap::from_iter(by_node.iter())).as_bytes()))
+        Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&Vec::from_iter(remarks::of(cx, issues)?.iter())).as_bytes()))
     })?;
-    let tip = main_tip(cx, view, structure)?;
-    let roots: Vec<_> = structure.ops.keys().collect();
-    let fingerprints = cx.map(&roots, |cx, root| cx.apart(|cx| fingerprint::of(cx, view, root)))?;
-    let mut addresses = Addresses::default();
-    for (root, (fingerprint, diagnostics)) in roots.into_iter().zip(fingerprints) {
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        (tip, remarks, fingerprint).hash(&mut hasher);
-        addresses.insert(root.clone(), hasher.digest128());
-        structure.worktree_diagnostics.push((root.clone(), diagnostics));
-    }
-    Ok(addresses)
+    let context = (view.clone(), main_tip(cx, view, structure)?, remarks);
+    cx.memo((context, roots.clone()), |cx, (context, roots)| {
+        let roots = worktrees::as_map(cx, roots)?;
+        cx.map_values(context, &roots, |cx, (view, tip, remarks), root, ()| {
+            let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+            (tip, remarks, cx.on_behalf_of(root, |cx| fingerprint::of(cx, view, root))?).hash(&mut hasher);
+            Ok(Some(hasher.digest128()))
+        })
+    })
 }
 
-fn work_trees(cx: &mut Cx, served: &Repository, roots: &[Arc<str>]) -> Result<WorkTrees> {
-    let mut of_sessions = Vec::new();
-    for root in roots {
-        of_sessions.extend(cx.memo((served.clone(), root.clone()), |cx, (served, root)| {
-            let root = served.root.resolve(cx, &**root)?;
-            repository::open(cx, &root, &served.environment).or_else(|error| error.unless_damage(None))
-        })?);
-    }
-    Ok(WorkTrees::new(served, &of_sessions))
+fn work_trees(cx: &mut Cx, served: &Repository, roots: &Shared<[Arc<str>]>) -> Result<Shared<WorkTrees>> {
+    cx.memo((served.clone(), roots.clone()), |cx, (served, roots)| {
+        let mut of_sessions = Vec::new();
+        for root in roots.iter() {
+            of_sessions.extend(cx.memo((served.clone(), root.clone()), |cx, (served, root)| {
+                let root = served.root.resolve(cx, &**root)?;
+                repository::open(cx, &root, &served.environment).or_else(|error| error.unless_damage(None))
+            })?);
+        }
+        Ok(Shared::new(WorkTrees::new(served, &of_sessions)))
+    })
 }

@@ -3,11 +3,14 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bstr::ByteSlice;
+
 use super::counts::Counted;
 use super::rows::RowsCache;
 use super::scenarios::Scenarios;
 use super::sidecar::Sidecar;
 use crate::anchors::{self, SourceFile};
+use crate::base::diagnostic::Flaws;
 use crate::base::sync::Mutex;
 use crate::base::{Map, Result, Shared, limits};
 use crate::git::tree::Item;
@@ -16,10 +19,11 @@ use crate::history::moves::Among;
 use crate::history::touches::{self, Past};
 use crate::history::{CommitId, History, PathId, file_versions};
 use crate::inputs::Entry;
-use crate::issues::local::Remarked;
+use crate::issues::remarks::Remarked;
 use crate::memo::Cx;
-use crate::spec::layout::{Folder, Place, file_in};
+use crate::spec::layout::Place;
 use crate::spec::relations::Relation;
+use crate::spec::scan::{Folder, file_in};
 use crate::spec::view::{View, repository};
 
 /// The past of an `eval.md` follows only moves among such files. `yatsu.md` is their former name.
@@ -69,7 +73,7 @@ pub struct Evals {
     pub pasts: Map<String, Shared<Past>>,
     pub sources: Map<String, Shared<SourceFile>>,
     /// Each `codeSha` that is not simply the id of a commit on the history.
-    unusual: Map<Box<str>, Tidied>,
+    unusual: Map<Arc<str>, Tidied>,
     pub own_past: Option<OwnPast>,
     pub counted: OnceLock<Counted>,
     pub rows: Mutex<Option<RowsCache>>,
@@ -150,10 +154,29 @@ pub fn scenarios_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Sc
 
 pub fn sidecar_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Sidecar>> {
     let file = file_in(cx, root, folder, "evals.ndjson")?;
-    cx.memo(file, |cx, file| {
+    cx.memo_with_previous(file, |cx, file, previous: Option<&Arc<Sidecar>>| {
         let Some(file) = file else { return Ok(Arc::default()) };
-        Ok(file.parse_shared(cx, limits::SIDECAR, "", Sidecar::parse)?.unwrap_or_default())
+        if let Some(extended) = previous.and_then(|previous| extended_sidecar(cx, file, previous)) {
+            return Ok(Arc::new(extended));
+        }
+        let lines = &cx.run.stats.reading_lines;
+        let parse = |text: &str, flaws: &mut Flaws| {
+            let sidecar = Sidecar::parse(text, flaws);
+            lines.add(sidecar.line_ends() as u64);
+            sidecar
+        };
+        Ok(file.parse_shared(cx, limits::SIDECAR, "", parse)?.unwrap_or_default())
     })
+}
+
+/// Readings are appended, so usually only the end of the file has to be parsed.
+fn extended_sidecar(cx: &mut Cx, file: &Entry, previous: &Sidecar) -> Option<Sidecar> {
+    let addition = file.read_addition(cx, previous.extensible_text()?, limits::SIDECAR)?;
+    let extended = previous.extended(addition.bytes.to_str().ok()?, addition.fingerprint)?;
+    cx.run.stats.parses.bump();
+    cx.run.stats.reading_lines.add((extended.line_ends() - previous.line_ends()) as u64);
+    cx.report(extended.flaws().in_file(file.path()));
+    Some(extended)
 }
 
 fn own_past(cx: &mut Cx, view: &View, folder: &Folder) -> Result<OwnPast> {
@@ -165,7 +188,7 @@ fn own_past(cx: &mut Cx, view: &View, folder: &Folder) -> Result<OwnPast> {
     })
 }
 
-fn unusual_standings(cx: &mut Cx, view: &View, code_shas: &[Box<str>]) -> Result<Map<Box<str>, Tidied>> {
+fn unusual_standings(cx: &mut Cx, view: &View, code_shas: &[Arc<str>]) -> Result<Map<Arc<str>, Tidied>> {
     let format = view.history.objects.format;
     let as_id =
         |sha: &str| parse_oid(sha.as_bytes(), format).filter(|_| !sha.bytes().any(|byte| byte.is_ascii_uppercase()));

@@ -6,10 +6,10 @@ use super::sidecar::Verdict;
 use crate::anchors;
 use crate::base::{Diagnostic, Map, Result, Run};
 use crate::history::History;
-pub use crate::types::ScenarioCounts as Counts;
+use crate::types::ScenarioCounts;
 
 pub struct Counted {
-    pub counts: Counts,
+    pub counts: ScenarioCounts,
     /// The places, among the scenarios, of those that count as `pass`.
     pub passing: Vec<usize>,
     /// The broken selectors that made a reading stale.
@@ -24,7 +24,7 @@ pub fn count_all(run: &Run, history: &History, nodes: &[&Evals]) -> Result<()> {
     for (evals, scenarios) in nodes.iter().zip(pending) {
         let total = evals.scenarios.list.len();
         let (mut counts, mut faults) =
-            (Counts { total, empty: total - scenarios.len(), ..Counts::default() }, Vec::new());
+            (ScenarioCounts { total, empty: total - scenarios.len(), ..ScenarioCounts::default() }, Vec::new());
         let mut passing = Vec::new();
         for (place, verdict, code) in scenarios {
             faults.extend(code.questions().iter().flat_map(|question| answers[question].faults.clone()));

@@ -19,6 +19,8 @@ use crate::types::{
 };
 
 const DRIFT_ENTRY_BYTES: usize = r#"{"file":"","behind":1},"#.len();
+/// Searching rows for more names than this costs as much as deriving them again.
+const MOST_EVIDENCE_SOUGHT: usize = 32;
 
 /// The three lists of one node's review, serialised.
 #[derive(Debug)]
@@ -45,17 +47,32 @@ impl PartialEq for Rows {
     }
 }
 
-/// A node's rows hold for as long as its [`Evals`] and the evidence store are the same.
-#[derive(Clone)]
+/// A node's rows hold for as long as its [`Evals`] are the same, and no evidence that they name has come or gone.
 pub struct RowsCache {
     evidence: Evidence,
     rows: Arc<Rows>,
 }
 
+impl RowsCache {
+    fn holds_with(&self, evidence: &Evidence) -> bool {
+        // Any other name might be written with escapes.
+        let is_not_named = |name: &[u8]| {
+            name.iter().all(u8::is_ascii_alphanumeric)
+                && memchr::memmem::find(self.rows.readings.get().as_bytes(), name).is_none()
+        };
+        let changes = self.evidence.changes_to(evidence);
+        changes.len() <= MOST_EVIDENCE_SOUGHT && changes.iter().all(|it| is_not_named(it.key.as_encoded_bytes()))
+    }
+}
+
 /// The rows of each node. Those of a node that nothing has reached are not derived again.
 pub fn of_all(run: &Run, history: &History, evidence: &Evidence, nodes: &[&Evals]) -> Result<Vec<Arc<Rows>>> {
-    let cached =
-        |evals: &Evals| evals.rows.lock().clone().filter(|cache| cache.evidence == *evidence).map(|cache| cache.rows);
+    let cached = |evals: &Evals| {
+        let mut held = evals.rows.lock();
+        let cache = held.as_mut().filter(|cache| cache.holds_with(evidence))?;
+        cache.evidence = evidence.clone();
+        Some(cache.rows.clone())
+    };
     let known: Vec<_> = nodes.iter().map(|evals| cached(evals)).collect();
     let wanted: Vec<_> =
         nodes.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(evals, _)| *evals).collect();
@@ -214,7 +231,7 @@ fn tidy_verdict(line: &Object, measure: &Measure) -> Option<Opaque> {
 /// A line lists its files under `evidence`. An older one has a single file, under `blob`.
 fn evidence_items(line: &Object, stored: &Evidence) -> Vec<EvidenceFile> {
     let file = |hash: &str, kind| {
-        let state = if stored.contains(OsStr::new(hash)) { EvidenceState::Present } else { EvidenceState::Miss };
+        let state = if stored.contains_key(OsStr::new(hash)) { EvidenceState::Present } else { EvidenceState::Miss };
         EvidenceFile { hash: hash.into(), kind, state }
     };
     let listed = line.get("evidence").and_then(Value::list).unwrap_or_default().into_iter().filter_map(Value::object);

@@ -1,10 +1,15 @@
 //! `evals.ndjson`: readings, retractions and sign-offs, one JSON object to a line.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{self, Object, Opaque, Value};
 use crate::base::{DiagnosticCode, Map, Set, limits, text};
+use crate::inputs::Fingerprint;
+
+/// A smaller file is parsed whole even if it has only grown. Short additions are gathered into pieces of this size.
+const PIECE: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -13,7 +18,7 @@ pub enum Verdict {
 }
 
 /// What freshness needs of a reading.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Measure {
     pub scenario: String,
     pub code_sha: String,
@@ -52,28 +57,47 @@ impl ReadingLine<'_> {
 }
 
 /// The text is kept whole, as the smallest form of the old readings, which only the review rows need.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct Sidecar {
-    text: Box<str>,
+    /// Each piece but the last ends with a line end.
+    text: Vec<Arc<str>>,
+    fingerprint: Fingerprint,
+    line_ends: usize,
+    flaws: Flaws,
+    /// The `ts` of each reading that is retracted.
+    retracted_times: Arc<Set<Box<str>>>,
     /// Each scenario's newest reading.
     pub newest: Vec<Measure>,
     /// How many readings each scenario of `newest` has.
     pub reading_counts: Vec<usize>,
     /// Every distinct `codeSha`.
-    pub code_shas: Vec<Box<str>>,
+    pub code_shas: Vec<Arc<str>>,
     /// Every distinct `by`.
-    pub authors: Vec<Box<str>>,
+    pub authors: Vec<Arc<str>>,
     /// Whole, newest first.
     pub retractions: Vec<Opaque>,
     /// Whether some reading has no `scenarioHash`.
     pub lacks_hashes: bool,
 }
 
+impl PartialEq for Sidecar {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+impl Eq for Sidecar {}
+
 impl Sidecar {
     pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
-        let text: Box<str> = json::mend_surrogates(text).into();
-        let (readings, retractions) = read(&text, flaws);
-        let retractions = retractions.iter().rev().map(Object::to_opaque).collect();
+        let (sidecar, _) = Self::of_lines(text, 0, flaws);
+        Self { fingerprint: Fingerprint::of(text.as_bytes()), ..sidecar }
+    }
+
+    /// Also gives the `ts` of each reading.
+    fn of_lines(text: &str, first_line: usize, flaws: &mut Flaws) -> (Self, Vec<Box<str>>) {
+        let text = vec![Arc::from(json::mend_surrogates(text))];
+        let (readings, retractions) = read(&text, first_line, flaws);
         let (mut places, mut newest, mut reading_counts) = (Map::default(), Vec::new(), Vec::new());
         for reading in &readings {
             let place = *places.entry(&*reading.scenario).or_insert_with(|| {
@@ -83,25 +107,88 @@ impl Sidecar {
             });
             reading_counts[place] += 1;
         }
-        let code_shas =
-            text::distinct(readings.iter().map(|reading| &*reading.code_sha)).into_iter().map(Box::from).collect();
-        let lacks_hashes = readings.iter().any(|reading| reading.line.unless_null("scenarioHash").is_none());
+        let code_shas = text::distinct(readings.iter().map(|reading| &*reading.code_sha));
         let authors = text::distinct(readings.iter().filter_map(|reading| reading.line.text("by")));
-        let authors = authors.into_iter().map(Box::from).collect();
-        Self { text, newest, reading_counts, code_shas, authors, retractions, lacks_hashes }
+        let times = readings.iter().filter(|_| first_line > 0).filter_map(|reading| reading.line.text("ts"));
+        let sidecar = Self {
+            fingerprint: Fingerprint::default(),
+            line_ends: first_line + memchr::memchr_iter(b'\n', text[0].as_bytes()).count(),
+            flaws: flaws.clone(),
+            retracted_times: Arc::new(retractions.iter().filter_map(|it| Some(it.text("retracts")?.into())).collect()),
+            newest,
+            reading_counts,
+            code_shas: code_shas.into_iter().map(Arc::from).collect(),
+            authors: authors.into_iter().map(Arc::from).collect(),
+            retractions: retractions.iter().rev().map(Object::to_opaque).collect(),
+            lacks_hashes: readings.iter().any(|reading| reading.line.unless_null("scenarioHash").is_none()),
+            text: text.clone(),
+        };
+        (sidecar, times.map(Box::from).collect())
+    }
+
+    pub fn line_ends(&self) -> usize {
+        self.line_ends
+    }
+
+    pub fn flaws(&self) -> Flaws {
+        self.flaws.clone()
+    }
+
+    /// That of its text, if [`Sidecar::extended`] can add to it and that is worth doing.
+    pub fn extensible_text(&self) -> Option<Fingerprint> {
+        let ends_with_line = self.text.last().is_some_and(|piece| piece.ends_with('\n'));
+        (ends_with_line && self.fingerprint.len >= PIECE as u64).then_some(self.fingerprint)
+    }
+
+    /// What parsing its text and then `addition` gives. `None` if a retraction reaches from one of the two into the other.
+    pub fn extended(&self, addition: &str, whole: Fingerprint) -> Option<Self> {
+        let (mut added, times) = Self::of_lines(addition, self.line_ends, &mut self.flaws());
+        if !added.retractions.is_empty() || times.iter().any(|time| self.retracted_times.contains(time)) {
+            return None;
+        }
+        let places: Map<_, _> = added.newest.iter().enumerate().map(|(at, it)| (it.scenario.clone(), at)).collect();
+        for (measure, &count) in self.newest.iter().zip(&self.reading_counts) {
+            if let Some(&place) = places.get(&measure.scenario) {
+                added.reading_counts[place] += count;
+            } else {
+                added.newest.push(measure.clone());
+                added.reading_counts.push(count);
+            }
+        }
+        let (mut text, new_piece) = (self.text.clone(), added.text.pop()?);
+        let short_piece = text.pop_if(|piece| piece.len() < PIECE);
+        text.push(short_piece.map_or_else(|| new_piece.clone(), |piece| [piece, new_piece.clone()].concat().into()));
+        Some(Self {
+            text,
+            fingerprint: whole,
+            retracted_times: self.retracted_times.clone(),
+            code_shas: followed_by(added.code_shas, &self.code_shas),
+            authors: followed_by(added.authors, &self.authors),
+            retractions: self.retractions.clone(),
+            lacks_hashes: self.lacks_hashes || added.lacks_hashes,
+            ..added
+        })
     }
 
     /// Newest first, without those that are retracted.
     pub fn readings(&self) -> Vec<ReadingLine<'_>> {
-        read(&self.text, &mut Flaws::default()).0
+        read(&self.text, 0, &mut Flaws::default()).0
     }
 }
 
-/// The readings, and the retractions in the file's order.
-fn read<'a>(text: &'a str, flaws: &mut Flaws) -> (Vec<ReadingLine<'a>>, Vec<Object<'a>>) {
+/// Both are distinct, and so is the result.
+fn followed_by(mut first: Vec<Arc<str>>, second: &[Arc<str>]) -> Vec<Arc<str>> {
+    let known: Set<_> = first.iter().cloned().collect();
+    first.extend(second.iter().filter(|item| !known.contains(*item)).cloned());
+    first
+}
+
+/// The readings, and the retractions in the file's order. The lines of flaws are right only for a text of one piece.
+fn read<'a>(pieces: &'a [Arc<str>], first_line: usize, flaws: &mut Flaws) -> (Vec<ReadingLine<'a>>, Vec<Object<'a>>) {
+    let lines = pieces.iter().flat_map(|piece| text::split_at(piece, b'\n')).map(text::trim);
     let mut retractions = Vec::new();
     let (mut readings, mut retracted, mut sign_offs) = (Vec::new(), Set::default(), Map::default());
-    for (number, line) in text::split_at(text, b'\n').map(text::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
+    for (number, line) in (first_line..).zip(lines).filter(|(_, line)| !line.is_empty()) {
         // A lost final newline leaves several records on one line.
         let records = serde_json::Deserializer::from_str(line).into_iter::<Object>().collect::<Result<Vec<_>, _>>();
         let Some(records) = records.ok().filter(|_| !json::is_too_deep(line)) else {

@@ -26,7 +26,7 @@ impl Store {
             let mut names = Vec::new();
             for folder in object_folders(cx, &store.repository)?.iter() {
                 let listing = folder.resolve(cx, "pack")?.listing(cx)?;
-                let packs = listing.names.iter().map(|(name, _)| name.to_string_lossy().into_owned());
+                let packs = listing.names.keys().map(|name| name.to_string_lossy().into_owned());
                 names.extend(packs.filter(|name| name.ends_with(".idx") || name.ends_with(".pack")));
             }
             store.objects.rescan()?;

@@ -144,6 +144,12 @@ pub struct Difference {
     pub after: Option<Item>,
 }
 
+impl Difference {
+    pub fn is_addition_or_deletion(&self) -> bool {
+        self.before.is_none() || self.after.is_none()
+    }
+}
+
 /// The differences in byte order of their paths, which start with `prefix`. Equal subtrees are not read.
 pub fn compare(
     objects: &Objects,

@@ -87,7 +87,7 @@ impl Source for TreeFiles {
         }
         names.sort_by(|(a, _), (b, _)| a.cmp(b));
         names.dedup_by(|(a, _), (b, _)| a == b);
-        Ok(Listing { names: names.into(), barred: None })
+        Ok(Listing { names: names.into_iter().collect(), barred: None })
     }
 
     fn content_id(&self, path: &Path) -> Result<Option<Vec<u8>>> {

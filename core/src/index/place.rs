@@ -22,6 +22,18 @@ pub struct IndexFile {
     pub(super) is_default: bool,
 }
 
+/// Ours, in the user's cache folder.
+pub(super) fn own_folder(environment: &Environment) -> Option<PathBuf> {
+    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    Some(environment.base_folder("XDG_CACHE_HOME", in_home)?.join("boardcache"))
+}
+
+pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
 impl IndexFile {
     /// `inside` are the folders of the repository, with its common git folder first. `None` if there is no cache folder.
     pub fn locate(
@@ -31,9 +43,8 @@ impl IndexFile {
         inside: [&Path; 3],
     ) -> Option<Self> {
         let default = || {
-            let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
             let name = format!("{:032x}.{EXTENSION}", xxhash_rust::xxh3::xxh3_128(inside[0].as_os_str().as_bytes()));
-            Some(environment.base_folder("XDG_CACHE_HOME", in_home)?.join("boardcache").join(name))
+            Some(own_folder(environment)?.join(name))
         };
         let path = chosen.map(Path::to_owned).or_else(default)?;
         let real = path.ancestors().find_map(|existing| existing.canonicalize().ok()).unwrap_or_default();
@@ -46,9 +57,7 @@ impl IndexFile {
     }
 
     pub(super) fn with_suffix(&self, suffix: &str) -> PathBuf {
-        let mut path = self.path.clone().into_os_string();
-        path.push(suffix);
-        path.into()
+        with_suffix(&self.path, suffix)
     }
 
     /// Removes the neighbouring indexes whose repositories no longer exist.

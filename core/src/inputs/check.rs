@@ -1,18 +1,22 @@
 //! Compares the record with the disk, and marks dirty the memos that read what has moved.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::Inputs;
 use super::disk::{Kind, Sample};
 use super::entry::{BYTES, Entry, FACETS, NAMES, STAMP, SUBFOLDERS, Seen};
-use super::hints::{NAMED, RELIST, TORN};
+use super::hints::{Hint, NAMED, RELIST, TORN};
+use super::listing::{Listed, Listing};
 use crate::base::{Result, Run, Shared};
 use crate::memo::{Dependency, Facet};
 
 /// The record is gone through breadth first until this many branches are open, which threads then share out.
 const BRANCHES_SHARED: usize = 256;
+/// A folder with no more names than this is listed again, however few of them have come or gone.
+const SMALL_FOLDER: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
@@ -27,15 +31,11 @@ impl Inputs {
     /// Gives the entries that have moved since they were read.
     pub fn check(&self, run: &Run, extent: Extent) -> Result<Vec<Entry>> {
         let events_lost = self.tracking.events_lost.swap(false, Relaxed);
-        let hinted: Vec<(Entry, u8)> = {
-            let mut list = self.tracking.hinted.lock();
-            let entries = list.drain(..).filter_map(|entry| entry.upgrade().map(Shared));
-            entries.map(|entry| (entry.clone(), entry.hints.swap(0, SeqCst))).collect()
-        };
+        let hinted = self.tracking.hinted.lock().take();
         let mut check = Check { run, moved: Vec::new() };
         let mut compare = || {
-            for (entry, hints) in &hinted {
-                check.follow_hints(entry, *hints)?;
+            for hint in &hinted {
+                check.follow(hint)?;
             }
             if events_lost
                 || extent == Extent::Whole
@@ -58,7 +58,7 @@ impl Inputs {
         run.stats.check_us.time(&mut compare).inspect_err(|_| {
             // A check that was cut short may have noted a folder and not yet its inside.
             self.root.note_events_lost();
-            hinted.iter().for_each(|(entry, hints)| entry.hint(*hints));
+            hinted.iter().for_each(Hint::put_back);
         })
     }
 }
@@ -87,7 +87,7 @@ impl Visit {
 }
 
 impl Check<'_> {
-    fn follow_hints(&mut self, entry: &Entry, hints: u8) -> Result<()> {
+    fn follow(&mut self, Hint { entry, bits: hints, names }: &Hint) -> Result<()> {
         if hints & TORN != 0 {
             self.forget(entry, &mut entry.seen.lock());
         }
@@ -96,6 +96,8 @@ impl Check<'_> {
             self.subtree(Visit { named: true, renew: true, ..Visit::of(entry) })?;
         } else if hints & RELIST != 0 {
             self.relist(entry, &mut entry.seen.lock())?;
+        } else {
+            self.look_up_names(entry, &mut entry.seen.lock(), names)?;
         }
         Ok(())
     }
@@ -170,16 +172,17 @@ impl Check<'_> {
         }
         if suspect {
             // Should reading fail, the new stamp must not vouch for the old content.
-            self.reread(entry, seen)
+            self.reread(entry, seen, old.stamp.size)
                 .and_then(|()| self.relist(entry, seen))
                 .inspect_err(|_| self.forget(entry, seen))?;
         }
         Ok(())
     }
 
-    fn reread(&mut self, entry: &Entry, seen: &mut Seen) -> Result<()> {
+    fn reread(&mut self, entry: &Entry, seen: &mut Seen, old_size: u64) -> Result<()> {
+        let has_other_size = seen.sample.kind == Kind::File && seen.sample.stamp.size != old_size;
         if let Some((digest, limit)) = seen.content
-            && entry.tracking.read(entry.path(), &seen.sample.kind, limit)?.digest() != digest
+            && (has_other_size || entry.tracking.read(entry.path(), &seen.sample.kind, limit)?.digest() != digest)
         {
             seen.content = None;
             self.raise(entry, BYTES);
@@ -189,15 +192,39 @@ impl Check<'_> {
 
     fn relist(&mut self, entry: &Entry, seen: &mut Seen) -> Result<()> {
         let Some(old) = &seen.listing else { return Ok(()) };
-        let new = entry.tracking.source.list(entry.path(), &seen.sample.kind)?;
-        if **old != new {
-            self.raise(entry, NAMES);
-            if !old.has_folders_of(&new) {
-                self.raise(entry, SUBFOLDERS);
-            }
-            seen.listing = Some(Arc::new(new));
-        }
+        let Listing { names, barred } = entry.tracking.list(entry.path(), &seen.sample.kind)?;
+        let new = Listing { names: old.names.edited_to(&names), barred };
+        self.adopt_listing(entry, seen, new);
         Ok(())
+    }
+
+    /// Brings a large listing up to date by sampling only the names that events have named.
+    fn look_up_names(&mut self, entry: &Entry, seen: &mut Seen, names: &[Box<OsStr>]) -> Result<()> {
+        let Some(old) = &seen.listing else { return Ok(()) };
+        if old.names.len() <= SMALL_FOLDER || !tells_case_apart(entry, old)? {
+            return self.relist(entry, seen);
+        }
+        let mut edits = Vec::new();
+        for name in names {
+            match entry.tracking.sample(&entry.path().join(&**name))?.kind {
+                Kind::Barred(_) => return self.relist(entry, seen),
+                kind => edits.push((name.clone(), Listed::of(&kind))),
+            }
+        }
+        let new = Listing { names: old.names.edited(edits), barred: old.barred };
+        self.adopt_listing(entry, seen, new);
+        Ok(())
+    }
+
+    fn adopt_listing(&mut self, entry: &Entry, seen: &mut Seen, new: Listing) {
+        let (differs, differs_in_folders) = seen.listing.as_ref().map_or((false, false), |old| old.differs_from(&new));
+        if differs {
+            self.raise(entry, NAMES);
+            seen.listing = Some(new);
+        }
+        if differs_in_folders {
+            self.raise(entry, SUBFOLDERS);
+        }
     }
 
     fn forget(&mut self, entry: &Entry, seen: &mut Seen) {
@@ -215,4 +242,14 @@ impl Check<'_> {
             entry.dependents().mark_dirty(facet);
         }
     }
+}
+
+/// Where it does not, a name can seem to be there although only another spelling of it is. A folder in doubt counts as one.
+fn tells_case_apart(folder: &Entry, listing: &Listing) -> Result<bool> {
+    let mut names = listing.names.keys().map(|name| name.as_bytes()).take(SMALL_FOLDER);
+    let Some(name) = names.find(|name| name.iter().any(u8::is_ascii_lowercase)) else { return Ok(false) };
+    // If the name itself has just gone, the absence of its other spelling proves nothing.
+    let is_there =
+        |name: &[u8]| Ok(folder.tracking.sample(&folder.path().join(OsStr::from_bytes(name)))?.kind != Kind::Absent);
+    Ok(!is_there(&name.to_ascii_uppercase())? && is_there(name)?)
 }

@@ -1,16 +1,16 @@
 //! The system calls behind `inputs`, and which of their errors belong to a file rather than to the machine.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use xxhash_rust::xxh3::xxh3_128;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
+use super::listing::{Listed, Listing, Names};
 use crate::base::{Error, Result, limits};
 
 /// File times are coarse, so a file this young may be written again without its times moving.
@@ -40,7 +40,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
     /// Nanoseconds since the epoch.
@@ -89,56 +89,40 @@ impl Content {
         }
     }
 
-    pub(super) fn digest(&self) -> [u64; 2] {
-        let digest = match self {
+    pub(super) fn digest(&self) -> Digest {
+        split_digest(match self {
             Self::Absent => 0,
             Self::Bytes(bytes) => xxh3_128(bytes),
             Self::Refused(cause) => !xxh3_128(cause.as_bytes()),
-        };
-        [digest as u64, (digest >> 64) as u64]
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Listed {
-    Folder,
-    File,
-    Link,
-    Special,
-}
-
-/// A folder's names in byte order.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Listing {
-    pub names: Box<[(Box<OsStr>, Listed)]>,
-    /// The `errno`, if the folder is there but cannot be listed.
-    pub barred: Option<i32>,
-}
-
-impl Listing {
-    pub fn of(&self, kind: Listed) -> impl Iterator<Item = &OsStr> {
-        self.names.iter().filter(move |(_, listed)| *listed == kind).map(|(name, _)| &**name)
-    }
-
-    pub fn find(&self, name: &[u8]) -> Option<Listed> {
-        self.names.binary_search_by(|(other, _)| other.as_bytes().cmp(name)).ok().map(|index| self.names[index].1)
-    }
-
-    pub(super) fn has_folders_of(&self, other: &Self) -> bool {
-        self.barred == other.barred && self.of(Listed::Folder).eq(other.of(Listed::Folder))
-    }
-
-    pub fn failure(&self) -> Option<io::Error> {
-        self.barred.map(io::Error::from_raw_os_error)
-    }
-
-    /// Fails for a folder that the board cannot do without.
-    pub fn required(&self, path: &Path) -> Result<()> {
-        let remedy = "make it readable";
-        self.failure().map_or(Ok(()), |cause| {
-            Err(Error::new(crate::ErrorKind::Io, format!("cannot list {}: {cause}; {remedy}", path.display())))
         })
     }
+}
+
+/// In halves, since the alignment of a `u128` would make each entry of the record larger.
+pub(super) type Digest = [u64; 2];
+
+pub(super) fn split_digest(digest: u128) -> Digest {
+    [digest as u64, (digest >> 64) as u64]
+}
+
+/// Stands for the bytes that a file had.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fingerprint {
+    pub len: u64,
+    pub(super) digest: Digest,
+}
+
+impl Fingerprint {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self { len: bytes.len() as u64, digest: split_digest(xxh3_128(bytes)) }
+    }
+}
+
+/// What has been appended to a file.
+pub struct Addition {
+    pub bytes: Vec<u8>,
+    /// Of the whole file.
+    pub fingerprint: Fingerprint,
 }
 
 pub fn is_fault_of_machine(error: &io::Error) -> bool {
@@ -194,13 +178,39 @@ fn listed(kind: fs::FileType) -> Listed {
     }
 }
 
+/// A file may have become a pipe or a link since it was sampled.
+fn open(path: &Path) -> io::Result<fs::File> {
+    fs::File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path)
+}
+
+/// `None` unless the file still starts with the known bytes. No system says where a file was written, so those have to be
+/// read too, but they pass through a small buffer.
+pub(super) fn read_addition(path: &Path, known: Fingerprint, limit: u64) -> io::Result<Option<Addition>> {
+    let file = open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() || !(known.len..=limit).contains(&metadata.len()) {
+        return Ok(None);
+    }
+    let (mut start, mut buffer, mut hasher) = ((&file).take(known.len), vec![0; 64 << 10], Xxh3Default::new());
+    while let count @ 1.. = start.read(&mut buffer)? {
+        hasher.update(&buffer[..count]);
+    }
+    if split_digest(hasher.digest128()) != known.digest {
+        return Ok(None);
+    }
+    let mut bytes = Vec::new();
+    file.take(limit + 1 - known.len).read_to_end(&mut bytes)?;
+    hasher.update(&bytes);
+    let fingerprint = Fingerprint { len: known.len + bytes.len() as u64, digest: split_digest(hasher.digest128()) };
+    Ok((fingerprint.len <= limit).then_some(Addition { bytes, fingerprint }))
+}
+
 pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
     if *kind != Kind::File {
         return Ok(Content::instead_of_file(kind));
     }
     let attempt = || {
-        // It may have become a pipe or a link since it was sampled.
-        let file = fs::File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path)?;
+        let file = open(path)?;
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             return Ok(Content::instead_of_file(&Kind::Special));
@@ -217,7 +227,7 @@ pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
 
 pub(super) fn list(path: &Path, kind: &Kind) -> Result<Listing> {
     let instead = |kind: &Kind| Listing {
-        names: Box::default(),
+        names: Names::default(),
         barred: if let Kind::Barred(errno) = kind { Some(*errno) } else { None },
     };
     if *kind != Kind::Folder {
@@ -233,7 +243,7 @@ pub(super) fn list(path: &Path, kind: &Kind) -> Result<Listing> {
             }
         }
         names.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-        Ok(Listing { names: names.into(), barred: None })
+        Ok(Listing { names: names.into_iter().collect(), barred: None })
     };
     attempt().or_else(|error| Ok(instead(&kind_of_failure(path, &error)?)))
 }

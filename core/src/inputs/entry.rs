@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Orde
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::Tracking;
-use super::disk::{Content, Kind, Listing, Sample, Stamp};
+use super::disk::{Addition, Content, Digest, Fingerprint, Kind, Sample, Stamp};
+use super::listing::Listing;
 use super::watching::Watch;
 use crate::base::maps::WeakMap;
 use crate::base::sync::Mutex;
@@ -46,8 +47,8 @@ pub struct Node {
 pub(super) struct Seen {
     pub sample: Sample,
     /// The digest of what was read, and the size limit that it was read under.
-    pub content: Option<([u64; 2], u64)>,
-    pub listing: Option<Arc<Listing>>,
+    pub content: Option<(Digest, u64)>,
+    pub listing: Option<Listing>,
     /// Present once this folder's inside has been asked about, and for a file that needs a watch of its own.
     pub watch: Option<Watch>,
 }
@@ -172,14 +173,31 @@ impl Entry {
         self.ask(cx, BYTES);
         let mut seen = self.seen.lock();
         let content = self.tracking.read(&self.0.path, &seen.sample.kind, limit)?;
-        let (digest, recorded_limit) = *seen.content.get_or_insert((content.digest(), limit));
+        self.record_content(cx, &mut seen, content.digest(), limit);
+        Ok(content)
+    }
+
+    /// What has been appended to the known bytes. With `None`, the caller has to read the whole file.
+    pub fn read_addition(&self, cx: &mut Cx, known: Fingerprint, limit: u64) -> Option<Addition> {
+        self.ask(cx, BYTES);
+        let mut seen = self.seen.lock();
+        if seen.sample.kind != Kind::File {
+            return None;
+        }
+        let addition = self.tracking.source.read_addition(&self.0.path, known, limit)?;
+        self.tracking.stats.files_read.bump();
+        self.record_content(cx, &mut seen, addition.fingerprint.digest, limit);
+        Some(addition)
+    }
+
+    fn record_content(&self, cx: &mut Cx, seen: &mut Seen, digest: Digest, limit: u64) {
+        let (recorded, recorded_limit) = *seen.content.get_or_insert((digest, limit));
         if recorded_limit != limit {
             // The digest cannot vouch for both readers, so this one goes by the stamp.
             self.ask(cx, STAMP);
-        } else if digest != content.digest() {
+        } else if digest != recorded {
             self.note_torn();
         }
-        Ok(content)
     }
 
     /// Fails, for the job to try again, unless the file is still what was sampled and read. Memos may hold a file from
@@ -221,31 +239,31 @@ impl Entry {
     }
 
     /// Empty for what is no folder.
-    pub fn listing(&self, cx: &mut Cx) -> Result<Arc<Listing>> {
+    pub fn listing(&self, cx: &mut Cx) -> Result<Listing> {
         let mut seen = self.seen.lock();
         // A listing that was kept up for its folders alone may have missed files since.
         let lagging = self.asked.load(SeqCst) & (1 << NAMES | 1 << SUBFOLDERS) == 1 << SUBFOLDERS;
         self.ask(cx, NAMES);
         let old = seen.listing.take_if(|_| lagging);
         let listing = self.listed(&mut seen).inspect_err(|_| self.note_torn())?;
-        if old.is_some_and(|old| !old.has_folders_of(&listing)) {
+        if old.is_some_and(|old| old.differs_from(&listing).1) {
             self.note_torn();
         }
         Ok(listing)
     }
 
     /// The listing, for a caller that looks only at its folders, so that other files may come and go unheeded.
-    pub fn subfolders(&self, cx: &mut Cx) -> Result<Arc<Listing>> {
+    pub fn subfolders(&self, cx: &mut Cx) -> Result<Listing> {
         self.ask(cx, SUBFOLDERS);
         self.listed(&mut self.seen.lock())
     }
 
-    fn listed(&self, seen: &mut Seen) -> Result<Arc<Listing>> {
+    fn listed(&self, seen: &mut Seen) -> Result<Listing> {
         if let Some(listing) = &seen.listing {
             return Ok(listing.clone());
         }
         self.look_inside(seen);
-        let listing = Arc::new(self.tracking.source.list(&self.0.path, &seen.sample.kind)?);
+        let listing = self.tracking.list(&self.0.path, &seen.sample.kind)?;
         Ok(seen.listing.insert(listing).clone())
     }
 }
@@ -259,5 +277,9 @@ impl Tracking {
     pub(super) fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
         self.stats.files_read.add(u64::from(*kind == Kind::File));
         self.source.read(path, kind, limit)
+    }
+
+    pub(super) fn list(&self, path: &Path, kind: &Kind) -> Result<Listing> {
+        self.source.list(path, kind).inspect(|listing| self.stats.names_listed.add(listing.names.len() as u64))
     }
 }

@@ -1,13 +1,12 @@
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::base::Map;
-
 /// The environment variables as they were when the cache was opened, so that its threads never race the host's `setenv`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Environment {
-    variables: Map<OsString, OsString>,
+    variables: BTreeMap<OsString, OsString>,
     git_program: Option<PathBuf>,
 }
 

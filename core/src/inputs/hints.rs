@@ -1,18 +1,71 @@
 //! Turns a watcher's events into hints about which entries the next check should look at.
 
 use std::ffi::OsStr;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::{Arc, Weak};
 
-use super::entry::{Entry, NAMES, SUBFOLDERS};
-use crate::base::Shared;
+use super::entry::{Entry, NAMES, Node, SUBFOLDERS};
+use crate::base::{Map, Shared};
 
 /// An event named the entry: read it again, whatever its stamp says.
 pub(super) const NAMED: u8 = 1;
-/// Names came or went in this folder.
+/// Names came or went in this folder, and it is not known which.
 pub(super) const RELIST: u8 = 2;
 /// Memos hold different versions of it, so all must go.
 pub(super) const TORN: u8 = 4;
+
+/// The names that [`Hinted`] has for this folder came or went.
+const SOME_NAMES: u8 = 8;
+
+/// Past this many in one folder, listing it again is as cheap as looking at each.
+const MOST_NAMES: usize = 64;
+
+/// The entries that have hints.
+#[derive(Default)]
+pub(super) struct Hinted {
+    entries: Vec<Weak<Node>>,
+    /// By the address of the folder's entry, which `entries` keeps from being used again.
+    names: Map<usize, Vec<Box<OsStr>>>,
+}
+
+pub(super) struct Hint {
+    pub entry: Entry,
+    pub bits: u8,
+    /// Those that came or went in it.
+    pub names: Vec<Box<OsStr>>,
+}
+
+impl Hinted {
+    fn add(&mut self, entry: &Entry, hint: u8) {
+        if entry.hints.fetch_or(hint, SeqCst) == 0 {
+            self.entries.push(Arc::downgrade(&entry.0));
+        }
+    }
+
+    fn add_name(&mut self, folder: &Entry, name: &OsStr) {
+        let names = self.names.entry(Arc::as_ptr(&folder.0).addr()).or_default();
+        let has_room = names.len() < MOST_NAMES;
+        names.extend(has_room.then(|| name.into()));
+        self.add(folder, if has_room { SOME_NAMES } else { RELIST });
+    }
+
+    pub fn take(&mut self) -> Vec<Hint> {
+        let Self { entries, mut names } = std::mem::take(self);
+        let hint = |entry: Arc<Node>| Hint {
+            bits: entry.hints.swap(0, SeqCst),
+            names: names.remove(&Arc::as_ptr(&entry).addr()).unwrap_or_default(),
+            entry: Shared(entry),
+        };
+        entries.iter().filter_map(Weak::upgrade).map(hint).collect()
+    }
+}
+
+impl Hint {
+    /// For a check that has failed.
+    pub fn put_back(&self) {
+        self.entry.hint(if self.names.is_empty() { self.bits } else { self.bits | RELIST });
+    }
+}
 
 /// What happened to a name in a watched folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,10 +77,7 @@ pub enum Happening {
 
 impl Entry {
     pub(super) fn hint(&self, hint: u8) {
-        let mut hinted = self.tracking.hinted.lock();
-        if self.hints.fetch_or(hint, SeqCst) == 0 {
-            hinted.push(Arc::downgrade(&self.0));
-        }
+        self.tracking.hinted.lock().add(self, hint);
     }
 
     pub(super) fn note_torn(&self) {
@@ -54,7 +104,7 @@ impl Entry {
         };
         let relist = self.asked.load(SeqCst) & listing_facets != 0;
         if relist {
-            self.hint(RELIST);
+            self.tracking.hinted.lock().add_name(self, name);
         }
         let children = self.children.lock();
         self.events.fetch_add(1, SeqCst);

@@ -10,8 +10,10 @@ mod disk;
 mod entry;
 mod environment;
 mod hints;
+mod listing;
 mod parsing;
 mod resolve;
+mod saved;
 mod source;
 mod watching;
 
@@ -23,10 +25,13 @@ use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
 pub use check::Extent;
 pub use contents::Contents;
-pub use disk::{Content, Kind, Listed, Listing, Sample, Stamp, is_fault_of_machine};
+pub use disk::{Content, Fingerprint, Kind, Sample, Stamp, is_fault_of_machine};
 pub use entry::{Entry, Node};
 pub use environment::Environment;
 pub use hints::Happening;
+use hints::Hinted;
+pub use listing::{Listed, Listing, Names};
+pub use saved::{SavedRecord, Validity};
 pub use source::{Disk, Source};
 pub use watching::EntryWatcher;
 use watching::Unwatched;
@@ -42,7 +47,7 @@ struct Tracking {
     contents: Arc<Contents>,
     stats: Arc<Counters>,
     watcher: Option<Arc<dyn EntryWatcher>>,
-    hinted: Mutex<Vec<Weak<Node>>>,
+    hinted: Mutex<Hinted>,
     checked_last: Mutex<Vec<Weak<Node>>>,
     events_lost: AtomicBool,
     /// Something changed between two reads of one evaluation.

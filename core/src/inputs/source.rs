@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::disk::{self, Content, Kind, Listing, Sample};
+use super::disk::{self, Addition, Content, Fingerprint, Kind, Sample};
+use super::listing::Listing;
 use crate::base::Result;
 
 /// The disk, or something that stands for it, such as a commit's tree. Every path is absolute and has no link among its
@@ -11,6 +12,11 @@ pub trait Source: Send + Sync {
     fn sample(&self, path: &Path) -> Result<Sample>;
     fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content>;
     fn list(&self, path: &Path, kind: &Kind) -> Result<Listing>;
+
+    /// What follows the known bytes, if the file starts with them and that is cheaper to find out than to read it.
+    fn read_addition(&self, _path: &Path, _known: Fingerprint, _limit: u64) -> Option<Addition> {
+        None
+    }
 
     /// A name that no other content has, if the source knows one without reading the file.
     fn content_id(&self, _path: &Path) -> Result<Option<Vec<u8>>> {
@@ -36,5 +42,10 @@ impl Source for Disk {
 
     fn list(&self, path: &Path, kind: &Kind) -> Result<Listing> {
         disk::list(path, kind)
+    }
+
+    fn read_addition(&self, path: &Path, known: Fingerprint, limit: u64) -> Option<Addition> {
+        // An error is for the whole read, which follows, to meet.
+        disk::read_addition(path, known, limit).ok().flatten()
     }
 }

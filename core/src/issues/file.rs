@@ -1,17 +1,17 @@
 //! One local thread's file. No content is an error.
 
-use super::thread::{Thread, split_between};
+use super::thread::split_between;
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, is_line_end, trim};
 use crate::base::{DiagnosticCode, Map};
 use crate::spec::front_matter;
-use crate::types::{IssueHierarchy, IssueRelation, IssueRelationKind, RemarkState, Reply};
+use crate::types::{Issue, IssueHierarchy, IssueRelation, IssueRelationKind, RemarkState, Reply};
 use crate::version::Version;
 
 const KEYS: [&str; 6] = ["concern", "by", "status", "nodes", "evidence", "created"];
 const HIERARCHY_KEYS: [&str; 2] = ["parent", "relations"];
 
-pub fn parse(id: &str, text: &str, version: Version, flaws: &mut Flaws) -> Thread {
+pub fn parse(id: &str, text: &str, version: Version, flaws: &mut Flaws) -> Issue {
     let rules = version.rules();
     let mut lines: Vec<_> = text::lines(text).collect();
     for (number, _) in
@@ -52,7 +52,7 @@ pub fn parse(id: &str, text: &str, version: Version, flaws: &mut Flaws) -> Threa
     }
 
     let mut bodies = lines.split(|line| reply_line(line).is_some()).map(|lines| trim(&lines.join("\n")).to_string());
-    Thread {
+    Issue {
         id: id.into(),
         store: "local".into(),
         concern: value("concern").unwrap_or(id).into(),

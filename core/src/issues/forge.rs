@@ -2,28 +2,27 @@
 
 use std::sync::Arc;
 
-use super::thread::Thread;
 use crate::base::{Map, Set, text};
-use crate::types::{Forge, ForgeComment, ForgeIssue, Reply, Verbatim, WholeNumber};
+use crate::types::{Forge, ForgeComment, ForgeIssue, Issue, Reply, Verbatim, WholeNumber};
 use crate::version::Version;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ForgeIssues {
     pub revision: u64,
     /// Each with its number, and with no nodes yet.
-    issues: Vec<(u64, Thread)>,
+    issues: Vec<(u64, Issue)>,
     /// What follows `node/` in a pull request's branch, and the issues that it closes.
     pull_requests: Vec<(String, Vec<u64>)>,
 }
 
-fn thread(host: &str, issue: ForgeIssue) -> Thread {
+fn thread(host: &str, issue: ForgeIssue) -> Issue {
     let reply = |comment: ForgeComment| Reply {
         by: comment.author.unwrap_or_default(),
         at: comment.created_at.unwrap_or_default(),
         body: comment.body.unwrap_or_default(),
         remark: None,
     };
-    Thread {
+    Issue {
         id: format!("{host}#{}", issue.number.0),
         store: host.into(),
         concern: issue.title.unwrap_or_default(),
@@ -61,26 +60,36 @@ impl ForgeIssues {
         self.issues.is_empty()
     }
 
+    /// Every id that [`ForgeIssues::threads`] could link a thread to.
+    pub fn mentioned_ids(&self) -> Vec<&str> {
+        let of_branches = self.pull_requests.iter().flat_map(|(branch, _)| ids_in_branch(branch));
+        text::distinct(self.issues.iter().flat_map(|(_, thread)| marked_ids(&thread.body)).chain(of_branches))
+    }
+
     /// The threads, each linked to the known ids that its markers and pull requests name.
-    pub fn threads(&self, known: &Set<&str>, version: Version) -> Vec<Arc<Thread>> {
+    pub fn threads(&self, known: &Set<&str>, version: Version) -> Vec<Arc<Issue>> {
         let mut by_request: Map<u64, Vec<&str>> = Map::default();
         for (branch, closes) in &self.pull_requests {
-            let ends = [branch.len()].into_iter().chain(branch.rmatch_indices('-').map(|(at, _)| at));
-            if let Some(node) = ends.map(|end| &branch[..end]).find(|id| known.contains(id)) {
+            if let Some(node) = ids_in_branch(branch).find(|id| known.contains(id)) {
                 for number in closes {
                     by_request.entry(*number).or_default().push(node);
                 }
             }
         }
-        let linked = |(number, thread): &(u64, Thread)| {
+        let linked = |(number, thread): &(u64, Issue)| {
             let marked = marked_ids(&thread.body).filter(|id| known.contains(id));
             let mut nodes = text::distinct(marked.chain(by_request.remove(number).unwrap_or_default()));
             nodes.sort_by(|a, b| text::dictionary_order(a, b));
             let closed_at = thread.closed_at.clone().filter(|_| version.rules().has_issue_hierarchy);
-            Arc::new(Thread { nodes: nodes.into_iter().map(String::from).collect(), closed_at, ..thread.clone() })
+            Arc::new(Issue { nodes: nodes.into_iter().map(String::from).collect(), closed_at, ..thread.clone() })
         };
         self.issues.iter().map(linked).collect()
     }
+}
+
+/// What the branch's node could be called, the longest first.
+fn ids_in_branch(branch: &str) -> impl Iterator<Item = &str> {
+    [branch.len()].into_iter().chain(branch.rmatch_indices('-').map(|(at, _)| at)).map(|end| &branch[..end])
 }
 
 fn marked_ids(body: &str) -> impl Iterator<Item = &str> {

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use super::thread::Thread;
 use crate::base::{Map, limits, text};
-use crate::types::{IssueHierarchy, IssueRelation, IssueRelationKind};
+use crate::types::{Issue, IssueHierarchy, IssueRelation, IssueRelationKind};
 
-fn places(threads: &[Arc<Thread>]) -> Map<&str, usize> {
+fn places(threads: &[Arc<Issue>]) -> Map<&str, usize> {
     threads.iter().enumerate().map(|(place, thread)| (thread.id.as_str(), place)).collect()
 }
 
 /// The place of each thread's parent. One that is unknown counts as none, and so does that of a thread on a cycle.
-fn parents(threads: &[Arc<Thread>], places: &Map<&str, usize>) -> Vec<Option<usize>> {
-    let stated = |thread: &Arc<Thread>| places.get(thread.hierarchy.as_ref()?.parent.as_deref()?).copied();
+fn parents(threads: &[Arc<Issue>], places: &Map<&str, usize>) -> Vec<Option<usize>> {
+    let stated = |thread: &Arc<Issue>| places.get(thread.hierarchy.as_ref()?.parent.as_deref()?).copied();
     let mut parents: Vec<_> = threads.iter().map(stated).collect();
     let mut reached_from = vec![None; threads.len()];
     for start in 0..threads.len() {
@@ -31,16 +30,15 @@ fn parents(threads: &[Arc<Thread>], places: &Map<&str, usize>) -> Vec<Option<usi
     parents
 }
 
-/// Some thread that has more ancestors than the limit.
-pub fn too_deep(threads: &[Arc<Thread>]) -> Option<&Thread> {
+/// Some thread that has more ancestors than `limit`.
+pub fn deeper_than(limit: usize, threads: &[Arc<Issue>]) -> Option<&Issue> {
     let parents = parents(threads, &places(threads));
-    let is_too_deep =
-        |place: &usize| std::iter::successors(parents[*place], |at| parents[*at]).nth(limits::ISSUE_DEPTH);
+    let is_too_deep = |place: &usize| std::iter::successors(parents[*place], |at| parents[*at]).nth(limit);
     (0..threads.len()).find(|place| is_too_deep(place).is_some()).map(|place| &*threads[place])
 }
 
 /// The same threads, each with its whole hierarchy in place of what it states.
-pub fn link(threads: &[Arc<Thread>]) -> Vec<Arc<Thread>> {
+pub fn link(threads: &[Arc<Issue>]) -> Vec<Arc<Issue>> {
     let places = places(threads);
     let parents = parents(threads, &places);
     let mut oldest_first: Vec<_> = (0..threads.len()).collect();
@@ -76,13 +74,13 @@ pub fn link(threads: &[Arc<Thread>]) -> Vec<Arc<Thread>> {
 
     let complete = |(place, hierarchy): (usize, IssueHierarchy)| {
         let descendants = descendants(&children, place).into_iter().map(|place| threads[place].id.clone()).collect();
-        Arc::new(Thread { hierarchy: Some(IssueHierarchy { descendants, ..hierarchy }), ..(*threads[place]).clone() })
+        Arc::new(Issue { hierarchy: Some(IssueHierarchy { descendants, ..hierarchy }), ..(*threads[place]).clone() })
     };
     linked.into_iter().enumerate().map(complete).collect()
 }
 
 /// Those of the stated relations that hold. Only an open issue blocks another.
-fn relations(thread: &Thread, places: &Map<&str, usize>) -> Vec<IssueRelation> {
+fn relations(thread: &Issue, places: &Map<&str, usize>) -> Vec<IssueRelation> {
     let stated = thread.hierarchy.iter().flat_map(|hierarchy| &hierarchy.relations);
     let known = stated.filter(|relation| relation.id != thread.id && places.contains_key(relation.id.as_str()));
     text::distinct(known.map(|relation| match relation.r#type {

@@ -1,65 +1,190 @@
 //! All threads together: their order, their stamp, and each node's share.
 
+use std::cmp::Ordering;
+use std::ffi::OsStr;
 use std::sync::{Arc, OnceLock};
 
 use super::hierarchy;
-use super::thread::Thread;
-use crate::base::{Map, text};
-use crate::types::IssueCounts;
+use super::local::Threads;
+use crate::base::sorted_map::Change;
+use crate::base::{Map, Result, SortedMap, text};
+use crate::memo::{Cx, Join};
+use crate::types::{Issue, IssueCounts};
 use crate::version::Version;
 
-pub struct IssueIndex {
-    /// Newest first, without the eval threads.
-    threads: Vec<Arc<Thread>>,
-    version: Version,
-    /// The same, with their hierarchy. The board needs none of that, so it waits for the review.
-    linked: OnceLock<Vec<Arc<Thread>>>,
-    pub stamp: String,
-    pub by_node: Map<String, Arc<IssueCounts>>,
+/// With more new issues than this on one node, its list is sorted anew.
+const MOST_INSERTED: usize = 8;
+
+/// By their place in the host's list.
+pub type ForgeThreads = SortedMap<usize, Arc<Issue>>;
+
+/// Of issues that were created at the same time, the one with the lower origin comes first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Origin {
+    File(Arc<OsStr>),
+    Forge(usize),
 }
 
-impl PartialEq for IssueIndex {
-    fn eq(&self, other: &Self) -> bool {
-        (self.version, &self.stamp, &self.threads) == (other.version, &other.stamp, &other.threads)
-    }
+type Located = (Origin, Arc<Issue>);
+
+/// One node's issues.
+#[derive(Clone, PartialEq)]
+pub struct NodeIssues {
+    pub counts: Arc<IssueCounts>,
+    /// Newest first.
+    open: Arc<[Located]>,
+}
+
+pub struct IssueIndex {
+    local: Threads,
+    forge: ForgeThreads,
+    pub version: Version,
+    pub by_node: SortedMap<Arc<str>, NodeIssues>,
+    /// The board needs no list of all issues, so that waits for the review.
+    listed: OnceLock<Vec<Arc<Issue>>>,
+}
+
+/// What a change does to one node's issues.
+#[derive(Default)]
+struct NodeEdit {
+    no_longer_open: Vec<Origin>,
+    now_open: Vec<Located>,
+    closed: isize,
 }
 
 impl IssueIndex {
-    /// The issues as the review shows them.
-    pub fn issues(&self) -> &[Arc<Thread>] {
-        if self.version.rules().has_issue_hierarchy {
-            self.linked.get_or_init(|| hierarchy::link(&self.threads))
-        } else {
-            &self.threads
-        }
+    pub fn empty(version: Version) -> Self {
+        let (local, forge, by_node, listed) = Default::default();
+        Self { local, forge, version, by_node, listed }
     }
 
-    pub fn of(threads: Vec<Arc<Thread>>, version: Version) -> Self {
-        let open = threads.iter().filter(|thread| thread.is_open()).count();
-        let replies: usize = threads.iter().map(|thread| thread.replies.len()).sum();
-        let latest =
-            threads.iter().flat_map(|thread| thread.times()).max_by(|a, b| text::utf16_order(a, b)).unwrap_or_default();
-        let stamp = format!("{open}:{}:{replies}:{latest}", threads.len());
+    pub fn has_threads(&self, local: &Threads, forge: &ForgeThreads) -> bool {
+        self.local == *local && self.forge == *forge
+    }
 
-        let is_issue = |thread: &Arc<Thread>| !version.rules().has_evals || thread.eval_subject().is_none();
-        let mut issues: Vec<_> = threads.into_iter().filter(is_issue).enumerate().collect();
-        // Collation is slow, and nearly always agrees with byte order. A list that is in order takes one pass.
-        issues.sort_by(|(_, a), (_, b)| b.created.cmp(&a.created));
-        issues.sort_by(|(i, a), (j, b)| text::dictionary_order(&b.created, &a.created).then(i.cmp(j)));
-        let threads: Vec<_> = issues.into_iter().map(|(_, thread)| thread).collect();
-        let mut by_node: Map<&str, IssueCounts> = Map::default();
-        for thread in &threads {
-            for node in &thread.nodes {
-                let counts = by_node.entry(node).or_default();
-                if thread.is_open() {
-                    counts.open += 1;
-                    counts.open_ids.push(thread.id.clone());
-                } else {
-                    counts.closed += 1;
+    pub fn has_same_issues(&self, other: &Self) -> bool {
+        (self.version == other.version && self.has_threads(&other.local, &other.forge))
+            || self.issues() == other.issues()
+    }
+
+    /// The threads that hold remarks are not issues.
+    fn is_issue(&self, thread: &Issue) -> bool {
+        !self.version.rules().has_evals || thread.eval_subject().is_none()
+    }
+
+    /// The issues as the review shows them, newest first.
+    pub fn issues(&self) -> &[Arc<Issue>] {
+        self.listed.get_or_init(|| {
+            let threads = self.local.values().chain(self.forge.values());
+            let mut issues: Vec<_> = threads.filter(|it| self.is_issue(it)).cloned().enumerate().collect();
+            sort_newest_first(&mut issues);
+            let issues: Vec<_> = issues.into_iter().map(|(_, issue)| issue).collect();
+            if self.version.rules().has_issue_hierarchy { hierarchy::link(&issues) } else { issues }
+        })
+    }
+
+    pub fn updated(&self, local: Threads, forge: ForgeThreads) -> Self {
+        let mut edits = Map::default();
+        for Change { key, old, new } in self.local.changes_to(&local) {
+            self.note_change(&mut edits, &Origin::File(Arc::from(&**key)), old, new);
+        }
+        for Change { key, old, new } in self.forge.changes_to(&forge) {
+            self.note_change(&mut edits, &Origin::Forge(*key), old, new);
+        }
+        let edits = edits.into_iter().map(|(node, edit)| (node.into(), edit.applied_to(self.by_node.get(node))));
+        Self { by_node: self.by_node.edited(edits), local, forge, ..Self::empty(self.version) }
+    }
+
+    fn note_change<'a>(
+        &self,
+        edits: &mut Map<&'a str, NodeEdit>,
+        origin: &Origin,
+        old: Option<&'a Arc<Issue>>,
+        new: Option<&'a Arc<Issue>>,
+    ) {
+        for (issue, is_new) in [(old, false), (new, true)] {
+            let Some(issue) = issue.filter(|issue| self.is_issue(issue)) else { continue };
+            for node in &issue.nodes {
+                let edit = edits.entry(node).or_default();
+                match (issue.is_open(), is_new) {
+                    (true, true) => edit.now_open.push((origin.clone(), issue.clone())),
+                    (true, false) => edit.no_longer_open.push(origin.clone()),
+                    (false, true) => edit.closed += 1,
+                    (false, false) => edit.closed -= 1,
                 }
             }
         }
-        let by_node = by_node.into_iter().map(|(node, counts)| (node.into(), Arc::new(counts))).collect();
-        Self { threads, version, linked: OnceLock::new(), stamp, by_node }
     }
+}
+
+impl NodeEdit {
+    /// `None` if the node is left with no issues.
+    fn applied_to(self, old: Option<&NodeIssues>) -> Option<NodeIssues> {
+        // Changes come in the order of their origins.
+        let kept =
+            old.iter().flat_map(|old| &*old.open).filter(|(it, _)| self.no_longer_open.binary_search(it).is_err());
+        let mut open: Vec<_> = kept.cloned().collect();
+        if self.now_open.len() > MOST_INSERTED {
+            open.extend(self.now_open);
+            sort_newest_first(&mut open);
+        } else {
+            for issue in self.now_open {
+                open.insert(open.partition_point(|other| newest_first(other, &issue).is_lt()), issue);
+            }
+        }
+        let closed = old.map_or(0, |old| old.counts.closed).saturating_add_signed(self.closed);
+        let open_ids = open.iter().map(|(_, issue)| issue.id.clone()).collect();
+        let counts = Arc::new(IssueCounts { open: open.len(), closed, open_ids });
+        (open.len() + closed > 0).then(|| NodeIssues { counts, open: open.into() })
+    }
+}
+
+fn newest_first<T: Ord>((i, a): &(T, Arc<Issue>), (j, b): &(T, Arc<Issue>)) -> Ordering {
+    text::dictionary_order(&b.created, &a.created).then_with(|| i.cmp(j))
+}
+
+fn sort_newest_first<T: Ord>(issues: &mut [(T, Arc<Issue>)]) {
+    // Collation is slow, and nearly always agrees with byte order. A list that is in order takes one pass.
+    issues.sort_by(|(_, a), (_, b)| b.created.cmp(&a.created));
+    issues.sort_by(newest_first);
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Totals {
+    open: usize,
+    replies: usize,
+    latest: String,
+}
+
+impl Join for Totals {
+    fn join(parts: Vec<Self>) -> Self {
+        Self {
+            open: parts.iter().map(|part| part.open).sum(),
+            replies: parts.iter().map(|part| part.replies).sum(),
+            latest: latest_of(parts.iter().map(|part| part.latest.as_str())),
+        }
+    }
+}
+
+fn latest_of<'a>(times: impl Iterator<Item = &'a str>) -> String {
+    times.max_by(|a, b| text::utf16_order(a, b)).unwrap_or_default().into()
+}
+
+fn totals<K: Send + Sync + 'static>(cx: &mut Cx, threads: &SortedMap<K, Arc<Issue>>) -> Result<Totals> {
+    cx.memo(threads.by_address(), |cx, threads| {
+        cx.by_parts(&(), threads, |_, (), threads| {
+            let threads = || threads.iter().map(|(_, thread)| thread);
+            Ok(Totals {
+                open: threads().filter(|thread| thread.is_open()).count(),
+                replies: threads().map(|thread| thread.replies.len()).sum(),
+                latest: latest_of(threads().flat_map(|thread| thread.times())),
+            })
+        })
+    })
+}
+
+/// The board's `issuesStamp`.
+pub fn stamp(cx: &mut Cx, local: &Threads, forge: &ForgeThreads) -> Result<String> {
+    let Totals { open, replies, latest } = Totals::join(vec![totals(cx, local)?, totals(cx, forge)?]);
+    Ok(format!("{open}:{}:{replies}:{latest}", local.len() + forge.len()))
 }

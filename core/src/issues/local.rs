@@ -1,21 +1,21 @@
 //! The folder of local threads.
 
-use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::thread::Thread;
 use super::{file, hierarchy};
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, DiagnosticCode, Error, Map, Result, limits, text};
+use crate::base::{Diagnostic, DiagnosticCode, Error, Result, SortedMap, limits};
 use crate::git::repository::Folders;
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
 use crate::spec::view::follow_within;
+use crate::types::Issue;
 use crate::version::Version;
 
-/// One node's eval threads, by scenario.
-pub type Remarked = BTreeMap<String, Arc<Thread>>;
+/// By file name.
+pub type Threads = SortedMap<Box<OsStr>, Arc<Issue>>;
 
 /// `chosen` is the host's own choice of folder, from `start`.
 pub fn folder(cx: &mut Cx, folders: &Folders, start: &Entry, chosen: Option<&Path>) -> Result<Option<Entry>> {
@@ -37,26 +37,14 @@ pub fn folder(cx: &mut Cx, folders: &Folders, start: &Entry, chosen: Option<&Pat
     Ok(present.into_iter().next())
 }
 
-/// In the byte order of their file names.
-pub fn threads(cx: &mut Cx, folder: &Option<Entry>, version: Version) -> Result<Arc<[Arc<Thread>]>> {
+pub fn threads(cx: &mut Cx, folder: &Option<Entry>, version: Version) -> Result<Threads> {
+    let Some(folder) = folder else { return Ok(Threads::default()) };
     cx.memo((folder.clone(), version), |cx, (folder, version)| {
-        let Some(folder) = folder else { return Ok(Arc::default()) };
-        let listing = folder.listing(cx)?;
-        listing.required(folder.path())?;
-        let names: Vec<_> = listing.of(Listed::File).filter(|name| name.as_encoded_bytes().ends_with(b".md")).collect();
-        let threads = cx.map(&names, |cx, name| {
-            cx.memo((folder.child(name)?, *version), |cx, (file, version)| {
-                let name = file.name().to_string_lossy();
-                let id = &name[..name.len() - ".md".len()];
-                let shared_as = format!("{version}/{id}");
-                file.parse_shared(cx, limits::TEXT_FILE, &shared_as, |text, flaws| {
-                    file::parse(id, text, *version, flaws)
-                })
-            })
-        })?;
-        let threads: Arc<[_]> = threads.into_iter().flatten().collect();
+        let threads = parsed(cx, folder, *version)?;
         if version.rules().has_issue_hierarchy
-            && let Some(thread) = hierarchy::too_deep(&threads)
+            && may_be_too_deep(cx, folder, *version)?
+            && let Some(thread) =
+                hierarchy::deeper_than(limits::ISSUE_DEPTH, &Vec::from_iter(threads.values().cloned()))
         {
             let (id, limit) = (quoted(&thread.id), limits::ISSUE_DEPTH);
             let cause = format!("the issue {id} is nested deeper than {limit} levels, where lists of descendants end");
@@ -66,23 +54,37 @@ pub fn threads(cx: &mut Cx, folder: &Option<Entry>, version: Version) -> Result<
     })
 }
 
-pub fn remarked(cx: &mut Cx, folder: &Option<Entry>, node: &Arc<str>) -> Result<Arc<Remarked>> {
-    cx.memo((folder.clone(), node.clone()), |cx, (folder, node)| {
-        Ok(all_remarked(cx, folder)?.get(&**node).cloned().unwrap_or_default())
+fn parsed(cx: &mut Cx, folder: &Entry, version: Version) -> Result<Threads> {
+    cx.memo((folder.clone(), version), |cx, context| {
+        let (folder, _) = context;
+        let listing = folder.listing(cx)?;
+        listing.required(folder.path())?;
+        cx.map_values(context, &listing.names, |cx, (folder, version), name, listed| {
+            let is_issue = *listed == Listed::File && name.as_encoded_bytes().ends_with(b".md");
+            if is_issue { parsed_file(cx, folder.child(name)?, *version) } else { Ok(None) }
+        })
     })
 }
 
-/// Where several threads name one scenario, the latest created holds, and then the last file name.
-pub fn all_remarked(cx: &mut Cx, folder: &Option<Entry>) -> Result<Arc<Map<String, Arc<Remarked>>>> {
-    cx.memo(folder.clone(), |cx, folder| {
-        let mut nodes: Map<String, Remarked> = Map::default();
-        for thread in threads(cx, folder, Version::WITH_EVALS)?.iter() {
-            let Some((node, scenario)) = thread.eval_subject() else { continue };
-            let held = nodes.entry(node.into()).or_default().entry(scenario.into()).or_insert_with(|| thread.clone());
-            if text::dictionary_order(&thread.created, &held.created).is_ge() {
-                *held = thread.clone();
-            }
-        }
-        Ok(Arc::new(nodes.into_iter().map(|(node, threads)| (node, Arc::new(threads))).collect()))
+fn parsed_file(cx: &mut Cx, file: Entry, version: Version) -> Result<Option<Arc<Issue>>> {
+    cx.memo((file, version), |cx, (file, version)| {
+        let name = file.name().to_string_lossy();
+        let id = &name[..name.len() - ".md".len()];
+        let shared_as = format!("{version}/{id}");
+        file.parse_shared(cx, limits::TEXT_FILE, &shared_as, |text, flaws| file::parse(id, text, *version, flaws))
+    })
+}
+
+/// Goes only by the issues that name a parent, so that writing any other costs nothing here. The top of a chain is not
+/// among them.
+fn may_be_too_deep(cx: &mut Cx, folder: &Entry, version: Version) -> Result<bool> {
+    let children = cx.memo((folder.clone(), version), |cx, (folder, version)| {
+        let threads = parsed(cx, folder, *version)?;
+        cx.map_values(&(), &threads, |_, (), _, issue| {
+            Ok(issue.hierarchy.as_ref().is_some_and(|it| it.parent.is_some()).then(|| issue.clone()))
+        })
+    })?;
+    cx.memo(children.by_address(), |_, children| {
+        Ok(hierarchy::deeper_than(limits::ISSUE_DEPTH - 1, &Vec::from_iter(children.values().cloned())).is_some())
     })
 }

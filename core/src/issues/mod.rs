@@ -5,4 +5,5 @@ pub mod forge;
 mod hierarchy;
 pub mod issue_index;
 pub mod local;
-pub mod thread;
+pub mod remarks;
+mod thread;

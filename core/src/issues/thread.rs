@@ -1,9 +1,9 @@
 //! What the library asks of an issue.
 
 use crate::base::text;
-pub use crate::types::Issue as Thread;
+use crate::types::Issue;
 
-impl Thread {
+impl Issue {
     /// Whether its status is `open`.
     pub fn is_open(&self) -> bool {
         self.status == "open"

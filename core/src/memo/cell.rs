@@ -131,7 +131,7 @@ impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
     fn derive(&self, state: &mut State<V>, graph: &Graph, run: &Run) -> Result<()> {
         graph.derivations.fetch_add(1, Relaxed);
         let mut cx = Cx::new(graph, run);
-        let result = (self.derive)(&mut cx, &self.key);
+        let result = (self.derive)(&mut cx, &self.key, state.value.as_ref());
         for (index, edge) in cx.edges.iter().enumerate() {
             let same = |old: &Edge| Arc::ptr_eq(&old.source, &edge.source) && old.facet == edge.facet;
             if !state.edges.get(index).is_some_and(same) {

@@ -7,9 +7,11 @@
 //! Memos own what they read, and the table holds them weakly. So what the last run did not reach is freed, down to the
 //! watches on its files. Inputs may change only between evaluations, never during one.
 
+mod by_parts;
 mod cell;
 mod diagnostics;
 mod signal;
+mod table;
 
 use std::any::{Any, TypeId};
 use std::hash::{BuildHasher, Hash};
@@ -20,19 +22,22 @@ use hashbrown::HashTable;
 
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Shared};
+pub use by_parts::Join;
 use cell::{Cell, Edge};
 pub use cell::{Dependency, Dependents, Facet, Observation};
+use diagnostics::Attributed;
 pub use diagnostics::Diagnostics;
 pub use signal::Signals;
+pub use table::Table;
 
 const SHARDS: usize = 16;
 
-type Table = HashTable<(u64, Weak<dyn Any + Send + Sync>)>;
+type Shard = HashTable<(u64, Weak<dyn Any + Send + Sync>)>;
 
 /// The table of memos, and the hold on those that the last run reached.
 #[derive(Default)]
 pub struct Graph {
-    shards: [Mutex<Table>; SHARDS],
+    shards: [Mutex<Shard>; SHARDS],
     hasher: foldhash::fast::RandomState,
     derivations: AtomicU64,
     /// What the last good run read, and what a failed or partial one after it read.
@@ -105,8 +110,9 @@ impl<T: Hash + Eq + Send + Sync + 'static> Key for T {}
 pub trait Value: Clone + PartialEq + Send + Sync + 'static {}
 impl<T: Clone + PartialEq + Send + Sync + 'static> Value for T {}
 
-pub trait Derive<K, V>: Fn(&mut Cx, &K) -> Result<V> + Send + Sync + 'static {}
-impl<K, V, F: Fn(&mut Cx, &K) -> Result<V> + Send + Sync + 'static> Derive<K, V> for F {}
+/// Its last argument is the memo's previous value.
+pub trait Derive<K, V>: Fn(&mut Cx, &K, Option<&V>) -> Result<V> + Send + Sync + 'static {}
+impl<K, V, F: Fn(&mut Cx, &K, Option<&V>) -> Result<V> + Send + Sync + 'static> Derive<K, V> for F {}
 
 /// Records what one derivation reads.
 pub struct Cx<'a> {
@@ -126,6 +132,15 @@ impl<'a> Cx<'a> {
     pub fn memo<K: Key, V: Value, F>(&mut self, key: K, derive: F) -> Result<V>
     where
         F: Fn(&mut Cx, &K) -> Result<V> + Send + Sync + 'static,
+    {
+        self.memo_with_previous(key, move |cx, key, _| derive(cx, key))
+    }
+
+    /// A memo that may start from the value that it had before. That must only save work: with none, it has to come to
+    /// the same result. It has to read all that it depends on each time.
+    pub fn memo_with_previous<K: Key, V: Value, F>(&mut self, key: K, derive: F) -> Result<V>
+    where
+        F: Fn(&mut Cx, &K, Option<&V>) -> Result<V> + Send + Sync + 'static,
     {
         const { assert!(size_of::<F>() == 0, "a memo takes all that it needs from its key") };
         let cell = self.graph.cell(key, derive);
@@ -150,13 +165,17 @@ impl<'a> Cx<'a> {
         self.diagnostics.extend(diagnostics);
     }
 
-    /// Gives the diagnostics of `derive` to the caller, rather than making them this derivation's. It is for the root
-    /// alone, which runs every time: a memo that still holds would not see them change.
-    pub fn apart<T>(&mut self, derive: impl FnOnce(&mut Cx) -> Result<T>) -> Result<(T, Diagnostics)> {
-        let mut branch = Cx::new(self.graph, self.run);
-        let result = derive(&mut branch);
-        self.edges.append(&mut branch.edges);
-        Ok((result?, Diagnostics::gather(branch.diagnostics.into(), branch.inherited)))
+    /// Marks the diagnostics of the memos that `derive` reads as those of `owner`, so that they can be left out later.
+    pub fn on_behalf_of<T>(&mut self, owner: &Arc<str>, derive: impl FnOnce(&mut Cx) -> Result<T>) -> Result<T> {
+        let (edges, inherited) = (self.edges.len(), self.inherited.len());
+        let result = derive(self);
+        for edge in &mut self.edges[edges..] {
+            edge.source = Arc::new(Attributed { source: edge.source.clone(), owner: owner.clone() });
+        }
+        for diagnostics in &mut self.inherited[inherited..] {
+            *diagnostics = diagnostics.owned_by(owner);
+        }
+        result
     }
 
     /// Runs `work`, and meanwhile has a spare thread derive memos that will be asked for afterwards. Their diagnostics

@@ -1,22 +1,22 @@
 //! The paths that a session has changed, and which of them an entry claims.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::base::{Result, Shared};
-use crate::git::{RepoPath, tree};
+use crate::base::path_key::path_order;
+use crate::base::{PathKey, Result, Shared, SortedMap};
+use crate::git::tree;
 use crate::history::CommitId;
 use crate::memo::Cx;
 use crate::spec::view::View;
 use crate::worktrees::status::{self, DirtyPaths};
 
-/// Each list is in byte order.
 #[derive(PartialEq)]
 pub struct Changes {
     pub base: CommitId,
     pub head: CommitId,
-    committed: Arc<[Box<RepoPath>]>,
+    committed: SortedMap<PathKey, ()>,
     pub dirty: DirtyPaths,
-    all: Vec<String>,
 }
 
 /// Uncommitted changes count only in the session's own worktree.
@@ -25,46 +25,50 @@ pub fn of(cx: &mut Cx, view: &View, base: CommitId, head: CommitId, is_own: bool
         let trees = [base, head].map(|commit| view.history.tree(commit));
         let committed = cx.memo((view.store.objects.clone(), trees), |cx, (objects, [base, head])| {
             let differences = tree::compare(objects, cx.run, b"", Some(*base), Some(*head))?;
-            Ok(differences.into_iter().map(|difference| difference.path).collect::<Arc<[_]>>())
+            Ok(differences
+                .into_iter()
+                .map(|difference| (PathKey(difference.path.into()), ()))
+                .collect::<SortedMap<_, _>>())
         })?;
-        let dirty = if is_own { status::dirty_paths(cx, &view.store, trees[1])? } else { Shared(Arc::default()) };
-        let mut all: Vec<String> =
-            committed.iter().chain(&*dirty).map(|path| String::from_utf8_lossy(path).into()).collect();
-        all.sort_unstable();
-        all.dedup();
-        Ok(Arc::new(Changes { base, head, committed, dirty, all }))
+        let dirty = if is_own { status::dirty_paths(cx, &view.store, trees[1])? } else { DirtyPaths::default() };
+        Ok(Arc::new(Changes { base, head, committed, dirty }))
     })?;
     Ok(Shared(changes))
 }
 
-fn holds(sorted: &[Box<RepoPath>], path: &str) -> bool {
-    sorted.binary_search_by(|other| (**other).cmp(path.as_bytes())).is_ok()
-}
-
 impl Changes {
     pub fn is_committed(&self, path: &str) -> bool {
-        holds(&self.committed, path)
+        self.committed.contains_key(&PathKey::from(path.as_bytes()))
     }
 
     pub fn is_dirty(&self, path: &str) -> bool {
-        holds(&self.dirty, path)
+        self.dirty.contains_key(&PathKey::from(path.as_bytes()))
     }
 
     pub fn includes(&self, path: &str) -> bool {
-        self.starting_with(path).first().is_some_and(|first| first == path)
+        self.starting_like(path).any(|other| other == path)
     }
 
-    fn starting_with(&self, prefix: &str) -> &[String] {
-        let rest = &self.all[self.all.partition_point(|path| path.as_str() < prefix)..];
-        &rest[..rest.partition_point(|path| path.starts_with(prefix))]
+    /// At least the changed paths that start with `prefix`, some perhaps twice.
+    fn starting_like(&self, prefix: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        // That character may stand for bytes that are no text.
+        let prefix = prefix.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().as_bytes();
+        let paths = [&self.committed, &self.dirty].into_iter().flat_map(move |paths| {
+            let from_prefix = paths.iter_after(|path| path_order(path, prefix).is_lt());
+            from_prefix.take_while(move |(path, ())| path.starts_with(prefix))
+        });
+        paths.map(|(path, ())| String::from_utf8_lossy(path))
     }
 
     /// The changed paths that are `pattern`, lie in the folder of that name, or match it where it has a `*`.
-    pub fn claimed_by(&self, pattern: &str) -> Vec<&str> {
+    pub fn claimed_by(&self, pattern: &str) -> Vec<Cow<'_, str>> {
         let folder = pattern.trim_end_matches('/');
         let is_inside = |path: &str| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
-        let candidates = self.starting_with(folder.split('*').next().unwrap_or_default());
-        candidates.iter().map(String::as_str).filter(|path| is_inside(path) || matches(pattern, path)).collect()
+        let candidates = self.starting_like(folder.split('*').next().unwrap_or_default());
+        let mut claimed: Vec<_> = candidates.filter(|path| is_inside(path) || matches(pattern, path)).collect();
+        claimed.sort_unstable();
+        claimed.dedup();
+        claimed
     }
 }
 

@@ -10,20 +10,22 @@ mod model;
 mod own_readings;
 mod sides;
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::{Error, Map, Result, Shared};
+use crate::base::{Error, Result, Set, SortedMap};
 use crate::evals::evidence::Evidence;
 use crate::git::Oid;
 use crate::git::repository::{self, Repository};
-use crate::git::work_trees::{self, Registered};
+use crate::git::work_trees::{self, Registry};
 use crate::history::CommitId;
 use crate::inputs::Entry;
-use crate::issues::local::Remarked;
+use crate::issues::remarks::Remarks;
 use crate::memo::Cx;
-use crate::sessions::session_list::Subject;
+use crate::sessions::listed::Subject;
 use crate::spec::view::View;
+use crate::worktrees::main_line::Fork;
+use crate::worktrees::ops::Proposal;
 pub use model::Evaluated;
 use own_readings::Ownership;
 
@@ -31,10 +33,38 @@ use own_readings::Ownership;
 #[derive(PartialEq)]
 pub struct Common {
     /// `None` if no session has a worktree, so that the board has not had to read them.
-    pub work_trees: Option<Arc<[Registered]>>,
+    pub work_trees: Option<Arc<Registry>>,
     pub main_tip: Option<Oid>,
-    pub remarks: Shared<Map<String, Arc<Remarked>>>,
+    /// By the session's path.
+    pub proposals: SortedMap<Arc<str>, Proposal>,
+    pub remarks: Remarks,
     pub evidence: Evidence,
+}
+
+/// How one [`Common`] differs from an earlier one.
+pub struct CommonChanges {
+    affect_all: bool,
+    has_tip_moved: bool,
+    /// Of the sessions whose proposals differ.
+    paths: Set<Arc<str>>,
+}
+
+impl Common {
+    pub fn changes_since(&self, old: &Self) -> CommonChanges {
+        CommonChanges {
+            affect_all: (&self.work_trees, &self.remarks, &self.evidence)
+                != (&old.work_trees, &old.remarks, &old.evidence),
+            has_tip_moved: self.main_tip != old.main_tip,
+            paths: old.proposals.changes_to(&self.proposals).iter().map(|change| change.key.clone()).collect(),
+        }
+    }
+}
+
+impl CommonChanges {
+    /// Whether the same session can now be given something unequal.
+    pub fn may_affect(&self, given: &Given) -> bool {
+        self.affect_all || (self.has_tip_moved && given.main.fork.is_none()) || self.paths.contains(&given.subject.path)
+    }
 }
 
 /// All that one session's evals depend on, apart from what its view reads.
@@ -42,25 +72,40 @@ pub struct Common {
 pub struct Given {
     pub subject: Subject,
     /// What [`registered`] gives, if the board has read git's list.
-    registered: Option<Option<PathBuf>>,
-    main_tip: Option<Oid>,
-    remarks: Shared<Map<String, Arc<Remarked>>>,
+    registered: Option<Option<Arc<Path>>>,
+    main: MainBranch,
+    remarks: Remarks,
     evidence: Evidence,
 }
 
+/// A session's evals depend on the main branch only through the fork, so most moves of the tip leave this equal.
+#[derive(Clone)]
+struct MainBranch {
+    tip: Option<Oid>,
+    /// `None` if the board has not found it for this session's worktree.
+    fork: Option<Fork>,
+}
+
+impl PartialEq for MainBranch {
+    fn eq(&self, other: &Self) -> bool {
+        self.fork == other.fork && (self.fork.is_some() || self.tip == other.tip)
+    }
+}
+
 /// The work tree that git lists for the session's branch, or else for its path.
-fn registered(subject: &Subject, work_trees: &[Registered]) -> Option<PathBuf> {
-    let branch = subject.branch.as_ref().map(String::as_bytes);
-    let on_branch = work_trees.iter().find(|tree| branch.is_some() && tree.branch.as_deref() == branch);
-    let at_path = || work_trees.iter().find(|tree| tree.is_linked && tree.path.as_os_str() == &*subject.path);
-    on_branch.or_else(at_path).map(|tree| tree.path.clone())
+fn registered(subject: &Subject, registry: &Registry) -> Option<Arc<Path>> {
+    let on_branch = subject.branch.as_ref().and_then(|branch| registry.on_branch(branch.as_bytes()));
+    on_branch.or_else(|| registry.linked_at(subject.path.as_ref().as_ref())).cloned()
 }
 
 impl Given {
     pub fn new(subject: Subject, common: &Common) -> Self {
+        let registered = common.work_trees.as_ref().map(|registry| registered(&subject, registry));
+        let is_at_path = registered.iter().flatten().any(|path| path.as_os_str() == &*subject.path);
+        let fork = common.proposals.get(&subject.path).filter(|_| is_at_path).and_then(|it| it.fork.clone());
         Self {
-            registered: common.work_trees.as_ref().map(|work_trees| registered(&subject, work_trees)),
-            main_tip: common.main_tip,
+            registered,
+            main: MainBranch { tip: common.main_tip, fork },
             remarks: common.remarks.clone(),
             evidence: common.evidence.clone(),
             subject,
@@ -80,9 +125,9 @@ impl Given {
         }
         let registered = match &self.registered {
             Some(known) => known.clone(),
-            None => registered(&self.subject, &work_trees::list(cx, served)?),
+            None => registered(&self.subject, &*work_trees::list(cx, served)?),
         };
-        let path = registered.clone().unwrap_or_else(|| PathBuf::from(&*self.subject.path));
+        let path = registered.clone().unwrap_or_else(|| Path::new(&*self.subject.path).into());
         let top = start.resolve(cx, &path)?;
         let opened = repository::open(cx, &top, &served.environment);
         if registered.is_none() {
@@ -103,7 +148,7 @@ pub fn of(cx: &mut Cx, given: &Given, view: &View, head: Option<Oid>, is_own: bo
     let (mut base, mut own_commits) = (head, Default::default());
     if is_own {
         let tip =
-            given.main_tip.ok_or_else(|| given.failure("there is no main branch; set mainBranch in spexcode.json"))?;
+            given.main.tip.ok_or_else(|| given.failure("there is no main branch; set mainBranch in spexcode.json"))?;
         let tip = history.load(cx.run, &tip)?;
         let unrelated = || given.failure("its worktree shares no commit with the main branch");
         base = history.merge_base(tip, head).ok_or_else(unrelated)?;

@@ -13,9 +13,9 @@ use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::evidence::Evidence;
 use crate::evals::rows;
 use crate::evals::sidecar::Verdict;
-use crate::issues::local::Remarked;
+use crate::issues::remarks::{Remarked, Remarks};
 use crate::memo::Cx;
-use crate::sessions::session_list::Subject;
+use crate::sessions::listed::Subject;
 use crate::spec::fields;
 use crate::spec::layout::{self, Place};
 use crate::spec::view::{View, repository};
@@ -85,15 +85,13 @@ pub fn of(
     cx: &mut Cx,
     context: Context,
     subject: &Subject,
-    remarks: &Shared<Map<String, Arc<Remarked>>>,
+    remarks: &Remarks,
     impact: &Shared<SessionImpact>,
 ) -> Result<Arc<Evaluated>> {
     cx.memo((context, subject.clone(), remarks.clone(), impact.clone()), |cx, (context, subject, remarks, impact)| {
         let layout = layout::of(cx, &repository(&context.view).root, Version::WITH_EVALS)?;
-        let places: Map<&str, &Arc<Place>> =
-            layout.groups.iter().flat_map(|group| group.iter()).map(|place| (&*place.id, place)).collect();
-        let nodes = cx.map(&impact.nodes, |cx, node| match places.get(&*node.id) {
-            Some(place) => listed(cx, context, place, remarks.get(&node.id).cloned().unwrap_or_default(), node),
+        let nodes = cx.map(&impact.nodes, |cx, node| match layout.place_with_id(&node.id) {
+            Some(place) => listed(cx, context, place, remarks.get(&*node.id).cloned().unwrap_or_default(), node),
             None => Ok(None),
         })?;
         let mut nodes: Vec<_> = nodes.into_iter().flatten().collect();
@@ -106,7 +104,7 @@ pub fn of(
         }
 
         let mut title = None;
-        if let Some(place) = subject.node.as_deref().and_then(|id| places.get(id)) {
+        if let Some(place) = subject.node.as_deref().and_then(|id| layout.place_with_id(id)) {
             title = fields::declared(cx, place)?.title.clone();
         }
         let title = [&title, &subject.node, &subject.branch].into_iter().flatten().find(|title| !title.is_empty());

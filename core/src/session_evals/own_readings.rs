@@ -7,7 +7,8 @@ use crate::evals::capture;
 use crate::git::parse_oid;
 use crate::history::Ancestors;
 use crate::memo::Cx;
-use crate::spec::layout::{self, Folder};
+use crate::spec::layout;
+use crate::spec::scan::Folder;
 use crate::spec::view::{View, repository};
 use crate::version::Version;
 

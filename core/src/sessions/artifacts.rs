@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
-use super::session_list::Store;
+use super::store::Store;
 use crate::base::json::{Document, Number, Value};
 use crate::base::{DiagnosticCode, Map, Result, limits, text};
 use crate::inputs::Entry;

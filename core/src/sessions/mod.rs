@@ -3,8 +3,9 @@
 mod artifacts;
 pub mod database;
 pub mod host;
+pub mod listed;
 pub mod record;
 mod row;
 pub mod session_list;
 mod state;
-pub mod worktree_list;
+pub mod store;

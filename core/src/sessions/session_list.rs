@@ -1,92 +1,15 @@
-//! The listed sessions.
+//! The listed sessions, in order.
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::Path;
 use std::sync::Arc;
 
-use super::database::{DatabaseRow, DatabaseRows};
+use super::database::DatabaseRows;
 use super::host::{CheckedRow, HostInputs};
-use super::record::{self, Naming, Parsed};
-use super::worktree_list::{self, Recorded};
-use super::{artifacts, row, state};
-use crate::base::diagnostic::quoted;
-use crate::base::json::Number;
-use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits, text};
-use crate::inputs::{Entry, Listed};
+use super::listed::{self, InDatabase, ListedSession, Subject};
+use super::record::Naming;
+use super::store::{self, Records, Store};
+use crate::base::{Map, Result, Set, Shared, SortedMap, text};
 use crate::memo::Cx;
-use crate::types::{HostSession, Lifecycle, Liveness, Probe, Proposal, SessionRow, SessionStatus};
-use crate::version::Version;
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct ListedSession {
-    pub id: Arc<str>,
-    pub path: Arc<str>,
-    /// Whether its path is examined for ops.
-    pub has_ops: bool,
-    /// Its `ops` and its `eval_summary` are still empty.
-    pub row: SessionRow,
-    naming: Naming,
-    sort_key: Number,
-}
-
-/// What a session's evals take from its row or its record.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Subject {
-    pub id: Arc<str>,
-    pub path: Arc<str>,
-    pub node: Option<String>,
-    pub branch: Option<String>,
-    pub is_corrupt: bool,
-}
-
-impl ListedSession {
-    pub fn subject(&self) -> Subject {
-        let (node, branch, is_corrupt) = match &self.row {
-            SessionRow::Full(row) => {
-                (row.node.clone().flatten(), row.branch.clone(), row.status == SessionStatus::Corrupt)
-            }
-            SessionRow::Host(HostSession { members, .. }) => {
-                (members.get("node"), members.get("branch"), members.get("status") == Some(SessionStatus::Corrupt))
-            }
-        };
-        Subject { id: self.id.clone(), path: self.path.clone(), node, branch, is_corrupt }
-    }
-
-    pub fn is_live(&self) -> bool {
-        let liveness = match &self.row {
-            SessionRow::Full(row) => Some(row.liveness),
-            SessionRow::Host(row) => row.members.get("liveness"),
-        };
-        matches!(liveness, Some(Liveness::Online | Liveness::Starting))
-    }
-
-    pub fn is_archived(&self) -> bool {
-        matches!(&self.row, SessionRow::Host(row) if row.members.get("archived") == Some(true))
-    }
-}
-
-impl SessionList {
-    pub fn empty() -> Self {
-        Self {
-            sessions: Vec::new(),
-            authors: Shared([].into()),
-            roots: Shared([].into()),
-            records: Vec::new(),
-            worktrees: Vec::new(),
-        }
-    }
-
-    /// The session of this id, whether it has a row or only a record.
-    pub fn subject(&self, id: &str) -> Option<Subject> {
-        if let Some(session) = self.sessions.iter().find(|session| *session.id == *id) {
-            return Some(session.subject());
-        }
-        let record = self.records.iter().filter_map(|parsed| parsed.usable()).find(|record| record.id == id)?;
-        let (node, branch) = (record.node.clone(), record.branch.clone());
-        Some(Subject { id: id.into(), path: record.path.as_str().into(), node, branch, is_corrupt: false })
-    }
-}
 
 /// What overlays take from a session.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -97,250 +20,148 @@ pub struct Author {
     pub seed: Arc<str>,
 }
 
-#[derive(PartialEq, Eq)]
+/// The sessions whose rows are made from their records, by the name of each record's folder.
+type OwnRows = SortedMap<Box<OsStr>, Shared<ListedSession>>;
+
+#[derive(Clone, PartialEq, Eq)]
 pub struct SessionList {
     /// In row order.
     pub sessions: Vec<Shared<ListedSession>>,
+    /// Whether their ids are distinct and none is empty.
+    pub has_usable_ids: bool,
     /// In store order. It keeps its address while only rows change.
     pub authors: Shared<[Author]>,
     /// The distinct paths that are examined, in byte order. Likewise.
     pub roots: Shared<[Arc<str>]>,
-    /// All of them, in store order.
-    pub records: Vec<Arc<Parsed>>,
-    pub worktrees: Vec<Recorded>,
+    pub records: Records,
+    /// `None` if the host gives the rows.
+    own_rows: Option<OwnRows>,
 }
 
-/// A project's session store, and what it takes to read it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Store {
-    pub folder: Entry,
-    /// Where a relative path starts from.
-    pub base: Entry,
-    /// The folder that SpexCode puts uploaded files into.
-    pub uploads: Arc<Path>,
-    pub version: Version,
+impl SessionList {
+    pub fn empty() -> Self {
+        Self::in_order(Vec::new(), Records::default(), None)
+    }
+
+    /// The session of this id, whether it has a row or only a record.
+    pub fn subject(&self, id: &str) -> Option<Subject> {
+        if let Some(session) = self.sessions.iter().find(|session| *session.id == *id) {
+            return Some(session.subject());
+        }
+        let record = self.records.values().filter_map(|it| it.parsed.usable()).find(|record| record.id == id)?;
+        let (node, branch) = (record.node.clone(), record.branch.clone());
+        Some(Subject { id: id.into(), path: record.path.as_str().into(), node, branch, is_corrupt: false })
+    }
+
+    /// `listed` is in row order, and has with each session the name that gives its place in store order.
+    fn in_order(mut listed: Vec<(&OsStr, Shared<ListedSession>)>, records: Records, previous: Option<&Self>) -> Self {
+        let sessions: Vec<_> = listed.iter().map(|(_, session)| session.clone()).collect();
+        let seeds: Map<&str, &Arc<str>> = sessions.iter().map(|session| (&*session.path, &session.id)).collect();
+        listed.retain(|(_, session)| session.has_ops);
+        listed.sort_by_key(|(name, _)| *name);
+        let author = |session: &ListedSession| Author {
+            path: session.path.clone(),
+            naming: session.naming.clone(),
+            seed: seeds[&*session.path].clone(),
+        };
+        let authors: Vec<_> = listed.iter().map(|(_, session)| author(session)).collect();
+        let mut roots: Vec<_> = authors.iter().map(|author| author.path.clone()).collect();
+        roots.sort();
+        roots.dedup();
+        let ids: Set<_> = sessions.iter().map(|session| &*session.id).collect();
+        Self {
+            has_usable_ids: ids.len() == sessions.len() && !ids.contains(""),
+            authors: old_if_equal(previous.map(|previous| &previous.authors), authors),
+            roots: old_if_equal(previous.map(|previous| &previous.roots), roots),
+            sessions,
+            records,
+            own_rows: None,
+        }
+    }
+
+    fn of_own_rows(rows: OwnRows, records: Records, previous: Option<&Self>) -> Self {
+        let list = previous.and_then(|previous| previous.with_rows_replaced(&rows)).unwrap_or_else(|| {
+            let mut listed: Vec<_> = rows.iter().map(|(name, session)| (&**name, session.clone())).collect();
+            listed.sort_by(|(_, a), (_, b)| {
+                (a.sort_key.0 + 0.0).total_cmp(&(b.sort_key.0 + 0.0)).then_with(|| text::dictionary_order(&a.id, &b.id))
+            });
+            Self::in_order(listed, Records::default(), previous)
+        });
+        Self { records, own_rows: Some(rows), ..list }
+    }
+
+    /// `None` unless every session keeps its place, and all that overlays take from it.
+    fn with_rows_replaced(&self, rows: &OwnRows) -> Option<Self> {
+        let mut replacements = Map::default();
+        for change in self.own_rows.as_ref()?.changes_to(rows) {
+            let (old, new) = change.old.zip(change.new).filter(|(old, new)| {
+                (&old.id, &old.path, old.has_ops, &old.naming, old.sort_key)
+                    == (&new.id, &new.path, new.has_ops, &new.naming, new.sort_key)
+            })?;
+            replacements.insert(old, new);
+        }
+        let mut list = self.clone();
+        for session in &mut list.sessions {
+            if let Some(&new) = replacements.get(session) {
+                *session = new.clone();
+            }
+        }
+        Some(list)
+    }
 }
 
-/// A record with its folder.
-type Stored = (Entry, Arc<Parsed>);
-
-/// The records that can have a row, in store order. Most records of a long-lived project are
-/// closed and cannot, so a change to a lifecycle or a probe visits none of those.
-pub fn records(cx: &mut Cx, store: &Store) -> Result<Arc<[Stored]>> {
-    cx.memo(store.clone(), |cx, store| {
-        let listing = store.folder.subfolders(cx)?;
-        listing.required(store.folder.path())?;
-        let records = cx.map(&Vec::from_iter(listing.of(Listed::Folder)), |cx, name| {
-            let folder = store.folder.child(name)?;
-            Ok(parsed(cx, &folder, store.version)?.map(|record| (folder, record)))
-        })?;
-        Ok(records.into_iter().flatten().filter(|(_, record)| **record != Parsed::Unlisted).collect())
-    })
+fn old_if_equal<T: PartialEq>(old: Option<&Shared<[T]>>, new: Vec<T>) -> Shared<[T]> {
+    old.filter(|old| ***old == *new).cloned().unwrap_or_else(|| Shared(new.into()))
 }
 
-/// `database` is `None` if the version has none, or it cannot be used.
+/// `database` is `None` if the version has none, or it cannot be used. An equal list is `previous` itself.
 pub fn of(
     cx: &mut Cx,
     store: &Store,
     database: Option<&DatabaseRows>,
     host: &HostInputs,
+    previous: Option<&Shared<SessionList>>,
 ) -> Result<Shared<SessionList>> {
-    // The database is that of all projects. Only this one's part goes into the key.
-    let mut own_rows = None;
-    if let Some(database) = database.filter(|_| host.rows.is_none()) {
-        let records = records(cx, store)?;
-        let found = records.iter().filter_map(|(_, parsed)| database.get_key_value(&parsed.usable()?.id));
-        own_rows = Some(BTreeMap::from_iter(found.map(|(id, row)| (id.clone(), row.clone()))));
-    }
-    let session_list = cx.memo(
-        (store.clone(), own_rows, host.probes.clone(), host.rows.clone()),
-        |cx, (store, database, probes, rows)| {
-            let records = records(cx, store)?;
-            // Each with the folder name that gives its place in store order.
-            let mut listed: Vec<(&OsStr, Shared<ListedSession>)> = Vec::new();
-            if let Some(rows) = &**rows {
-                let by_id: Map<&str, _> = records
-                    .iter()
-                    .filter_map(|(folder, parsed)| Some((parsed.usable()?.id.as_str(), (folder.name(), parsed))))
-                    .collect();
-                for row in rows {
-                    let (name, parsed) = by_id
-                        .get(row.id.as_str())
-                        .map_or((OsStr::new(&row.id), None), |(name, parsed)| (name, parsed.usable()));
-                    listed.push((name, of_host(cx, row, parsed.map_or(&row.naming, |record| &record.naming))?));
-                }
-            } else {
-                for (folder, parsed) in records.iter() {
-                    let id = parsed.usable().map(|record| &record.id);
-                    let probe = id.and_then(|id| probes.get(id)).cloned();
-                    let in_database = match database.as_ref().zip(id) {
-                        Some((rows, id)) => rows.get(id).cloned().map_or(InDatabase::Missing, InDatabase::Row),
-                        None => InDatabase::Unread,
-                    };
-                    let session = of_record(cx, store, folder, probe, in_database)?;
-                    listed.extend(session.map(|session| (folder.name(), Shared(session))));
-                }
-                let order = |a: &ListedSession, b: &ListedSession| {
-                    (a.sort_key.0 + 0.0)
-                        .total_cmp(&(b.sort_key.0 + 0.0))
-                        .then_with(|| text::dictionary_order(&a.id, &b.id))
-                };
-                listed.sort_by(|(_, a), (_, b)| order(a, b));
-            }
-
-            let sessions: Vec<_> = listed.iter().map(|(_, session)| session.clone()).collect();
-            let seeds: Map<&str, &Arc<str>> = sessions.iter().map(|session| (&*session.path, &session.id)).collect();
-            listed.retain(|(_, session)| session.has_ops);
-            listed.sort_by_key(|(name, _)| *name);
-            let author = |session: &ListedSession| Author {
-                path: session.path.clone(),
-                naming: session.naming.clone(),
-                seed: seeds[&*session.path].clone(),
-            };
-            let authors: Arc<[_]> = listed.iter().map(|(_, session)| author(session)).collect();
-            let mut roots: Vec<_> = authors.iter().map(|author| author.path.clone()).collect();
-            roots.sort();
-            roots.dedup();
-            let worktrees = worktree_list::of(cx, &store.base, &records)?;
-            let records = records.iter().map(|(_, parsed)| parsed.clone()).collect();
-            Ok(Arc::new(SessionList {
-                authors: cx.intern(authors)?,
-                roots: cx.intern(roots.into())?,
-                sessions,
-                records,
-                worktrees,
-            }))
-        },
-    )?;
-    Ok(Shared(session_list))
+    let (records, old) = (store::records(cx, store)?, previous.map(|previous| &**previous));
+    let list = match &*host.rows {
+        Some(rows) => SessionList::in_order(of_host(cx, rows, &records)?, records.clone(), old),
+        None => SessionList::of_own_rows(own_rows(cx, store, &records, database, host)?, records, old),
+    };
+    Ok(previous.filter(|previous| ***previous == list).cloned().unwrap_or_else(|| Shared::new(list)))
 }
 
-fn parsed(cx: &mut Cx, folder: &Entry, version: Version) -> Result<Option<Arc<Parsed>>> {
-    cx.memo((folder.clone(), version), |cx, (folder, version)| {
-        let file = folder.child(version.rules().record_file)?;
-        let parsed = file.parse(cx, limits::TEXT_FILE, |text, flaws| Arc::new(record::parse(text, *version, flaws)))?;
-        if let Some(Parsed::Corrupt(reason)) = parsed.as_deref() {
-            cx.report([Diagnostic::new(
-                DiagnosticCode::RecordMalformed,
-                file.path(),
-                format!("the session record is unusable: {reason}"),
-                "mend it, or close the session",
-            )]);
-        }
-        if let Some(name) = version.rules().former_record_file.filter(|_| !file.exists(cx)) {
-            let former = folder.child(name)?;
-            if former.exists(cx) {
-                cx.report([Diagnostic::new(
-                    DiagnosticCode::RecordNotMigrated,
-                    former.path(),
-                    format!("SpexCode {version} has not migrated this session's record yet, so it is left out"),
-                    format!("run a session command of SpexCode {version}"),
-                )]);
-            }
-        }
-        Ok(parsed)
-    })
-}
-
-/// What the session database has on a record.
-#[derive(PartialEq, Eq, Hash)]
-enum InDatabase {
-    /// There is none, or it cannot be used.
-    Unread,
-    Missing,
-    Row(Arc<DatabaseRow>),
-}
-
-fn of_record(
+fn own_rows(
     cx: &mut Cx,
     store: &Store,
-    folder: &Entry,
-    probe: Option<Probe>,
-    in_database: InDatabase,
-) -> Result<Option<Arc<ListedSession>>> {
-    cx.memo((store.clone(), folder.clone(), probe, in_database), |cx, (store, folder, probe, in_database)| {
-        cx.run.stats.session_rows.bump();
-        let rules = store.version.rules();
-        let (file, probe) = (folder.path().join(rules.record_file), probe.clone().unwrap_or_default());
-        let parsed = parsed(cx, folder, store.version)?;
-        let record = match parsed.as_deref() {
-            None | Some(Parsed::Unlisted) => return Ok(None),
-            Some(Parsed::Corrupt(reason)) => {
-                let id = folder.name().to_string_lossy();
-                return Ok(Some(Arc::new(ListedSession {
-                    row: SessionRow::Full(row::corrupt(&id, &file, reason, rules)),
-                    id: id.into(),
-                    path: "".into(),
-                    has_ops: false,
-                    naming: Naming::default(),
-                    sort_key: Number(0.0),
-                })));
-            }
-            Some(Parsed::Usable(record)) => &**record,
-        };
-        // A cold record has no row wherever its path leads, so that path stays out of the record.
-        if state::of(record, &probe, true, rules).is_none() {
-            return Ok(None);
-        }
-        let record = match in_database {
-            InDatabase::Unread if !rules.has_session_database => record,
-            InDatabase::Unread => return Ok(None),
-            InDatabase::Missing => {
-                let cause = "the session database has no row for this session, so it is left out";
-                let remedy = "unless it is just being made, close the session or remove its folder";
-                cx.report([Diagnostic::new(DiagnosticCode::RecordNotInDatabase, &file, cause, remedy)]);
-                return Ok(None);
-            }
-            InDatabase::Row(row) => {
-                report_unknown_words(cx, &file, row);
-                &record.with(row)
-            }
-        };
-        let path_exists = store.base.resolve(cx, &record.path)?.exists(cx);
-        let Some(state) = state::of(record, &probe, path_exists, rules) else { return Ok(None) };
-        let artifacts = artifacts::of(cx, store, &record.id)?;
-        Ok(Some(Arc::new(ListedSession {
-            id: record.id.as_str().into(),
-            path: record.path.as_str().into(),
-            has_ops: true,
-            row: SessionRow::Full(row::usable(record, &artifacts, &probe, &state, rules)),
-            naming: record.naming.clone(),
-            sort_key: record.sort_key.unwrap_or(record.created),
-        })))
+    records: &Records,
+    database: Option<&DatabaseRows>,
+    host: &HostInputs,
+) -> Result<OwnRows> {
+    let context = (store.clone(), database.cloned().map(Shared), host.probes.clone());
+    cx.memo((context, records.by_address()), |cx, (context, records)| {
+        cx.map_values(context, records, |cx, (store, database, probes), _, stored| {
+            let id = stored.parsed.usable().map(|record| &record.id);
+            let in_database = match database.as_ref().zip(id) {
+                Some((rows, id)) => rows.get(id).cloned().map_or(InDatabase::Missing, InDatabase::Row),
+                None => InDatabase::Unread,
+            };
+            let probe = id.and_then(|id| probes.get(id)).cloned();
+            Ok(listed::of_record(cx, store, &stored.folder, probe, in_database)?.map(Shared))
+        })
     })
 }
 
-fn report_unknown_words(cx: &mut Cx, record: &Path, row: &DatabaseRow) {
-    let mut report = |column: &str, word: &str, outcome: &str| {
-        let cause =
-            format!("the session database gives this session the unknown {column} {}, which {outcome}", quoted(word));
-        cx.report([Diagnostic::new(
-            DiagnosticCode::ValueUnknown,
-            record,
-            cause,
-            "have the session declare its state again",
-        )]);
+/// Each with the name of its record's folder, or else its id.
+fn of_host<'a>(
+    cx: &mut Cx,
+    rows: &'a [CheckedRow],
+    records: &'a Records,
+) -> Result<Vec<(&'a OsStr, Shared<ListedSession>)>> {
+    let usable = records.iter().filter_map(|(name, stored)| Some((&**name, stored.parsed.usable()?)));
+    let by_id: Map<&str, _> = usable.map(|(name, record)| (record.id.as_str(), (name, &record.naming))).collect();
+    let session = |row: &'a CheckedRow| {
+        let (name, naming) = by_id.get(row.id.as_str()).copied().unwrap_or((OsStr::new(&row.id), &row.naming));
+        Ok((name, listed::of_host(cx, row, naming)?))
     };
-    if Lifecycle::named(&row.status).is_none() {
-        report("status", &row.status, "is read as active");
-    }
-    if let Some(word) = row.proposal.as_ref().filter(|word| !word.is_empty() && Proposal::named(word).is_none()) {
-        report("proposal", word, "is not read");
-    }
-}
-
-fn of_host(cx: &mut Cx, row: &CheckedRow, naming: &Naming) -> Result<Shared<ListedSession>> {
-    cx.intern(Arc::new(ListedSession {
-        id: row.id.as_str().into(),
-        path: row.path.as_str().into(),
-        has_ops: !row.archived && !row.path.is_empty(),
-        row: SessionRow::Host(HostSession {
-            members: row.members.clone(),
-            source: row.path.clone(),
-            ops: Vec::new(),
-            eval_summary: None,
-        }),
-        naming: naming.clone(),
-        sort_key: Number(0.0),
-    }))
+    rows.iter().map(session).collect()
 }

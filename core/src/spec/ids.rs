@@ -1,5 +1,11 @@
 use crate::base::{Map, text};
 
+/// Two nodes can have an equal tail only if their paths end in the same word. So ids can be assigned to each such family of
+/// nodes by itself. Families that share a number are taken for one, which changes no id.
+pub fn family(path: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text::nfc(path.rsplit(['/', '_']).next().unwrap_or_default()).as_bytes())
+}
+
 /// Gives each node the shortest tail of its folder names that no other node has at that length.
 pub fn assign(nodes: &[Vec<&str>]) -> Vec<String> {
     let tail = |names: &[&str], length: usize| text::nfc(&names[names.len() - length..].join("_")).into_owned();

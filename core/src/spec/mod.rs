@@ -8,6 +8,7 @@ mod ids;
 pub mod layout;
 pub mod messages;
 pub mod relations;
+pub mod scan;
 pub mod settings;
 pub mod versions;
 pub mod view;

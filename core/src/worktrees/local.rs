@@ -2,20 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
+use super::untracked::{self, Untracked};
 use super::{files, status};
-use crate::base::{Error, Result, Set, limits};
+use crate::base::{Error, Result, Set, Shared, limits};
 use crate::git::config::Config;
 use crate::git::index::{self, Staging, Tracked};
 use crate::git::presence::Store;
 use crate::git::tree::{self, Difference, Item};
-use crate::git::{Oid, RepoPath, config, ignore, os_path, refs, repository};
-use crate::inputs::{Entry, Kind, Listed};
+use crate::git::{Oid, RepoPath, config, os_path, refs, repository};
+use crate::inputs::{Entry, Kind, Listed, Names};
 use crate::memo::Cx;
 
 pub const SPEC: &str = ".spec/";
+/// A folder with at least this many tracked files below it is a memo, so that a change elsewhere does not walk it again.
+const MANY_FILES: usize = 48;
 
 /// Which files are compared.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,7 +36,7 @@ impl Reach {
         if self == Self::Specs { SPEC } else { "" }
     }
 
-    fn examines(self, path: &RepoPath) -> bool {
+    pub fn examines(self, path: &RepoPath) -> bool {
         self == Self::Everything || is_spec(path)
     }
 }
@@ -68,24 +72,27 @@ pub struct Unstaged {
     pub changes: Vec<Difference>,
     /// The examined files that are conflicted.
     pub conflicted: Vec<Box<RepoPath>>,
-    /// The examined files, and nested repositories, that are neither tracked nor ignored.
-    pub untracked: Vec<Box<RepoPath>>,
+    pub untracked: Untracked,
 }
 
 pub fn unstaged(cx: &mut Cx, store: &Store, reach: Reach) -> Result<Arc<Unstaged>> {
     cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
-        let (tracked, config) = (index::tracked(cx, store, reach.prefix())?, config::of(cx, &store.repository)?);
-        let mut folded = Set::default();
-        if config.folds_names() {
-            folded.extend(tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.examines(path)));
-        }
+        let comparison = cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
+            let (tracked, config) = (index::tracked(cx, store, reach.prefix())?, config::of(cx, &store.repository)?);
+            let folded = || tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.examines(path));
+            let folded = config.folds_names().then(|| Shared::new(folded().collect()));
+            Ok(Shared::new(Comparison { store: store.clone(), config, reach, tracked, folded }))
+        })?;
         let root = &store.repository.root;
         let top = if reach == Reach::Specs { root.child(".spec")? } else { root.clone() };
-        let mut walk = Walk { store, config: &config, reach, folded, found: Unstaged::default() };
-        walk.folder(cx, &top, reach.prefix().as_bytes(), &tracked, 0)?;
-        walk.found.changes.sort_by(|a, b| a.path.cmp(&b.path));
-        walk.found.untracked.sort();
-        Ok(Arc::new(walk.found))
+        let mut walk = Walk::new(&comparison);
+        if comparison.tracked.is_empty() {
+            walk.untracked.push(untracked::inside(cx, walk.untracked_folder(&top, reach.prefix().as_bytes(), 0))?);
+        } else {
+            walk.folder(cx, &top, reach.prefix().len(), 0..comparison.tracked.len(), 0)?;
+        }
+        walk.changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(walk.finish())
     })
 }
 
@@ -95,36 +102,79 @@ pub fn below<'a>(tracked: &'a [Tracked], prefix: &RepoPath) -> &'a [Tracked] {
     &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
 }
 
-struct Walk<'a> {
-    store: &'a Store,
-    config: &'a Config,
+/// What the disk is compared with.
+struct Comparison {
+    store: Store,
+    config: Arc<Config>,
     reach: Reach,
-    /// The tracked files that are examined, by their folded paths, where git folds names.
-    folded: Set<Vec<u8>>,
-    found: Unstaged,
+    tracked: Arc<[Tracked]>,
+    folded: Option<Shared<Set<Vec<u8>>>>,
 }
 
-impl Walk<'_> {
-    /// `prefix` ends in a slash, and `tracked` is all that lies below it.
+struct Walk<'a> {
+    with: &'a Shared<Comparison>,
+    changes: Vec<Difference>,
+    conflicted: Vec<Box<RepoPath>>,
+    untracked: Vec<Untracked>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(with: &'a Shared<Comparison>) -> Self {
+        Self { with, changes: Vec::new(), conflicted: Vec::new(), untracked: Vec::new() }
+    }
+
+    fn finish(self) -> Arc<Unstaged> {
+        let Self { changes, conflicted, untracked, .. } = self;
+        Arc::new(Unstaged { changes, conflicted, untracked: Untracked::union(untracked) })
+    }
+
+    fn untracked_folder(&self, entry: &Entry, prefix: &RepoPath, depth: usize) -> untracked::Folder {
+        let Comparison { store, reach, folded, .. } = &**self.with;
+        let (repository, entry) = (store.repository.clone(), entry.clone());
+        untracked::Folder { repository, reach: *reach, folded: folded.clone(), entry, prefix: prefix.into(), depth }
+    }
+
+    fn subfolder(
+        &mut self,
+        cx: &mut Cx,
+        folder: Entry,
+        prefix_len: usize,
+        files: Range<usize>,
+        depth: usize,
+    ) -> Result<()> {
+        if files.len() < MANY_FILES {
+            return self.folder(cx, &folder, prefix_len, files, depth);
+        }
+        let key = (self.with.clone(), folder, prefix_len, files, depth);
+        let found = cx.memo(key, |cx, (comparison, folder, prefix_len, files, depth)| {
+            let mut walk = Walk::new(comparison);
+            walk.folder(cx, folder, *prefix_len, files.clone(), *depth)?;
+            Ok(walk.finish())
+        })?;
+        self.changes.extend_from_slice(&found.changes);
+        self.conflicted.extend_from_slice(&found.conflicted);
+        self.untracked.push(found.untracked.clone());
+        Ok(())
+    }
+
+    /// `files` are the places of all tracked files below the folder, and there is at least one. Their paths start with the
+    /// folder's and a slash, which is `prefix_len` long.
     fn folder(
         &mut self,
         cx: &mut Cx,
         folder: &Entry,
-        prefix: &RepoPath,
-        tracked: &[Tracked],
+        prefix_len: usize,
+        files: Range<usize>,
         depth: usize,
     ) -> Result<()> {
-        let listing = folder.listing(cx)?;
-        let is_other_repository = !prefix.is_empty() && tracked.is_empty() && listing.find(b".git").is_some();
-        if is_other_repository && self.reach == Reach::Everything {
-            self.found.untracked.push(prefix[..prefix.len() - 1].into());
-        }
-        if depth > limits::FOLDER_DEPTH || listing.barred.is_some() || is_other_repository {
+        let Comparison { store, config, reach, tracked, .. } = &**self.with;
+        let (listing, prefix) = (folder.listing(cx)?, &tracked[files.start].path[..prefix_len]);
+        if depth > limits::FOLDER_DEPTH || listing.barred.is_some() {
             return Ok(());
         }
         // The names on disk that the index accounts for.
-        let mut claimed: Set<&OsStr> = Set::default();
-        let mut remaining = tracked;
+        let mut claimed: Vec<&OsStr> = Vec::new();
+        let mut remaining = &tracked[files.clone()];
         while let Some(first) = remaining.first() {
             let rest = &first.path[prefix.len()..];
             let slash = memchr::memchr(b'/', rest);
@@ -134,12 +184,12 @@ impl Walk<'_> {
                     _ if first.staging == Staging::Unexamined => Some(first.item),
                     None => None,
                     Some((name, Listed::Folder))
-                        if first.item.mode == tree::Mode::Submodule && self.reach == Reach::Everything =>
+                        if first.item.mode == tree::Mode::Submodule && *reach == Reach::Everything =>
                     {
                         self.submodule(cx, &folder.child(name)?, first.item)?
                     }
-                    Some((name, _)) if self.reach.examines(&first.path) => {
-                        files::item_on_disk(cx, self.store, self.config, &folder.child(name)?, first)?
+                    Some((name, _)) if reach.examines(&first.path) => {
+                        files::item_on_disk(cx, store, config, &folder.child(name)?, first)?
                     }
                     Some((_, Listed::Folder)) if first.item.mode != tree::Mode::Submodule => None,
                     Some(_) => Some(first.item),
@@ -148,17 +198,18 @@ impl Walk<'_> {
                 if let Some((name, listed)) = found
                     && (listed != Listed::Folder || first.item.mode == tree::Mode::Submodule)
                 {
-                    claimed.insert(name);
+                    claimed.push(name);
                 }
                 remaining = &remaining[1..];
                 continue;
             };
             let inner_prefix = &first.path[..prefix.len() + slash + 1];
-            let inner = &remaining[..remaining.iter().take_while(|file| file.path.starts_with(inner_prefix)).count()];
+            let inner = &remaining[..remaining.partition_point(|file| file.path.starts_with(inner_prefix))];
             if let Some((name, Listed::Folder)) = found {
-                claimed.insert(name);
+                claimed.push(name);
                 if name != ".git" {
-                    self.folder(cx, &folder.child(name)?, inner_prefix, inner, depth + 1)?;
+                    let start = files.end - remaining.len();
+                    self.subfolder(cx, folder.child(name)?, inner_prefix.len(), start..start + inner.len(), depth + 1)?;
                 }
             } else {
                 for file in inner {
@@ -167,21 +218,11 @@ impl Walk<'_> {
             }
             remaining = &remaining[inner.len()..];
         }
-        for (name, listed) in listing.names.iter().filter(|(name, _)| !claimed.contains(&**name) && **name != *".git") {
-            let path = [prefix, &self.config.precomposed(name.as_bytes())].concat();
-            let mut is_ignored = |is_folder| ignore::is_ignored(cx, &self.store.repository, &path, is_folder);
-            if *listed == Listed::Folder {
-                // Under `.spec` it is cheaper to ask only about the specs that are found.
-                if self.reach == Reach::Specs || !is_ignored(true)? {
-                    self.folder(cx, &folder.child(name)?, &[&path, &b"/"[..]].concat(), &[], depth + 1)?;
-                }
-            } else if *listed != Listed::Special
-                && self.reach.examines(&path)
-                && !self.folded.contains(&self.config.folded(&path))
-                && !is_ignored(false)?
-            {
-                self.found.untracked.push(path.into());
-            }
+        claimed.sort_unstable();
+        claimed.dedup();
+        if claimed.len() < listing.names.len() {
+            let unclaimed = listing.names.edited(claimed.into_iter().map(|name| (name.into(), None)));
+            self.untracked.push(untracked::among(cx, &self.untracked_folder(folder, prefix, depth), &unclaimed)?);
         }
         Ok(())
     }
@@ -189,7 +230,7 @@ impl Walk<'_> {
     /// What a checked-out submodule stands at. One with changes of its own gets the null id.
     fn submodule(&self, cx: &mut Cx, folder: &Entry, indexed: Item) -> Result<Option<Item>> {
         let mut examine = || {
-            let opened = repository::open(cx, folder, &self.store.repository.environment)?;
+            let opened = repository::open(cx, folder, &self.with.store.repository.environment)?;
             // One whose `core.worktree` leads elsewhere could lead back here.
             let Some(repository) = opened.filter(|repository| repository.root == *folder) else {
                 return Ok(indexed.id);
@@ -209,20 +250,20 @@ impl Walk<'_> {
         &self,
         cx: &mut Cx,
         folder: &Entry,
-        names: &'n [(Box<OsStr>, Listed)],
+        names: &'n Names,
         wanted: &[u8],
     ) -> Result<Option<(&'n OsStr, Listed)>> {
-        if let Ok(index) = names.binary_search_by(|(name, _)| name.as_bytes().cmp(wanted)) {
-            return Ok(Some((&names[index].0, names[index].1)));
+        if let Some((name, listed)) = names.get_key_value(OsStr::from_bytes(wanted)) {
+            return Ok(Some((name, *listed)));
         }
-        if !self.config.folds_names()
+        if !self.with.config.folds_names()
             || matches!(wanted, b"" | b"." | b"..")
             || !folder.child(os_path(wanted))?.exists(cx)
         {
             return Ok(None);
         }
-        let wanted = self.config.folded(wanted);
-        let found = names.iter().find(|(name, _)| self.config.folded(name.as_bytes()) == wanted);
+        let wanted = self.with.config.folded(wanted);
+        let found = names.iter().find(|(name, _)| self.with.config.folded(name.as_bytes()) == wanted);
         Ok(found.map(|(name, listed)| (&**name, *listed)))
     }
 
@@ -232,12 +273,12 @@ impl Walk<'_> {
         }
         let indexed = if file.staging == Staging::IntentToAdd { None } else { Some(file.item) };
         if on_disk != indexed {
-            self.found.changes.push(Difference { path: file.path.clone(), before: indexed, after: on_disk });
+            self.changes.push(Difference { path: file.path.clone(), before: indexed, after: on_disk });
         }
-        if self.reach.examines(&file.path)
+        if self.with.reach.examines(&file.path)
             && (file.staging == Staging::Conflicted || (file.staging == Staging::IntentToAdd && on_disk.is_none()))
         {
-            self.found.conflicted.push(file.path.clone());
+            self.conflicted.push(file.path.clone());
         }
     }
 }

@@ -3,13 +3,16 @@
 mod files;
 pub mod fingerprint;
 mod local;
+pub mod main_line;
 pub mod ops;
 mod pairing;
 pub mod status;
+mod untracked;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::base::{Diagnostic, DiagnosticCode, Result};
+use crate::base::{Diagnostic, DiagnosticCode, Result, Shared, SortedMap};
 use crate::git::presence::Store;
 use crate::git::{Oid, refs, repository};
 use crate::memo::Cx;
@@ -47,6 +50,11 @@ fn find_main(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<(Optio
         }
         Ok((tip, tries_master && tip.is_some()))
     })
+}
+
+/// The sessions' paths, for [`Cx::map_values`].
+pub fn as_map(cx: &mut Cx, roots: &Shared<[Arc<str>]>) -> Result<SortedMap<Arc<str>, ()>> {
+    cx.memo(roots.clone(), |_, roots| Ok(roots.iter().map(|root| (root.clone(), ())).collect()))
 }
 
 /// Derives something from the worktree at `path`. A worktree that is damaged costs only that, and gives a diagnostic.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::local::{self, Reach, SPEC, is_spec};
+use super::main_line::{Fork, MainLine, spec_tree};
 use super::{examine, files, pairing};
 use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Set, Shared};
 use crate::git::diff::renames::{File, GIT_PAIR_LIMIT};
@@ -26,29 +27,59 @@ pub struct Op {
     pub dirty: bool,
 }
 
-pub fn of(cx: &mut Cx, view: &View, path: &Arc<str>, main_branch: &MainBranch) -> Result<Shared<[Op]>> {
-    let ops = cx.memo((view.clone(), path.clone(), main_branch.clone()), |cx, (view, path, main_branch)| {
-        examine(cx, view, path, |cx, store| {
-            let Some(head) = refs::head(cx, &store.repository)? else { return Ok(Arc::default()) };
+/// What a session's worktree proposes.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Proposal {
+    pub ops: Shared<[Op]>,
+    /// `None` unless it is a work tree of the served repository, and there is a main branch.
+    pub fork: Option<Fork>,
+}
+
+/// What all sessions are compared with.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Served {
+    pub view: View,
+    pub main_line: Shared<MainLine>,
+    pub main_branch: MainBranch,
+}
+
+pub fn of(cx: &mut Cx, served: &Served, path: &Arc<str>) -> Result<Proposal> {
+    cx.memo_with_previous((served.clone(), path.clone()), |cx, (served, path), previous: Option<&Proposal>| {
+        let (ops, fork) = examine(cx, &served.view, path, |cx, store| {
+            let Some(head) = refs::head(cx, &store.repository)? else { return Ok(Default::default()) };
+            if store.objects == served.view.store.objects {
+                return against(cx, &served.main_line, store, head);
+            }
             // A session may work in a clone of its own, which has its own main branch and history.
-            let own = if store.objects == view.store.objects { view.clone() } else { timeline_of_clone(cx, store)? };
-            let tip = super::main_tip(cx, &own, main_branch)?;
-            let Some(trees) = spec_trees(cx, &own.history, head, tip)? else {
-                let cause = "this session's worktree shares no commit with the main branch, so its work is not shown";
-                cx.report([Diagnostic::new(
-                    DiagnosticCode::WorktreeUnrelated,
-                    store.repository.root.path(),
-                    cause,
-                    "rebase it onto the main branch",
-                )]);
-                return Ok(Arc::default());
-            };
-            cx.memo((own.history.clone(), store.clone(), trees), |cx, (history, store, trees)| {
-                derive(cx, history, store, trees)
-            })
-        })
-    })?;
-    Ok(Shared(ops))
+            let own = timeline_of_clone(cx, store)?;
+            let main_line = MainLine::new(own.history.clone());
+            main_line.advance(cx.run, super::main_tip(cx, &own, &served.main_branch))?;
+            Ok((against(cx, &main_line, store, head)?.0, None))
+        })?;
+        let unchanged = previous.map(|previous| previous.ops.clone()).filter(|old| **old == *ops);
+        Ok(Proposal { ops: unchanged.unwrap_or_else(|| Shared(ops.into())), fork })
+    })
+}
+
+fn against(cx: &mut Cx, main_line: &MainLine, store: &Store, head: Oid) -> Result<(Vec<Op>, Option<Fork>)> {
+    let history = &main_line.history;
+    let head = history.load(cx.run, &head)?;
+    let (tip, fork) = main_line.fork(cx, head)?.unzip();
+    let mut trees = SpecTrees { head: spec_tree(cx.run, history, head)?, bases: None };
+    if let Some((tip, fork)) = tip.zip(fork.as_ref()) {
+        let Some(base) = fork.base.and_then(|base| history.find(&base)) else {
+            let cause = "this session's worktree shares no commit with the main branch, so its work is not shown";
+            cx.report([Diagnostic::new(
+                DiagnosticCode::WorktreeUnrelated,
+                store.repository.root.path(),
+                cause,
+                "rebase it onto the main branch",
+            )]);
+            return Ok(Default::default());
+        };
+        trees.bases = Some([tip.spec_tree, spec_tree(cx.run, history, base)?]);
+    }
+    Ok((derive(cx, main_line, store, &trees)?, fork))
 }
 
 fn timeline_of_clone(cx: &mut Cx, store: &Store) -> Result<View> {
@@ -60,25 +91,11 @@ fn timeline_of_clone(cx: &mut Cx, store: &Store) -> Result<View> {
     })
 }
 
-/// The `.spec` trees that the ops depend on. Most commits on the main branch leave all three as they are.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// The `.spec` trees that the ops depend on.
 struct SpecTrees {
     head: Option<Oid>,
     /// Of the main tip, and of the fork.
     bases: Option<[Option<Oid>; 2]>,
-}
-
-/// `None` if the two share no commit.
-fn spec_trees(cx: &mut Cx, history: &History, head: Oid, tip: Option<Oid>) -> Result<Option<SpecTrees>> {
-    let spec_tree = |commit| history.finder.folder(&history.objects, cx.run, history.tree(commit), b".spec");
-    let head = history.load(cx.run, &head)?;
-    let mut trees = SpecTrees { head: spec_tree(head)?, bases: None };
-    if let Some(tip) = tip {
-        let tip = history.load(cx.run, &tip)?;
-        let Some(fork) = history.merge_base(tip, head) else { return Ok(None) };
-        trees.bases = Some([spec_tree(tip)?, spec_tree(fork)?]);
-    }
-    Ok(Some(trees))
 }
 
 fn between(cx: &mut Cx, store: &Store, before: Option<Oid>, after: Option<Oid>) -> Result<Arc<[Difference]>> {
@@ -87,10 +104,11 @@ fn between(cx: &mut Cx, store: &Store, before: Option<Oid>, after: Option<Oid>) 
     })
 }
 
-fn derive(cx: &mut Cx, history: &History, store: &Store, trees: &SpecTrees) -> Result<Arc<[Op]>> {
+fn derive(cx: &mut Cx, main_line: &MainLine, store: &Store, trees: &SpecTrees) -> Result<Vec<Op>> {
     let text = |path: &RepoPath| String::from_utf8_lossy(path).into_owned();
     let unstaged = local::unstaged(cx, store, Reach::Specs)?;
-    let mut ops = Vec::new();
+    let (mut ops, mut untracked) = (Vec::new(), Vec::from_iter(unstaged.untracked.keys().map(|path| &**path)));
+    untracked.sort_unstable();
     if let Some([tip, fork]) = trees.bases {
         let staged = local::staged(cx, store, Reach::Specs, trees.head)?;
         let uncommitted = local::chain(&staged, &unstaged.changes);
@@ -98,12 +116,19 @@ fn derive(cx: &mut Cx, history: &History, store: &Store, trees: &SpecTrees) -> R
         let since_fork = local::chain(&on_branch, &uncommitted);
         let touched: Set<&RepoPath> = since_fork.iter().map(|change| &*change.path).collect();
         let proposal = local::chain(&between(cx, store, tip, trees.head)?, &uncommitted);
+        // The rest of the proposal undoes the main branch's own work. It counts only as the other end of a rename.
+        touched.iter().for_each(|path| main_line.listen_for_path(cx, path));
+        let ends = || proposal.iter().filter(|change| change.is_addition_or_deletion());
+        let has_candidate = ends().any(|change| touched.contains(&*change.path));
+        if has_candidate {
+            main_line.listen_for_names(cx);
+            ends().for_each(|change| main_line.listen_for_path(cx, &change.path));
+        }
 
-        let mut pairer = Pairer { cx, history, store };
+        let mut pairer = Pairer { cx, history: &main_line.history, store };
         let committed = pairer.listed(&on_branch, Side::Stored)?;
         let mut dirty = &pairer.listed(&staged, Side::Stored)? | &pairer.listed(&unstaged.changes, Side::OnDisk)?;
-        dirty.extend(unstaged.conflicted.iter().chain(&unstaged.untracked).map(|path| &**path));
-        let has_candidate = proposal.iter().any(|change| touched.contains(&*change.path));
+        dirty.extend(unstaged.conflicted.iter().map(|path| &**path).chain(untracked.iter().copied()));
         let sources = if has_candidate { pairer.sources(&proposal, Side::OnDisk)? } else { Map::default() };
         let moved_away: Set<_> = sources.values().copied().collect();
         for change in proposal.iter().filter(|change| is_spec(&change.path) && !moved_away.contains(&*change.path)) {
@@ -127,9 +152,9 @@ fn derive(cx: &mut Cx, history: &History, store: &Store, trees: &SpecTrees) -> R
         }
     }
     let yielded: Set<_> = ops.iter().map(|op| op.path.clone()).collect();
-    let untracked = unstaged.untracked.iter().map(|path| text(path)).filter(|path| !yielded.contains(path));
+    let untracked = untracked.into_iter().map(text).filter(|path| !yielded.contains(path));
     ops.extend(untracked.map(|path| Op { kind: OpKind::Added, path, from: None, committed: false, dirty: true }));
-    Ok(ops.into())
+    Ok(ops)
 }
 
 /// Where the new side of a comparison lies.

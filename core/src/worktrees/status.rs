@@ -3,21 +3,20 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::local::{self, Reach, SPEC};
 use super::{files, pairing};
-use crate::base::{Map, Result, Shared};
+use crate::base::{ByAddress, Map, PathKey, Result};
 use crate::git::presence::Store;
 use crate::git::tree::{Difference, Item, Mode};
 use crate::git::{Oid, RepoPath};
 use crate::history::CommitId;
 use crate::inputs::{Entry, Kind};
-use crate::memo::Cx;
+use crate::memo::{Cx, Join};
 use crate::spec::view::View;
 
-/// In byte order.
-pub type DirtyPaths = Shared<[Box<RepoPath>]>;
+pub type DirtyPaths = ByAddress<PathKey, ()>;
 
 /// Staged, unstaged, conflicted and untracked paths. `tree` is HEAD's.
 pub fn dirty_paths(cx: &mut Cx, store: &Store, tree: Oid) -> Result<DirtyPaths> {
@@ -25,28 +24,33 @@ pub fn dirty_paths(cx: &mut Cx, store: &Store, tree: Oid) -> Result<DirtyPaths> 
         let staged = local::staged(cx, store, Reach::Everything, Some(*tree))?;
         let unstaged = local::unstaged(cx, store, Reach::Everything)?;
         let changed = staged.iter().chain(&unstaged.changes).map(|change| &change.path);
-        let mut paths: Vec<_> = changed.chain(&unstaged.conflicted).chain(&unstaged.untracked).cloned().collect();
-        paths.sort_unstable();
-        paths.dedup();
-        Ok(Arc::<[_]>::from(paths))
+        Ok(unstaged.untracked.edited(changed.chain(&unstaged.conflicted).map(|path| (path[..].into(), Some(())))))
     })?;
-    Ok(Shared(paths))
+    Ok(paths.by_address())
 }
 
 /// Changes with the dirty paths, with the content of those that are tracked, and with each write to one under `.spec`.
 pub fn digest(cx: &mut Cx, store: &Store, tree: Oid) -> Result<u128> {
     cx.memo((store.clone(), tree), |cx, (store, tree)| {
         let mut hasher = Xxh3::new();
-        dirty_paths(cx, store, *tree)?.0.hash(&mut hasher);
+        let dirty = dirty_paths(cx, store, *tree)?;
+        let of_paths: u128 = cx.by_parts(&(), &dirty, |_, (), paths| {
+            Ok(Join::join(paths.iter().map(|(path, ())| xxh3_128(path)).collect()))
+        })?;
         let staged = local::staged(cx, store, Reach::Everything, Some(*tree))?;
         let unstaged = local::unstaged(cx, store, Reach::Everything)?;
         for change in local::chain(&staged, &unstaged.changes) {
             change.after.hash(&mut hasher);
         }
-        for path in unstaged.untracked.iter().filter(|path| path.starts_with(SPEC.as_bytes())) {
-            let stamp = local::entry_at(cx, &store.repository.root, path)?.map(|entry| entry.stamp(cx));
-            stamp.map(|stamp| (stamp.changed, stamp.size)).hash(&mut hasher);
-        }
+        let of_stamps: u128 = cx.by_parts(&store.repository.root, &unstaged.untracked, |cx, root, paths| {
+            let mut digests = Vec::new();
+            for (path, ()) in paths.iter().filter(|(path, ())| path.starts_with(SPEC.as_bytes())) {
+                let stamp = local::entry_at(cx, root, path)?.map(|entry| entry.stamp(cx)).unwrap_or_default();
+                digests.push(xxh3_128(&[path, &stamp.changed.to_le_bytes()[..], &stamp.size.to_le_bytes()].concat()));
+            }
+            Ok(Join::join(digests))
+        })?;
+        (of_paths, of_stamps).hash(&mut hasher);
         Ok(hasher.digest128())
     })
 }
@@ -116,7 +120,7 @@ fn moves(cx: &mut Cx, view: &View, head: CommitId, dirty: &DirtyPaths) -> Result
     cx.memo((view.clone(), head, dirty.clone()), |cx, (view, head, dirty)| {
         // Only paths that come or go can pair, and no file need be read unless there are both.
         let (mut ends, mut has_old, mut has_new) = (Vec::new(), false, false);
-        for path in dirty.iter() {
+        for path in dirty.keys() {
             let was_there = view.history.file_at(cx.run, *head, path)?.is_some();
             if was_there != committable(cx, &view.store, path)?.is_some() {
                 ends.push(path);
@@ -126,10 +130,11 @@ fn moves(cx: &mut Cx, view: &View, head: CommitId, dirty: &DirtyPaths) -> Result
         if !(has_old && has_new) {
             return Ok(Moves::default());
         }
+        ends.sort_by(|a, b| a.0.cmp(&b.0));
         let (mut differences, mut on_disk) = (Vec::new(), Map::default());
         for path in ends {
             let (difference, entry) = difference(cx, view, *head, path)?;
-            on_disk.extend(entry.map(|entry| (path.clone(), (entry, None))));
+            on_disk.extend(entry.map(|entry| (path[..].into(), (entry, None))));
             differences.push(difference);
         }
         let pairs = pairing::renames(cx, &view.history, &view.store, &differences, on_disk, usize::MAX)?;

@@ -17,6 +17,8 @@ mod repositories;
 mod resuming;
 mod revisions;
 mod rough_files;
+mod saved_boards;
+mod scale;
 mod selectors;
 mod session_database;
 mod session_evals;

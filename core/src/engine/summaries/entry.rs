@@ -24,6 +24,8 @@ pub struct Entry {
     pub last_started: Option<Instant>,
     /// `None` where the host's summariser computes it.
     pub own: Option<Own>,
+    /// What [`Entry::shown`] last gave, and whether that was in doubt. Any change to the entry drops it.
+    last_shown: Option<(bool, Opaque)>,
 }
 
 /// What our own summary is derived from. The address is a serial number that goes up with any change to it.
@@ -46,7 +48,7 @@ impl Entry {
     pub fn move_to(&mut self, address: Option<u128>) {
         if address != self.address {
             self.generation += u64::from(self.address.is_some());
-            (self.address, self.failed) = (address, None);
+            (self.address, self.failed, self.last_shown) = (address, None, None);
         }
         if let Some(place) = self.answers.iter().position(|(known, _)| Some(*known) == address) {
             let (known, answer) = self.answers.remove(place);
@@ -57,17 +59,20 @@ impl Entry {
     /// Ages our own summary if either of its inputs has moved on.
     pub fn follow(&mut self, given: Option<Given>, changes: u64) {
         let Some(own) = &mut self.own else { return };
-        let given = given.filter(|given| *given != own.given);
-        if given.is_some() || changes > own.changes {
-            own.changes = own.changes.max(changes);
-            own.given = given.unwrap_or_else(|| own.given.clone());
+        let has_moved = changes > own.changes || given.as_ref().is_some_and(|given| *given != own.given);
+        own.changes = own.changes.max(changes);
+        // Even an equal one is taken, since it has the newer main tip.
+        if let Some(given) = given {
+            own.given = given;
+        }
+        if has_moved {
             self.move_to(self.address.map(|serial| serial + 1));
         }
     }
 
     /// Takes the outcome of computing it at the present address.
     pub fn settle(&mut self, answer: Option<SummaryAnswer>) {
-        self.failed = answer.is_none().then(Instant::now);
+        (self.failed, self.last_shown) = (answer.is_none().then(Instant::now), None);
         if let Some((address, SummaryAnswer { revision, value })) = self.address.zip(answer) {
             self.answers.retain(|(known, _)| *known != address && self.own.is_none());
             self.answers.push((address, KnownSummary { generation: self.generation, revision, value }));
@@ -76,7 +81,13 @@ impl Entry {
     }
 
     /// An answer that is in doubt is not shown as current.
-    pub fn shown(&self, epoch: &str, is_in_doubt: bool) -> Opaque {
+    pub fn shown(&mut self, epoch: &str, is_in_doubt: bool) -> Opaque {
+        let known = self.last_shown.take().filter(|(was_in_doubt, _)| *was_in_doubt == is_in_doubt);
+        let shown = known.unwrap_or_else(|| (is_in_doubt, self.serialised(epoch, is_in_doubt)));
+        self.last_shown.insert(shown).1.clone()
+    }
+
+    fn serialised(&self, epoch: &str, is_in_doubt: bool) -> Opaque {
         let current = self.current().filter(|_| !is_in_doubt);
         let last_known = self.answers.last().map(|(_, answer)| answer).filter(|_| current.is_none());
         let phase = match last_known {

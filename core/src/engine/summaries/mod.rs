@@ -11,11 +11,12 @@ use super::structure::Built;
 use crate::base::json::Opaque;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
-use crate::base::{Map, Shared};
+use crate::base::{Map, Set, Shared};
 use crate::host::Responder;
 use crate::scheduler::Lane;
 use crate::session_evals::{Common, Given};
-use crate::sessions::session_list::{ListedSession, SessionList};
+use crate::sessions::listed::ListedSession;
+use crate::sessions::session_list::SessionList;
 use crate::types::SummaryRequest;
 use entry::Entry;
 
@@ -34,6 +35,8 @@ struct State {
     /// One of our own is made only when it is first computed, so that a cache with no subscriber pays nothing.
     entries: Map<Arc<str>, Entry>,
     latest: Option<Latest>,
+    /// What the last board showed.
+    shown: Shared<[Opaque]>,
     /// Whether some row of the last board had no current summary that is ours or the summariser's to compute.
     has_work: bool,
     has_shown_doubt: bool,
@@ -91,7 +94,7 @@ impl Summaries {
         session_list: &Shared<SessionList>,
         finished: &Shared<Map<String, Opaque>>,
         built: &Built,
-    ) -> Option<Vec<Opaque>> {
+    ) -> Option<Shared<[Opaque]>> {
         let Some(common) = built.common.clone() else {
             self.forget_all();
             return None;
@@ -99,25 +102,40 @@ impl Summaries {
         let latest = Latest { session_list: session_list.clone(), finished: finished.clone(), common };
         let mut guard = self.state.lock();
         let state = &mut *guard;
-        let (mut departed, mut summaries) = (std::mem::take(&mut state.entries), Vec::new());
+        let earlier = state.latest.take();
+        let mut departed = Map::default();
+        if earlier.as_ref().is_none_or(|it| (&it.session_list, &it.finished) != (session_list, finished)) {
+            let with_entries =
+                session_list.sessions.iter().filter(|it| self.is_hosted(&latest, it) || self.is_own(&latest, it));
+            let ids: Set<_> = with_entries.map(|session| &session.id).filter(|_| !state.entries.is_empty()).collect();
+            departed.extend(state.entries.extract_if(|id, _| !ids.contains(id)));
+        }
+        let changes = earlier.as_ref().map(|earlier| latest.common.changes_since(&earlier.common));
+        let earlier_sessions = earlier.as_ref().map_or(&[][..], |earlier| &earlier.session_list.sessions);
         let loading = Entry::new(state.first_generation).shown(&self.epoch, false);
+        let (mut summaries, mut seen) = (Vec::with_capacity(session_list.sessions.len()), Set::default());
         state.has_work = false;
-        for session in &session_list.sessions {
+        for (place, session) in session_list.sessions.iter().enumerate() {
             let (id, is_own) = (&session.id, self.is_own(&latest, session));
-            let mut is_in_doubt = false;
-            if self.is_hosted(&latest, session) && !state.entries.contains_key(id) {
-                let mut entry = departed.remove(id).unwrap_or_else(|| Entry::new(state.first_generation));
+            // Of rows with one id, the first decides.
+            let is_first = session_list.has_usable_ids || seen.insert(id);
+            if is_first && self.is_hosted(&latest, session) {
+                let entry = state.entries.entry(id.clone()).or_insert_with(|| Entry::new(state.first_generation));
                 entry.move_to(built.addresses.get(&session.path).copied());
-                state.entries.insert(id.clone(), entry);
-            } else if is_own && let Some(mut entry) = departed.remove(id) {
-                let changes;
-                (is_in_doubt, changes) = entry.own.as_ref().map_or((false, 0), |own| own.view.standing());
-                entry.follow(Some(Given::new(session.subject(), &latest.common)), changes);
-                state.has_shown_doubt |= is_in_doubt && entry.current().is_some();
-                state.entries.insert(id.clone(), entry);
             }
-            let entry = state.entries.get(id);
-            state.has_work |= entry.map_or(is_own, |entry| entry.current().is_none());
+            let (mut entry, mut is_in_doubt) = (state.entries.get_mut(id), false);
+            if let Some(entry) = &mut entry
+                && let Some(own) = &entry.own
+            {
+                let is_same_row = earlier_sessions.get(place) == Some(session);
+                let is_unaffected = is_same_row && changes.as_ref().is_some_and(|it| !it.may_affect(&own.given));
+                let given = (is_first && !is_unaffected).then(|| Given::new(session.subject(), &latest.common));
+                let view_changes;
+                (is_in_doubt, view_changes) = own.view.standing();
+                entry.follow(given, view_changes);
+                state.has_shown_doubt |= is_in_doubt && entry.current().is_some();
+            }
+            state.has_work |= entry.as_ref().map_or(is_own, |entry| entry.current().is_none());
             summaries.push(match (finished.get(&**id), entry) {
                 (Some(given), _) => given.clone(),
                 (None, Some(entry)) => entry.shown(&self.epoch, is_in_doubt),
@@ -126,9 +144,19 @@ impl Summaries {
         }
         state.note_departed(&departed);
         state.latest = Some(latest);
+        if *state.shown != *summaries {
+            state.shown = Shared(summaries.into());
+        }
+        let shown = state.shown.clone();
         // The views of departed sessions are freed without the lock.
         drop(guard);
-        Some(summaries)
+        Some(shown)
+    }
+
+    /// Whether every row shows that its summary is still loading.
+    pub fn has_none(&self) -> bool {
+        let state = self.state.lock();
+        self.summariser.is_none() && state.entries.is_empty() && state.first_generation == 0
     }
 
     fn forget_all(&self) {

@@ -11,19 +11,21 @@ use crate::engine::session_view::{Found, SessionView, is_lasting};
 use crate::inputs::Extent;
 use crate::scheduler::Lane;
 use crate::session_evals::Given;
-use crate::sessions::session_list::Subject;
+use crate::sessions::listed::Subject;
 use crate::types::{EvalRevision, SummaryAnswer, Verbatim};
 
 impl Summaries {
     /// The session's view and what it is given. Its entry is made if there is none.
     pub(super) fn own_entry(&self, state: &mut State, subject: Subject) -> Option<(Arc<SessionView>, Given)> {
         let (common, generation) = (&state.latest.as_ref()?.common, state.first_generation);
-        let entry = state.entries.entry(subject.id.clone()).or_insert_with(|| {
-            let (view, given) = (Arc::new(SessionView::new(&self.context, true)), Given::new(subject, common));
-            let mut entry = Entry::new(generation);
-            (entry.address, entry.own) = (Some(0), Some(Own { view, given, changes: 0 }));
+        let given = Given::new(subject, common);
+        let entry = state.entries.entry(given.subject.id.clone()).or_insert_with(|| {
+            let (view, mut entry) = (Arc::new(SessionView::new(&self.context, true)), Entry::new(generation));
+            (entry.address, entry.own) = (Some(0), Some(Own { view, given: given.clone(), changes: 0 }));
             entry
         });
+        // The one that it holds is equal, but may have an older main tip, which the session can have merged since.
+        entry.follow(entry.own.as_ref().is_some_and(|own| own.given == given).then_some(given), 0);
         entry.own.as_ref().map(|own| (own.view.clone(), own.given.clone()))
     }
 
@@ -86,8 +88,8 @@ impl Summaries {
             let Some(subject) = latest.session_list.subject(id) else { return Ok(None) };
             let has_own_summary =
                 latest.session_list.sessions.iter().any(|it| *it.id == *id && self.is_own(latest, it));
-            let given = Given::new(subject.clone(), &latest.common);
-            let kept = if has_own_summary { self.own_entry(&mut state, subject) } else { None };
+            let common = latest.common.clone();
+            let kept = if has_own_summary { self.own_entry(&mut state, subject.clone()) } else { None };
             let version = state.version;
             drop(state);
             let (result, generation) = match kept {
@@ -99,7 +101,9 @@ impl Summaries {
                     }
                     computed
                 }
-                None => (SessionView::new(&self.context, false).evaluate(&run, &given).0, Some(0)),
+                None => {
+                    (SessionView::new(&self.context, false).evaluate(&run, &Given::new(subject, &common)).0, Some(0))
+                }
             };
             run.proceed()?;
             if let Some(generation) = generation {

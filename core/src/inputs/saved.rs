@@ -1,0 +1,168 @@
+//! A record as plain data, so that a later process can find out whether anything that was read has changed since.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use serde::{Deserialize, Serialize};
+
+use super::Inputs;
+use super::disk::{self, Digest, Kind, Sample, Stamp};
+use super::entry::{Entry, NAMES, STAMP};
+use crate::base::sync::Mutex;
+use crate::base::{Result, Run, Shared};
+
+/// Threads share out the folders in runs of this many.
+const FOLDERS_AT_ONCE: usize = 32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SavedRecord<'a> {
+    /// Each folder, followed by all else that was asked about in it. Those that changed last come first, since they are
+    /// the likeliest to have changed again.
+    #[serde(borrow)]
+    folders: Vec<Vec<SavedEntry<'a>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedEntry<'a> {
+    #[serde(borrow)]
+    path: Cow<'a, [u8]>,
+    kind: SavedKind,
+    stamp: Stamp,
+    settled: bool,
+    /// Whether a memo has read the stamp itself.
+    needs_stamp: bool,
+    /// With the size limit that it was read under.
+    content: Option<(Digest, u64)>,
+    /// With whether it covers only the folders.
+    listing: Option<(Digest, bool)>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+enum SavedKind {
+    Absent,
+    Folder,
+    File,
+    Link(Vec<u8>),
+    Special,
+    Barred(i32),
+}
+
+impl SavedKind {
+    fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Absent => Self::Absent,
+            Kind::Folder => Self::Folder,
+            Kind::File => Self::File,
+            Kind::Link(target) => Self::Link(target.as_os_str().as_bytes().into()),
+            Kind::Special => Self::Special,
+            Kind::Barred(errno) => Self::Barred(*errno),
+        }
+    }
+}
+
+/// From the worst to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Validity {
+    Outdated,
+    /// It holds, and has been given newer stamps that will spare the next check some reading.
+    Restamped,
+    Current,
+}
+
+impl SavedRecord<'_> {
+    /// No job may be at work on `inputs`, which have to be those of the disk.
+    pub fn add(&mut self, inputs: &Inputs) {
+        let mut pending = vec![inputs.root.clone()];
+        while let Some(folder) = pending.pop() {
+            let (mut saved, children) = (vec![SavedEntry::of(&folder)], folder.children.lock().values());
+            for child in children.into_iter().map(Shared) {
+                if child.seen.lock().sample.kind == Kind::Folder {
+                    pending.push(child);
+                } else {
+                    saved.push(SavedEntry::of(&child));
+                }
+            }
+            self.folders.push(saved);
+        }
+        self.folders.sort_by_cached_key(|entries| std::cmp::Reverse(entries.iter().map(|it| it.stamp.changed).max()));
+    }
+
+    /// Compares it with the disk, by the rules of a whole check, and stops at the first difference.
+    pub fn check(&mut self, run: &Run) -> Validity {
+        let is_outdated = AtomicBool::new(false);
+        let shares: Vec<_> = self.folders.chunks_mut(FOLDERS_AT_ONCE).map(Mutex::new).collect();
+        let results = run.map(&shares, |share| {
+            let mut validity = Validity::Current;
+            for folder in share.lock().iter_mut() {
+                // An error is for the build, which follows, to meet.
+                validity = validity.min(check_folder(run, folder).unwrap_or(Validity::Outdated));
+                if validity == Validity::Outdated || is_outdated.load(Relaxed) {
+                    is_outdated.store(true, Relaxed);
+                    return Validity::Outdated;
+                }
+            }
+            validity
+        });
+        results.into_iter().min().unwrap_or(Validity::Outdated)
+    }
+}
+
+fn check_folder(run: &Run, entries: &mut [SavedEntry]) -> Result<Validity> {
+    let Some((folder, inside)) = entries.split_first_mut() else { return Ok(Validity::Outdated) };
+    let (mut validity, is_quiet) = folder.check(run)?;
+    // Nothing appears in a folder without moving its stamp.
+    for entry in inside.iter_mut().filter(|entry| !is_quiet || entry.kind != SavedKind::Absent) {
+        if validity > Validity::Outdated {
+            validity = validity.min(entry.check(run)?.0);
+        }
+    }
+    Ok(validity)
+}
+
+impl SavedEntry<'_> {
+    fn of(entry: &Entry) -> Self {
+        let (seen, asked) = (entry.seen.lock(), entry.asked.load(Relaxed));
+        let folders_only = asked & (1 << NAMES) == 0;
+        Self {
+            path: entry.path().as_os_str().as_bytes().to_vec().into(),
+            kind: SavedKind::of(&seen.sample.kind),
+            stamp: seen.sample.stamp,
+            settled: seen.sample.settled,
+            needs_stamp: asked & (1 << STAMP) != 0,
+            content: seen.content,
+            listing: seen.listing.as_ref().map(|listing| (listing.digest(folders_only), folders_only)),
+        }
+    }
+
+    /// Also gives whether the stamp alone has vouched for it.
+    fn check(&mut self, run: &Run) -> Result<(Validity, bool)> {
+        let path = Path::new(OsStr::from_bytes(&self.path));
+        run.stats.files_checked.bump();
+        let Sample { kind, stamp, settled } = disk::sample(path)?;
+        // The top folder is never sampled for a build, so it has no owner to compare.
+        let has_other_owner = stamp.owner != self.stamp.owner && path.parent().is_some();
+        if SavedKind::of(&kind) != self.kind || has_other_owner || (self.needs_stamp && stamp != self.stamp) {
+            return Ok((Validity::Outdated, false));
+        }
+        if self.settled && stamp == self.stamp {
+            return Ok((Validity::Current, true));
+        }
+        if let Some((digest, limit)) = self.content {
+            run.stats.files_read.add(u64::from(kind == Kind::File));
+            if disk::read(path, &kind, limit)?.digest() != digest {
+                return Ok((Validity::Outdated, false));
+            }
+        }
+        if let Some((digest, folders_only)) = self.listing
+            && disk::list(path, &kind)?.digest(folders_only) != digest
+        {
+            return Ok((Validity::Outdated, false));
+        }
+        let spares_reading = settled && (self.content.is_some() || self.listing.is_some());
+        (self.stamp, self.settled) = (stamp, settled);
+        Ok((if spares_reading { Validity::Restamped } else { Validity::Current }, false))
+    }
+}
