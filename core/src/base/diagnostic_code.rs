@@ -78,6 +78,8 @@ words! {
         SourceUnreadable = "source-unreadable",
         /// A status, proposal or hue has a value that means nothing.
         ValueUnknown = "value-unknown",
+        /// A folder cannot be watched for changes. The board is still right, but reads are slower and frames come later.
+        WatchRefused = "watch-refused",
         /// A session's worktree is not a git worktree, or is damaged.
         WorktreeUnreadable = "worktree-unreadable",
         /// A session's worktree shares no commit with the main branch.

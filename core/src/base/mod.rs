@@ -8,6 +8,7 @@ pub mod json;
 pub mod limits;
 pub mod log;
 pub mod maps;
+pub mod platform;
 pub mod pool;
 pub mod run;
 pub mod shared;

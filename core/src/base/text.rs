@@ -90,6 +90,18 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 
+/// What is equal for the names, or paths, that a file system may take for one: it ignores case and Unicode form.
+pub fn folded(name: &[u8]) -> Cow<'_, [u8]> {
+    if name.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return name.into();
+    }
+    match str::from_utf8(name) {
+        // Going through upper case joins letters that have two lower cases.
+        Ok(text) if !text.is_ascii() => nfc(&text.to_uppercase().to_lowercase()).as_bytes().to_vec().into(),
+        _ => name.to_ascii_lowercase().into(),
+    }
+}
+
 /// The finite number that JavaScript's `Number(text)` gives.
 pub fn number(text: &str) -> Option<f64> {
     let text = trim(text);

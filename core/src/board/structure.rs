@@ -10,6 +10,7 @@ use crate::base::{Diagnostic, Result, Run, Shared};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::counts::{self, Counts};
 use crate::evals::evidence::{self, Evidence};
+use crate::git::repository::Folders;
 use crate::history::{CommitId, History};
 use crate::inputs::Entry;
 use crate::issues::local;
@@ -81,7 +82,7 @@ impl Structure {
         let (folders, stats) = (repository(view), &cx.run.stats);
         let settings = settings::settings(cx, folders.main_checkout(), version)?;
         let mut structure = stats.nodes_us.time(|| {
-            let layout = layout::of(cx, &folders.root, version)?;
+            let layout = layout::of_work_tree(cx, folders, version)?;
             let stray = |(id, folder): &(Arc<str>, layout::Folder)| {
                 let owner = Owner { id: id.clone(), folder: folder.clone(), code: [].into() };
                 Ok((id.clone(), evals_of(cx, view, issues, owner)?))
@@ -125,11 +126,11 @@ impl Structure {
     }
 
     /// Derives the memos that need no history, so that this can go on while history is read.
-    pub fn parse_files(cx: &mut Cx, root: &Entry, issues: &Option<Entry>, version: Version) -> Result<()> {
-        let layout = layout::of(cx, root, version)?;
+    pub fn parse_files(cx: &mut Cx, tree: &Folders, issues: &Option<Entry>, version: Version) -> Result<()> {
+        let layout = layout::of_work_tree(cx, tree, version)?;
         cx.map(&Vec::from_iter(layout.places()), |cx, place| {
             fields::declared(cx, place)?;
-            place.evals.as_ref().map(|folder| capture::parsed_files(cx, root, folder)).transpose()
+            place.evals.as_ref().map(|folder| capture::parsed_files(cx, &tree.root, folder)).transpose()
         })?;
         local::threads(cx, issues, version).map(drop)
     }

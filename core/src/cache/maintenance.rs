@@ -22,7 +22,8 @@ impl Cache {
                 }
                 Self::open_for(&context.start, options, action == IndexAction::Rebuild)?.write_index()?;
             }
-            index_status(context, action == IndexAction::IntegrityCheck)
+            let status = index_status(context, action == IndexAction::IntegrityCheck)?;
+            Ok(IndexStatus { unwatched: parts.engine()?.watch_diagnostics(), ..status })
         })
     }
 

@@ -7,7 +7,7 @@ use crate::base::{Run, Shared};
 use crate::inputs::{EntryWatcher, Environment};
 use crate::options::Resolved;
 use crate::scheduler::{Consistency, Depth, Lane, Request};
-use crate::watch::Account;
+use crate::watch::{Account, Priority};
 
 /// What all parts of one cache share.
 pub struct Context {
@@ -55,7 +55,7 @@ impl Context {
                 scheduler.claim_for_event(lane, writing);
             }
         };
-        Some(self.watches.clone()?.for_inputs(Box::new(on_events)))
+        Some(self.watches.clone()?.for_inputs(Priority::Project, Box::new(on_events)))
     }
 
     /// A watcher whose events call `note` and then claim the sessions lane, with no wait for a write to end.
@@ -67,7 +67,7 @@ impl Context {
                 scheduler.claim_for_event(Lane::Sessions, None);
             }
         };
-        Some(self.watches.clone()?.for_inputs(Box::new(on_events)))
+        Some(self.watches.clone()?.for_inputs(Priority::Session, Box::new(on_events)))
     }
 
     /// Claims what has been written so far.

@@ -58,6 +58,11 @@ impl<'a> GitWait<'a> {
         wait
     }
 
+    /// The signs of git's work in the served work tree, going by the last look.
+    pub fn served_activity(&self) -> Option<Activity> {
+        self.minded.first().map(|minded| minded.activity)
+    }
+
     /// Minds a work tree that an evaluation has come upon. If git is busy there, it fails, for the job to try again.
     pub fn require_idle(&mut self, tree: &Repository) -> Result<()> {
         if self.mind(tree) && self.is_busy() {

@@ -1,5 +1,6 @@
 //! Gives the scheduler its work: the two lanes, each with its own record and memos, and the composition of their products.
 
+mod areas;
 mod context;
 mod git_wait;
 #[cfg_attr(not(feature = "index"), path = "no_index_keeping.rs")]
@@ -22,7 +23,7 @@ use std::time::SystemTime;
 
 use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
-use crate::base::{ErrorKind, Result, Shared, json};
+use crate::base::{Diagnostic, ErrorKind, Result, Shared, json};
 use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
 use crate::inputs::Extent;
@@ -110,6 +111,15 @@ impl Engine {
         self.structure.version()
     }
 
+    /// What lacks watches now, in order of path.
+    pub fn watch_diagnostics(&self) -> Vec<Diagnostic> {
+        let of_lanes = [&self.structure.reader, &self.sessions.reader].map(|reader| reader.inputs.watch_diagnostics());
+        let mut all = [of_lanes.concat(), self.summaries.watch_diagnostics()].concat();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
     /// What has to follow when review rows have been derived for a board of this build. It keeps nothing alive.
     fn after_deferred_work(&self, built: &Built) -> Arc<dyn Fn() + Send + Sync> {
         let (context, kept) = (Arc::downgrade(&self.context), Arc::downgrade(&built.kept.0));
@@ -152,10 +162,18 @@ impl Work<Boards> for Engine {
         let Context { run, options, .. } = &*self.context;
         run.stats.sessions_us.time(|| {
             // Worktrees are checked whole along with the structure, and not for each change to a record.
-            let extent =
-                if options.watch && job.depth >= Depth::Unwatched { Extent::Unwatched } else { Extent::Hinted };
+            let extent = match job.depth {
+                Depth::Polled => Extent::Polled,
+                depth if options.watch && depth >= Depth::Unwatched => Extent::Unwatched,
+                _ => Extent::Hinted,
+            };
             self.summaries.examine(&run.with_cancel(job.cancel.clone()), extent);
-            let produced = self.sessions.list(job, &self.structure, self.summaries.version())?;
+            let produced = self.sessions.list(
+                job,
+                &self.structure,
+                self.summaries.version(),
+                self.summaries.watch_diagnostics(),
+            )?;
             Ok(Produced { blind: produced.blind || self.summaries.is_blind(), ..produced })
         })
     }

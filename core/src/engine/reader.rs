@@ -1,5 +1,7 @@
 //! What the two lanes and the views of sessions have in common: a record of inputs, a graph of memos, and the loop that checks and evaluates.
 
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -7,10 +9,12 @@ use std::time::{Duration, Instant};
 use super::Context;
 use super::git_wait::{GitWait, WorkTrees};
 use crate::base::log::LogKind;
-use crate::base::{Error, ErrorKind, Result, Run, Shared};
+use crate::base::sync::Mutex;
+use crate::base::{Diagnostic, Error, ErrorKind, Result, Run, Shared, platform, text};
+use crate::git::activity::Activity;
 use crate::git::repository::{self, Repository};
 use crate::inputs::{Entry, EntryWatcher, Extent, Inputs};
-use crate::memo::{Cx, Graph, Outcome};
+use crate::memo::{Cx, Diagnostics, Graph, Outcome};
 use crate::scheduler::{Depth, Job, Produced};
 
 /// With nothing watching, a job that takes this long is followed by a second check, to catch what was edited under it.
@@ -26,6 +30,8 @@ pub struct Reader {
     pub inputs: Inputs,
     pub graph: Graph,
     last_job_succeeded: AtomicBool,
+    /// The signs of git's work when the last job that went by late events began.
+    last_activity: Mutex<Option<Activity>>,
 }
 
 /// One job in progress.
@@ -43,7 +49,13 @@ pub struct Pass<'a> {
 impl Reader {
     pub fn new(context: Arc<Context>, watcher: Option<Arc<dyn EntryWatcher>>) -> Self {
         let inputs = Inputs::new(context.process.contents.clone(), context.run.stats.clone(), watcher);
-        Self { context, inputs, graph: Graph::default(), last_job_succeeded: AtomicBool::new(false) }
+        Self {
+            context,
+            inputs,
+            graph: Graph::default(),
+            last_job_succeeded: AtomicBool::new(false),
+            last_activity: Mutex::default(),
+        }
     }
 
     pub fn begin<'a>(&self, job: &Job, work_trees: &'a WorkTrees) -> Pass<'a> {
@@ -67,6 +79,13 @@ impl Reader {
         let was_fine = self.last_job_succeeded.swap(false, Relaxed);
         let (mut derived, mut failing_since) = (false, None);
         let (mut extent, started) = (extent_of(job.depth), pass.started);
+        // Late events may have named only some of the files that a git command wrote.
+        if self.inputs.has_late_events() && matches!(extent, Extent::Hinted | Extent::Polled) {
+            let activity = pass.git.served_activity();
+            if std::mem::replace(&mut *self.last_activity.lock(), activity) != activity || !was_fine {
+                extent = Extent::Unwatched;
+            }
+        }
         let has_time = || started.elapsed() < LONGEST_WAIT_FOR_GIT;
         // What the last evaluation gave, if it is in doubt.
         let mut last: Option<Result<Outcome<T>>> = None;
@@ -124,7 +143,7 @@ impl Reader {
     pub fn end<T>(&self, job: &Job, pass: &Pass, product: T, worked: bool) -> Result<Produced<T>> {
         let Context { options, log, .. } = &*self.context;
         if let Some(cause) = self.inputs.take_watch_failure() {
-            log.write(LogKind::Watch, format!("{cause}; reads check it on the disk instead"));
+            log.write(LogKind::Watch, cause);
         }
         // What a whole check found may be in the queue of events too, and is then no repair.
         if job.depth > Depth::Hinted && pass.moved {
@@ -137,10 +156,17 @@ impl Reader {
         Ok(Produced { product, worked, moved, blind: options.watch && !self.inputs.is_fully_watched() })
     }
 
+    /// Adds those about the watches that this record lacks, and `more` of that kind.
+    pub fn with_watch_diagnostics(&self, diagnostics: Diagnostics, mut more: Vec<Diagnostic>) -> Diagnostics {
+        more.extend(self.inputs.watch_diagnostics());
+        if more.is_empty() { diagnostics } else { Diagnostics::gather(more.into(), vec![diagnostics]) }
+    }
+
     /// The folder that the host named, and the work tree that holds it.
     pub fn locate(&self, cx: &mut Cx) -> Result<(Entry, Repository)> {
         cx.memo((self.inputs.root().clone(), Shared(self.context.clone())), |cx, (root, context)| {
             let start = root.resolve(cx, &context.start)?;
+            let start = as_spelled_on_disk(cx, start)?;
             let repository = repository::require(cx, &start, &context.start, &context.environment)?;
             Ok((start, repository))
         })
@@ -155,9 +181,22 @@ impl Reader {
     }
 }
 
+/// macOS opens a folder by any spelling, but git and SpexCode record its own, and the sessions are stored under that.
+fn as_spelled_on_disk(cx: &mut Cx, folder: Entry) -> Result<Entry> {
+    if !platform::is_macos() {
+        return Ok(folder);
+    }
+    let folded = |path: &Path| text::folded(path.as_os_str().as_bytes()).into_owned();
+    match folder.path().canonicalize() {
+        Ok(own) if folded(&own) == folded(folder.path()) => folder.resolve(cx, own),
+        _ => Ok(folder),
+    }
+}
+
 fn extent_of(depth: Depth) -> Extent {
     match depth {
         Depth::Hinted => Extent::Hinted,
+        Depth::Polled => Extent::Polled,
         Depth::Unwatched => Extent::Unwatched,
         Depth::Whole | Depth::Announced => Extent::Whole,
     }

@@ -268,7 +268,7 @@ impl State {
             let start = repository.root.resolve(cx, &context.start)?;
             let version = Version::of(cx, &repository, context.options.spexcode)?;
             let issues = local::folder(cx, &repository, &start, context.options.issues_dir.as_deref())?;
-            let parse_files = |cx: &mut Cx| Structure::parse_files(cx, &repository.root, &issues, version);
+            let parse_files = |cx: &mut Cx| Structure::parse_files(cx, &repository, &issues, version);
             let view = self.views.at(cx, &repository, kept, tip.commit, &parse_files)?;
             let structure = Structure::derive(cx, &view, &issues, &[], version)?;
             self.views.settle_unread_blobs(cx, &view)?;

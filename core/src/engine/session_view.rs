@@ -7,11 +7,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
-use super::Context;
 use super::git_wait::WorkTrees;
 use super::reader::Reader;
 use super::repositories::KeptHistory;
 use super::view_builder::{ViewBuilder, kept_history};
+use super::{Context, areas};
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Error, ErrorKind, Result, Run, Shared};
 use crate::git::presence::Store;
@@ -98,9 +98,13 @@ impl SessionView {
         self.is_blind.load(SeqCst)
     }
 
+    pub fn watch_diagnostics(&self) -> Vec<Diagnostic> {
+        self.reader.inputs.watch_diagnostics()
+    }
+
     /// It never waits. If another thread has the view, it stays in doubt until that thread has it examined again.
     pub fn examine(&self, run: &Run, extent: Extent) {
-        let is_due = extent == Extent::Whole || (extent == Extent::Unwatched && self.is_blind());
+        let is_due = extent == Extent::Whole || (extent != Extent::Hinted && self.is_blind());
         if !is_due && !self.standing().0 {
             return;
         }
@@ -129,6 +133,14 @@ impl SessionView {
             } else {
                 state.last = None;
                 self.changes.fetch_add(1, SeqCst);
+            }
+            self.note_watches();
+        } else if self.is_blind() && !self.reader.inputs.has_late_events() {
+            // No result is at stake, but a check is what asks for the missing watches again.
+            if let Ok(moved) = Error::catch(|| self.reader.inputs.check(run, extent))
+                && !moved.is_empty()
+            {
+                state.moved = moved;
             }
             self.note_watches();
         }
@@ -160,7 +172,8 @@ impl SessionView {
         let (start, served) = self.reader.locate(cx)?;
         let own = given.worktree(cx, &start, &served)?;
         let (kept, is_own) = (kept_history(cx, &self.reader.context, &served)?, own.is_some());
-        let (worktree, history) = (own.unwrap_or(served), kept.current());
+        let (worktree, history) = (own.unwrap_or_else(|| served.clone()), kept.current());
+        self.reader.inputs.set_areas(areas::of_session(&served, &worktree));
         require_idle(&worktree)?;
         self.reader.apply_watch_ban(if is_own { "worktrees" } else { "project-root" }, &worktree.root);
         let head = refs::head(cx, &worktree)?;

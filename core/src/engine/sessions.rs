@@ -4,11 +4,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::areas;
 use super::git_wait::WorkTrees;
 use super::reader::{Pass, Reader};
 use super::structure::{Aged, StructureLane};
 use crate::base::sync::Mutex;
-use crate::base::{Result, Shared, json};
+use crate::base::{Diagnostic, Result, Shared, json};
 use crate::git::os_path;
 use crate::git::repository::Repository;
 use crate::host::{self, Responder};
@@ -31,7 +32,7 @@ pub struct Listed {
 }
 
 pub struct SessionsLane {
-    reader: Reader,
+    pub reader: Reader,
     provider: Option<Responder>,
     /// The provider has not answered since it last had to be asked.
     owes_question: AtomicBool,
@@ -69,12 +70,13 @@ impl SessionsLane {
         job: &Job,
         structure: &StructureLane,
         summaries_version: u64,
+        unwatched_by_summaries: Vec<Diagnostic>,
     ) -> Result<Produced<Shared<Listed>>> {
         let mut last = self.last.lock();
         // Records are not git's, so this lane waits for no work tree.
         let work_trees = WorkTrees::default();
         let mut pass = self.reader.begin(job, &work_trees);
-        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
+        let mut outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
             let (mut ageings, mut is_provider_behind) = (last.as_ref().map_or(0, |last| last.ageings), false);
             let (start, repository) = self.reader.locate(cx)?;
             let version = Version::of(cx, &repository, structure.version().or(self.reader.context.options.spexcode))?;
@@ -96,6 +98,7 @@ impl SessionsLane {
             let is_provider_behind = is_provider_behind && host.rows.is_some();
             Ok((version, session_list, host, ageings, is_provider_behind))
         })?;
+        outcome.diagnostics = self.reader.with_watch_diagnostics(outcome.diagnostics, unwatched_by_summaries);
         let (version, session_list, host, ageings, is_provider_behind) = outcome.value;
         let is_same = |last: &Shared<Listed>| {
             (last.version, &last.session_list, &last.host, last.ageings, last.summaries_version)
@@ -125,6 +128,10 @@ impl SessionsLane {
             Some(home) => repository.root.resolve(cx, home.join("projects").join(os_path(&key)).join("sessions"))?,
             None => repository.root.nothing()?,
         };
+        if let Some(home) = context.options.home.as_ref().filter(|_| self.reader.inputs.has_watcher()) {
+            let home = repository.root.resolve(cx, home)?;
+            self.reader.inputs.set_areas(areas::of_session_list(repository, &home, &folder));
+        }
         self.reader.apply_watch_ban("store", &folder);
         let uploads = context.environment.temporary_folder().join("spexcode-uploads").into();
         Ok(Store { folder, base, uploads, version })

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use super::areas;
 use super::git_wait::WorkTrees;
 use super::reader::{Pass, Reader};
 use super::repositories::KeptHistory;
@@ -52,7 +53,7 @@ pub struct Aged {
 }
 
 pub struct StructureLane {
-    reader: Reader,
+    pub reader: Reader,
     has_provider: bool,
     pub aged: Mutex<Aged>,
     views: ViewBuilder,
@@ -93,7 +94,8 @@ impl StructureLane {
             last.kept.compact();
         }
         let mut pass = self.reader.begin(job, &known_trees);
-        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
+        let mut outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
+        outcome.diagnostics = self.reader.with_watch_diagnostics(outcome.diagnostics, Vec::new());
         let Derived { structure, addresses, common, kept, unread_blobs, work_trees } = outcome.value;
         state.work_trees = Arc::new(work_trees);
         // Review rows that were derived meanwhile may have missed further blobs.
@@ -149,6 +151,9 @@ impl StructureLane {
         let options = &self.reader.context.options;
         let (start, repository) = self.reader.locate(cx)?;
         pass.git.require_idle(&repository)?;
+        if self.reader.inputs.has_watcher() {
+            self.reader.inputs.set_areas(areas::of_structure(cx, &repository, roots)?);
+        }
         self.apply_watch_bans(cx, &repository, roots)?;
         let version = Version::of(cx, &repository, options.spexcode)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
@@ -158,7 +163,7 @@ impl StructureLane {
         }
         let view = self
             .views
-            .at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues, version))?;
+            .at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository, &issues, version))?;
         let mut structure = Structure::derive(cx, &view, &issues, roots, version)?;
         let (mut by_path, mut common) = (Addresses::default(), None);
         if version.rules().has_evals {

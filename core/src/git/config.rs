@@ -18,7 +18,7 @@ use bstr::ByteSlice;
 use gix_glob::pattern::Case;
 
 use super::repository::Folders;
-use crate::base::{Result, text};
+use crate::base::{Result, platform, text};
 use crate::memo::Cx;
 pub use includes::{protected_settings, settings};
 
@@ -46,10 +46,7 @@ impl Config {
 
     /// A name on disk as git would put it in the index.
     pub fn precomposed<'a>(&self, name: &'a [u8]) -> Cow<'a, [u8]> {
-        match name.to_str() {
-            Ok(name) if self.precomposes_names => Cow::Owned(text::nfc(name).into_owned().into_bytes()),
-            _ => Cow::Borrowed(name),
-        }
+        precomposed(name, self.precomposes_names)
     }
 
     /// What is equal for the names, or paths, that git takes for one. Git folds the case of ASCII letters only.
@@ -59,6 +56,14 @@ impl Config {
             name.make_ascii_lowercase();
         }
         name
+    }
+}
+
+/// The name in Unicode's composed form, if `is_wanted`.
+pub fn precomposed(name: &[u8], is_wanted: bool) -> Cow<'_, [u8]> {
+    match name.to_str() {
+        Ok(name) if is_wanted => Cow::Owned(text::nfc(name).into_owned().into_bytes()),
+        _ => Cow::Borrowed(name),
     }
 }
 
@@ -88,7 +93,7 @@ pub fn of(cx: &mut Cx, folders: &Folders) -> Result<Arc<Config>> {
             has_links: settings.flag("core.symlinks", true)?,
             case: if settings.flag("core.ignorecase", false)? { Case::Fold } else { Case::Sensitive },
             // Only git's builds for macOS act on it.
-            precomposes_names: settings.flag("core.precomposeunicode", false)? && cfg!(target_os = "macos"),
+            precomposes_names: settings.flag("core.precomposeunicode", false)? && platform::is_macos(),
             auto_crlf,
             examines_skipped_files: settings.flag("core.sparsecheckout", false)?
                 && !settings.flag("sparse.expectfilesoutsideofpatterns", false)?,

@@ -31,6 +31,7 @@ impl IndexFile {
             reader_contract_version: feature.contract(),
         };
         IndexStatus {
+            unwatched: Vec::new(),
             path: self.path.clone(),
             state,
             index_matches_workspace: state == IndexState::Ready,

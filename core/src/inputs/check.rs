@@ -19,6 +19,8 @@ pub enum Extent {
     /// What events have named.
     Hinted,
     /// That, and what raises no events.
+    Polled,
+    /// All that it takes to find every finished write. Where events come late, that is everything.
     Unwatched,
     Whole,
 }
@@ -39,10 +41,11 @@ impl Inputs {
             }
             if events_lost
                 || extent == Extent::Whole
-                || (extent == Extent::Unwatched && self.tracking.watcher.is_none())
+                || (extent != Extent::Hinted && self.tracking.watcher.is_none())
+                || (extent == Extent::Unwatched && self.has_late_events())
             {
                 check.subtree(Visit { renew: events_lost, ..Visit::of(&self.root) })?;
-            } else if extent == Extent::Unwatched {
+            } else if extent != Extent::Hinted {
                 for top in self.unwatched_tops() {
                     check.subtree(Visit { trusts_events: true, ..Visit::of(&top) })?;
                 }

@@ -121,6 +121,7 @@ impl Entry {
         let child = Self::of(self.tracking.clone(), Some(self.clone()), path, sample);
         let mut seen = child.seen.lock();
         children.insert(name.into(), &child.0);
+        child.note_spelling();
         drop(children);
         if child.needs_own_watch(&seen) {
             child.renew_watch(&mut seen);

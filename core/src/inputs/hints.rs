@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::entry::{Entry, NAMES, SUBFOLDERS};
-use crate::base::Shared;
 
 /// An event named the entry: read it again, whatever its stamp says.
 pub(super) const NAMED: u8 = 1;
@@ -56,14 +55,15 @@ impl Entry {
         if relist {
             self.hint(RELIST);
         }
+        // A child that is added after this is sampled after it, and one that was added before is found below.
         let children = self.children.lock();
         self.events.fetch_add(1, SeqCst);
-        let child = children.get(name).map(Shared);
         drop(children);
-        if let Some(child) = &child {
+        let named = self.children_spelled_like(name);
+        for child in &named {
             child.hint(NAMED);
         }
-        child.is_some() || relist
+        !named.is_empty() || relist
     }
 
     /// Whether the file of this name in this folder is one that [`Entry::follow_writes`] was called on.

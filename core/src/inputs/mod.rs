@@ -4,6 +4,7 @@
 //! revision that a check compares with the disk, and it is the set of folders to watch. An entry lives as long as a
 //! memo depends on it or on something below it.
 
+mod areas;
 mod check;
 mod contents;
 mod disk;
@@ -13,6 +14,7 @@ mod hints;
 mod parsing;
 mod resolve;
 mod source;
+mod spellings;
 mod watching;
 
 use std::path::Path;
@@ -21,6 +23,7 @@ use std::sync::{Arc, Weak};
 
 use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
+pub use areas::{Area, Areas};
 pub use check::Extent;
 pub use contents::Contents;
 pub use disk::{Content, Kind, Listed, Listing, Sample, Stamp, is_fault_of_machine};
@@ -28,8 +31,9 @@ pub use entry::{Entry, Node};
 pub use environment::Environment;
 pub use hints::Happening;
 pub use source::{Disk, Source};
-pub use watching::EntryWatcher;
+use spellings::Spellings;
 use watching::Unwatched;
+pub use watching::{EntryWatcher, Refusal, Watched};
 
 pub struct Inputs {
     root: Entry,
@@ -48,6 +52,8 @@ struct Tracking {
     /// Something changed between two reads of one evaluation.
     torn: AtomicBool,
     unwatched: Mutex<Unwatched>,
+    areas: Mutex<Arc<Areas>>,
+    spellings: Mutex<Spellings>,
 }
 
 impl Inputs {
@@ -77,6 +83,8 @@ impl Inputs {
             events_lost: AtomicBool::new(false),
             torn: AtomicBool::new(false),
             unwatched: Mutex::default(),
+            areas: Mutex::default(),
+            spellings: Mutex::default(),
         });
         Self { root: Entry::top(tracking.clone(), Path::new("/")), tracking }
     }

@@ -42,6 +42,8 @@ pub enum Depth {
     #[default]
     Hinted,
     /// That, and what raises no events.
+    Polled,
+    /// That, and what may have raised an event that has yet to come.
     Unwatched,
     /// The whole record.
     Whole,
@@ -60,7 +62,7 @@ pub struct Produced<T> {
     pub worked: bool,
     /// An input moved while the job ran, so the lane is claimed again.
     pub moved: bool,
-    /// Watching is on, and yet some input of this lane raises no events.
+    /// Watching is on, and yet some input of this lane raises no events, or raises them late.
     pub blind: bool,
 }
 

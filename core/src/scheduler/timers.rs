@@ -25,7 +25,7 @@ impl<P: Products> Machine<P> {
             self.mind_watchdog(lane, now);
             let depth = match self.poll_time(lane) {
                 _ if patrols && is_patrolled && self.published.is_some() => Depth::Announced,
-                Some(time) if time <= now => Depth::Unwatched,
+                Some(time) if time <= now => Depth::Polled,
                 _ => continue,
             };
             let state = &mut self.lanes[lane];

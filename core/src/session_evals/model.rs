@@ -89,7 +89,7 @@ pub fn of(
     impact: &Shared<SessionImpact>,
 ) -> Result<Arc<Evaluated>> {
     cx.memo((context, subject.clone(), remarks.clone(), impact.clone()), |cx, (context, subject, remarks, impact)| {
-        let layout = layout::of(cx, &repository(&context.view).root, Version::WITH_EVALS)?;
+        let layout = layout::of_work_tree(cx, repository(&context.view), Version::WITH_EVALS)?;
         let places: Map<&str, &Arc<Place>> =
             layout.groups.iter().flat_map(|group| group.iter()).map(|place| (&*place.id, place)).collect();
         let nodes = cx.map(&impact.nodes, |cx, node| match places.get(&*node.id) {

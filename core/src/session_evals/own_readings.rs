@@ -36,7 +36,7 @@ type Names = Arc<Set<String>>;
 /// For each node on disk that has any, the scenarios with an own reading.
 pub fn scenarios(cx: &mut Cx, view: &View, ownership: &Shared<Ownership>) -> Result<Arc<Map<Arc<str>, Names>>> {
     cx.memo((view.clone(), ownership.clone()), |cx, (view, ownership)| {
-        let layout = layout::of(cx, &repository(view).root, Version::WITH_EVALS)?;
+        let layout = layout::of_work_tree(cx, repository(view), Version::WITH_EVALS)?;
         let of_nodes = layout.places().filter_map(|place| Some((&place.id, place.evals.as_ref()?)));
         let folders: Vec<_> = of_nodes.chain(layout.strays.iter().map(|(id, folder)| (id, folder))).collect();
         let found =

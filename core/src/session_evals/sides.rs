@@ -61,7 +61,7 @@ pub fn of_tree(cx: &mut Cx, view: &View, tree: Oid) -> Result<Arc<Side>> {
 }
 
 fn read(cx: &mut Cx, root: &Entry) -> Result<Side> {
-    let layout = layout::of(cx, root, Version::WITH_EVALS)?;
+    let layout = layout::of(cx, root, Version::WITH_EVALS, false)?;
     let nodes = cx.map(&Vec::from_iter(layout.places()), |cx, place| {
         let scenarios =
             if place.has_own_evals() { capture::scenarios_in(cx, root, &place.folder)? } else { Arc::default() };

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::ids;
 use super::view::follow_within;
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits};
-use crate::git::RepoPath;
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Shared, limits, platform};
+use crate::git::repository::Folders;
+use crate::git::{RepoPath, config};
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
 use crate::version::Version;
@@ -15,7 +16,7 @@ use crate::version::Version;
 /// Nodes are handled in groups of this many, so that one change costs the groups and one group, not all the nodes.
 pub const GROUP: usize = 32;
 
-/// A folder under `.spec`, with its path from the root.
+/// A folder under `.spec`, with its path from the root as git spells it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Folder {
     pub entry: Entry,
@@ -72,8 +73,16 @@ struct Scan {
     inside: Vec<Shared<Scan>>,
 }
 
-fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize, version: Version) -> Result<Shared<Scan>> {
-    let scan = cx.memo((root.clone(), folder, depth, version), |cx, (root, folder, depth, version)| {
+fn scan(
+    cx: &mut Cx,
+    root: &Entry,
+    folder: Folder,
+    depth: usize,
+    version: Version,
+    precomposes: bool,
+) -> Result<Shared<Scan>> {
+    let key = (root.clone(), folder, depth, version, precomposes);
+    let scan = cx.memo(key, |cx, (root, folder, depth, version, precomposes)| {
         let listing = folder.entry.subfolders(cx)?;
         let at = folder.entry.path();
         if *depth == 0 {
@@ -95,8 +104,8 @@ fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize, version: Versio
             names.clear();
         }
         let inside = cx.map(&names, |cx, name| {
-            let path = [&folder.path, &b"/"[..], name.as_bytes()].concat().into();
-            scan(cx, root, Folder { entry: folder.entry.child(name)?, path }, depth + 1, *version)
+            let path = [&folder.path, &b"/"[..], &config::precomposed(name.as_bytes(), *precomposes)].concat().into();
+            scan(cx, root, Folder { entry: folder.entry.child(name)?, path }, depth + 1, *version, *precomposes)
         })?;
         let spec = file_in(cx, root, folder, "spec.md")?;
         let has_evals = version.rules().has_evals && file_in(cx, root, folder, "eval.md")?.is_some();
@@ -128,10 +137,17 @@ pub fn file_in(cx: &mut Cx, root: &Entry, folder: &Folder, name: &str) -> Result
     Ok(None)
 }
 
-pub fn of(cx: &mut Cx, root: &Entry, version: Version) -> Result<Shared<Layout>> {
-    cx.memo((root.clone(), version), |cx, (root, version)| {
+/// On macOS git may store a folder's name in another Unicode form than the disk lists it in. A node's history, and the
+/// changes that sessions make to it, are found only by git's.
+pub fn of_work_tree(cx: &mut Cx, tree: &Folders, version: Version) -> Result<Shared<Layout>> {
+    let precomposes = platform::is_macos() && config::of(cx, tree)?.precomposes_names;
+    of(cx, &tree.root, version, precomposes)
+}
+
+pub fn of(cx: &mut Cx, root: &Entry, version: Version, precomposes: bool) -> Result<Shared<Layout>> {
+    cx.memo((root.clone(), version, precomposes), |cx, (root, version, precomposes)| {
         let folder = Folder { entry: root.resolve(cx, ".spec")?, path: Arc::from(&b".spec"[..]) };
-        let top = scan(cx, root, folder, 0, *version)?;
+        let top = scan(cx, root, folder, 0, *version, *precomposes)?;
         let nodes: Vec<_> = depth_first(&top, false).filter_map(|scan| Some((scan, scan.spec.as_ref()?))).collect();
         let mut strays: Map<String, &Folder> = Map::default();
         for stray in depth_first(&top, true).filter(|scan| scan.has_evals && scan.spec.is_none()) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::words;
+use crate::base::Diagnostic;
 
 words! {
     /// The worst that can be said of an index. The board is right in every state.
@@ -82,4 +83,6 @@ pub struct IndexStatus {
     pub problems: Vec<String>,
     /// What to do about it.
     pub remedies: Vec<String>,
+    /// What this cache cannot watch for changes now, each with its cause and remedy. It does not bear on `state`.
+    pub unwatched: Vec<Diagnostic>,
 }

@@ -14,12 +14,12 @@ use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, epoll};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::mounts::Mounts;
-use super::watches::{CacheWatches, Listener, Table};
+use super::watches::{CacheWatches, Listener, Table, User};
 use super::{Account, Watcher};
 use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
 use crate::base::{Error, run};
-use crate::inputs::Happening;
+use crate::inputs::{Happening, Refusal};
 
 /// How long a file that is open for writing may hold a frame back.
 const WRITING: Duration = Duration::from_millis(50);
@@ -43,7 +43,7 @@ enum Queue {
     NotStarted,
     Failed {
         at: Instant,
-        cause: String,
+        refusal: Refusal,
     },
     Running(Running),
     Closed,
@@ -78,11 +78,11 @@ fn read_mounts(mut file: &File) -> io::Result<Mounts> {
 
 impl Inotify {
     /// The error says why it cannot run now.
-    pub(super) fn ensure_running(self: &Arc<Self>) -> Result<(), String> {
+    pub(super) fn ensure_running(self: &Arc<Self>) -> Result<(), Refusal> {
         let mut queue = self.queue.lock();
         match &*queue {
             Queue::Running(_) | Queue::Closed => return Ok(()),
-            Queue::Failed { at, cause } if at.elapsed() < RETRY => return Err(cause.clone()),
+            Queue::Failed { at, refusal } if at.elapsed() < RETRY => return Err(refusal.clone()),
             _ => {}
         }
         match self.start() {
@@ -91,12 +91,24 @@ impl Inotify {
                 Ok(())
             }
             Err(error) => {
-                let cause =
-                    format!("inotify cannot be started ({error}); see fs.inotify.max_user_instances and `ulimit -n`");
-                *queue = Queue::Failed { at: Instant::now(), cause: cause.clone() };
-                Err(cause)
+                let remedy = "raise fs.inotify.max_user_instances or `ulimit -n`";
+                let refusal = Refusal::new(format!("inotify cannot be started ({error})"), remedy);
+                *queue = Queue::Failed { at: Instant::now(), refusal: refusal.clone() };
+                Err(refusal)
             }
         }
+    }
+
+    /// Runs `change`, which takes watches away and gives their users, and tells those users. No drain can come between
+    /// the two, so no read relies on a watch that has gone. Their next check finds that they cannot have it back.
+    pub(super) fn take_watches<T>(&self, change: impl FnOnce(&mut Table) -> (Vec<User>, T)) -> T {
+        let _queue = self.queue.lock();
+        let (users, result) = change(&mut self.table.lock());
+        for (listener, entry) in users.into_iter().filter_map(|user| user.upgrade()) {
+            entry.note_own_event();
+            listener.report();
+        }
+        result
     }
 
     fn start(self: &Arc<Self>) -> io::Result<Running> {

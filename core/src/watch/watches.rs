@@ -1,5 +1,6 @@
 //! Who watches what. The kernel has one watch for a folder, however many caches, records and paths lead to it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
@@ -9,11 +10,11 @@ use inotify::{WatchDescriptor, WatchMask, Watches};
 
 use super::inotify::Inotify;
 use super::mounts::Mounts;
-use super::{Account, OnEvents};
+use super::{Account, OnEvents, Priority};
 use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
 use crate::base::{Map, Set, Shared};
-use crate::inputs::{Entry, EntryWatcher, Node};
+use crate::inputs::{Areas, Entry, EntryWatcher, Node, Refusal, Watched};
 
 const EVENTS: WatchMask = WatchMask::CREATE
     .union(WatchMask::DELETE)
@@ -33,6 +34,8 @@ pub struct Table {
     kernel: Option<Watches>,
     mounts: Mounts,
     watches: Map<i32, (WatchDescriptor, Vec<User>)>,
+    /// The watches that only sessions use. The kernel counts descriptors up, so the last is the newest.
+    of_sessions: BTreeSet<i32>,
     /// The accounts that are open, by their ids.
     accounts: Map<u64, Usage>,
     last_serial: u64,
@@ -40,13 +43,22 @@ pub struct Table {
 
 struct Usage {
     watches: usize,
+    /// The watches that this account uses only for sessions.
+    of_sessions: BTreeSet<i32>,
     stats: Arc<Counters>,
+}
+
+enum Failure {
+    SystemLimit,
+    AccountLimit,
+    Other(Refusal),
 }
 
 #[derive(Clone)]
 pub struct User {
     serial: u64,
     account: u64,
+    priority: Priority,
     listener: Weak<Listener>,
     entry: Weak<Node>,
     path: Arc<Path>,
@@ -95,7 +107,11 @@ impl Table {
                 usage.stats.watches.lower();
             }
         }
-        if users.is_empty()
+        let is_unused = users.is_empty();
+        for account in left {
+            self.sort_by_priority(descriptor, account);
+        }
+        if is_unused
             && let Some((watch, _)) = self.watches.remove(&descriptor)
             && let Some(kernel) = &mut self.kernel
         {
@@ -103,30 +119,64 @@ impl Table {
         }
     }
 
+    /// Brings both `of_sessions` up to date, after the account's users of this watch have changed.
+    fn sort_by_priority(&mut self, descriptor: i32, account: u64) {
+        let Some((_, users)) = self.watches.get(&descriptor) else { return };
+        let sort = |of_sessions: &mut BTreeSet<i32>, counts: &dyn Fn(&&User) -> bool| {
+            let mut users = users.iter().filter(counts).peekable();
+            if users.peek().is_some() && users.all(|user| user.priority == Priority::Session) {
+                of_sessions.insert(descriptor);
+            } else {
+                of_sessions.remove(&descriptor);
+            }
+        };
+        sort(&mut self.of_sessions, &|_| true);
+        if let Some(usage) = self.accounts.get_mut(&account) {
+            sort(&mut usage.of_sessions, &|user| user.account == account);
+        }
+    }
+
+    /// Frees one watch that only sessions use: the account's share in it, or with `None` all of it. Gives the users
+    /// that lose it. The newest goes first, so that the losses fall on few sessions, and on their innermost folders.
+    fn take_from_sessions(&mut self, account: Option<u64>) -> Vec<User> {
+        let newest = match account {
+            Some(account) => self.accounts.get(&account).and_then(|usage| usage.of_sessions.last()),
+            None => self.of_sessions.last(),
+        };
+        let Some(&descriptor) = newest else { return Vec::new() };
+        let is_leaving = |user: &User| account.is_none_or(|account| user.account == account);
+        let users = self.users_of(descriptor).into_iter().filter(is_leaving).collect();
+        self.remove_users(descriptor, is_leaving);
+        users
+    }
+
     /// Gives the descriptor and the user's serial. `None` if there is nothing to watch.
-    fn add(&mut self, listener: &Arc<Listener>, entry: &Entry) -> Result<Option<(i32, u64)>, String> {
+    fn add(
+        &mut self,
+        listener: &Arc<Listener>,
+        entry: &Entry,
+        priority: Priority,
+    ) -> Result<Option<(i32, u64)>, Failure> {
         let account = &listener.account;
         let (Some(kernel), Some(usage)) = (&mut self.kernel, self.accounts.get_mut(&account.id)) else {
             return Ok(None);
         };
         if let Some(cause) = self.mounts.distrust(entry.path()) {
-            return Err(cause);
+            return Err(Failure::Other(Refusal::new(cause, "move it to a local disk")));
         }
         let watch = match kernel.add(entry.path(), EVENTS) {
             Ok(watch) => watch,
             // It has just gone, and its parent's watch says so.
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENOTDIR)) => return Ok(None),
-            Err(error) if error.raw_os_error() == Some(libc::ENOSPC) => {
-                return Err("fs.inotify.max_user_watches is used up".into());
-            }
-            Err(error) => return Err(error.to_string()),
+            Err(error) if error.raw_os_error() == Some(libc::ENOSPC) => return Err(Failure::SystemLimit),
+            Err(error) => return Err(Failure::Other(Refusal::new(error.to_string(), "make it readable"))),
         };
         let descriptor = watch.get_watch_descriptor_id();
         let (_, users) = self.watches.entry(descriptor).or_insert((watch, Vec::new()));
         if users.iter().all(|user| user.account != account.id) {
             if usage.watches >= account.most_watches {
                 self.remove_users(descriptor, |_| false);
-                return Err(format!("the limit of {} watches is used up", account.most_watches));
+                return Err(Failure::AccountLimit);
             }
             usage.watches += 1;
             usage.stats.watches.bump();
@@ -135,10 +185,12 @@ impl Table {
         users.push(User {
             serial: self.last_serial,
             account: account.id,
+            priority,
             listener: Arc::downgrade(listener),
             entry: Arc::downgrade(&entry.0),
             path: entry.path().into(),
         });
+        self.sort_by_priority(descriptor, account.id);
         Ok(Some((descriptor, self.last_serial)))
     }
 }
@@ -153,14 +205,14 @@ impl CacheWatches {
     pub fn new(watcher: Arc<Inotify>, most_watches: usize, stats: Arc<Counters>) -> Self {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let id = LAST_ID.fetch_add(1, Relaxed);
-        watcher.table.lock().accounts.insert(id, Usage { watches: 0, stats });
+        watcher.table.lock().accounts.insert(id, Usage { watches: 0, of_sessions: BTreeSet::new(), stats });
         Self { id, watcher, most_watches }
     }
 }
 
 impl Account for CacheWatches {
-    fn for_inputs(self: Arc<Self>, on_events: OnEvents) -> Arc<dyn EntryWatcher> {
-        Arc::new(Arc::new(Listener { account: self, on_events, unfinished: Mutex::default() }))
+    fn for_inputs(self: Arc<Self>, priority: Priority, on_events: OnEvents) -> Arc<dyn EntryWatcher> {
+        Arc::new(Arc::new(Listener { account: self, priority, on_events, unfinished: Mutex::default() }))
     }
 
     fn close(&self) {
@@ -178,6 +230,7 @@ impl Account for CacheWatches {
 /// Receives the events for one record.
 pub struct Listener {
     account: Arc<CacheWatches>,
+    priority: Priority,
     on_events: OnEvents,
     /// The names that are in the middle of a change, each with its folder's watch, and until when that is believed.
     unfinished: Mutex<Map<(i32, u64), Instant>>,
@@ -201,14 +254,34 @@ impl Listener {
 }
 
 impl EntryWatcher for Arc<Listener> {
-    fn watch(&self, entry: &Entry) -> Result<Box<dyn Send + Sync>, String> {
+    fn watch(&self, entry: &Entry, areas: &Areas) -> Watched {
         let watcher = &self.account.watcher;
         let is_running = watcher.table.lock().kernel.is_some();
-        if !is_running {
-            watcher.ensure_running()?;
+        if !is_running && let Err(refusal) = watcher.ensure_running() {
+            return Watched::Refused(refusal);
         }
-        let added = watcher.table.lock().add(self, entry)?;
-        Ok(Box::new(added.map(|(descriptor, serial)| Guard { watcher: watcher.clone(), descriptor, serial })))
+        let priority = if areas.session_of(entry.path()).is_some() { Priority::Session } else { self.priority };
+        let mut added = watcher.table.lock().add(self, entry, priority);
+        if priority == Priority::Project && matches!(added, Err(Failure::SystemLimit | Failure::AccountLimit)) {
+            let account = matches!(added, Err(Failure::AccountLimit)).then_some(self.account.id);
+            added = watcher.take_watches(|table| (table.take_from_sessions(account), table.add(self, entry, priority)));
+        }
+        match added {
+            Ok(added) => {
+                let guard = added.map(|(descriptor, serial)| Guard { watcher: watcher.clone(), descriptor, serial });
+                Watched::Until(Box::new(guard))
+            }
+            Err(Failure::SystemLimit) => Watched::Refused(Refusal::new(
+                "fs.inotify.max_user_watches is used up",
+                "raise that limit with `sysctl`, or close some sessions",
+            )),
+            Err(Failure::AccountLimit) => Watched::Refused(Refusal::past_own_limit(self.account.most_watches)),
+            Err(Failure::Other(refusal)) => Watched::Refused(refusal),
+        }
+    }
+
+    fn is_late(&self) -> bool {
+        false
     }
 
     fn is_mount_point(&self, file: &Path) -> bool {

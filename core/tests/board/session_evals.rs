@@ -171,6 +171,8 @@ fn after_any_changes_they_equal_a_new_caches_and_no_row_is_wrongly_ready() {
         let polling = warm(&project, shared().watch(true).max_watches(0));
         let eager = warm(&project, computing(&project).watch(true));
         let _subscription = eager.subscribe_deltas().unwrap();
+        // Its project and its sessions keep competing for watches.
+        let short = warm(&project, shared().watch(true).max_watches(watching.stats().watches as usize));
         for step in 0..150 {
             let what = format!(
                 "seed {seed}, step {step}: {}",
@@ -179,7 +181,9 @@ fn after_any_changes_they_equal_a_new_caches_and_no_row_is_wrongly_ready() {
             told.invalidate(Scope::Full).unwrap();
             let new = open(&project, computing(&project));
             let expected = ["s1", "s2", "s3"].map(|id| (id, outcome(&new, id)));
-            for (name, cache) in [("told", &told), ("watching", &watching), ("polling", &polling), ("eager", &eager)] {
+            for (name, cache) in
+                [("told", &told), ("watching", &watching), ("polling", &polling), ("eager", &eager), ("short", &short)]
+            {
                 let board: Value = serde_json::from_str(cache.get_board().unwrap().json()).unwrap();
                 for (id, expected) in &expected {
                     let shown = board["sessions"].as_array().unwrap().iter().find(|row| row["id"] == *id);

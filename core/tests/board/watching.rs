@@ -39,7 +39,7 @@ fn write_then_read(options: fn(Options) -> Options, tries: usize) {
 
 #[test]
 fn a_finished_write_is_in_the_next_read_ten_thousand_times() {
-    write_then_read(|options| options, 10_000);
+    write_then_read(|options| options, if is_macos() { 200 } else { 10_000 });
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::entry::{Entry, Own};
 use super::{State, Summaries};
 use crate::base::log::LogKind;
 use crate::base::run::Cancel;
-use crate::base::{Result, Run};
+use crate::base::{Diagnostic, Result, Run};
 use crate::engine::session_view::{Found, SessionView, is_lasting};
 use crate::inputs::Extent;
 use crate::scheduler::Lane;
@@ -71,6 +71,13 @@ impl Summaries {
     /// Whether something that a summary depends on raises no events.
     pub fn is_blind(&self) -> bool {
         self.views().iter().any(|view| view.is_blind())
+    }
+
+    pub fn watch_diagnostics(&self) -> Vec<Diagnostic> {
+        let blind = self.views().into_iter().filter(|view| view.is_blind());
+        let mut all: Vec<_> = blind.flat_map(|view| view.watch_diagnostics()).collect();
+        all.sort_unstable();
+        all
     }
 
     fn views(&self) -> Vec<Arc<SessionView>> {
