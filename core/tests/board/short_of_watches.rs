@@ -54,7 +54,7 @@ fn assert_every_write_is_seen(project: &Project, cache: &Cache, tree: &Tree, id:
 #[test]
 fn the_twentieth_session_alone_is_checked_and_it_recovers_when_another_ends() {
     let (project, trees) = project_with_sessions(19);
-    let cache = with_none_to_spare(&project, options(&project).index_path(project.sandbox.path("index")));
+    let cache = with_none_to_spare(&project, options(&project).index(true).index_path(project.sandbox.path("index")));
     let last = project.session("last");
     assert_eq!(degraded(&cache), [PathBuf::from("last")]);
     now(&cache).assert_reports(&["last", "session", "watches is used up", "maxWatches", "watch-refused"]);
