@@ -85,8 +85,9 @@ options! {
     spexcode(SpexcodeVersion) => spexcode: SpexcodeVersion;
     /// Whether to notice changes without being told. On by default.
     watch(bool) => watch: bool;
-    /// The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
-    /// With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
+    /// The most folders to watch. The project's come before the sessions', and the rest are checked on the disk
+    /// instead. On macOS one watch covers a folder with all that is below it. With 0, no watcher is started at all.
+    /// Unlimited by default.
     max_watches(usize) => max_watches: usize;
     /// Whether to keep permanent facts in an index, so that a restart is quick. On by default.
     index(bool) => index: bool;

@@ -64,14 +64,16 @@ impl Cache {
     fn open_for(root: &Path, options: Options, rebuilds_index: bool) -> Result<Self> {
         let environment = Environment::of_process();
         let (start, resolved) = (options::absolute(root.into())?, options.resolve(&environment)?);
+        let process = if resolved.share { Process::join()? } else { Process::join()?.unshared() };
+        let relies_on_events = resolved.max_watches > 0 && process.watcher.as_ref().is_some_and(|it| !it.is_late());
         let policy = Policy {
             watching: resolved.watch,
+            starts_blind: resolved.watch && !relies_on_events,
             has_provider: options.provider.is_some(),
             watchdog: resolved.build_timeout,
             backoff: resolved.retry_backoff,
             patrol: resolved.patrol,
         };
-        let process = if resolved.share { Process::join()? } else { Process::join()?.unshared() };
         let scheduler = Arc::new(Scheduler::new(policy, |state| Native::new(state, process.pool.clone())));
         let context = Arc::new(Context::new(start, resolved, environment, options.log.clone(), process, &scheduler));
         let subscribers = Arc::<Subscribers>::default();

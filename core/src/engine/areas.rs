@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::{Result, Shared};
+use crate::base::Result;
 use crate::git::repository::Repository;
 use crate::inputs::{Area, Areas, Entry};
 use crate::memo::Cx;
@@ -18,22 +18,17 @@ fn of_project(served: &Repository) -> Areas {
 
 fn add_worktree(areas: &mut Areas, served: &Repository, top: &Entry) {
     // The project needs the folders above its own.
-    if !served.root.is_within(top) && !served.common.is_within(top) {
-        areas.add(top.path(), Area::Session);
-    } else {
-        areas.add(top.path(), Area::Project);
-    }
+    let is_above_project = served.root.is_within(top) || served.common.is_within(top);
+    areas.add(top.path(), if is_above_project { Area::Project } else { Area::Session });
 }
 
 /// `roots` are the paths of the sessions' worktrees.
-pub fn of_structure(cx: &mut Cx, served: &Repository, roots: &Shared<[Arc<str>]>) -> Result<Arc<Areas>> {
-    cx.memo((served.clone(), roots.clone()), |cx, (served, roots)| {
-        let mut areas = of_project(served);
-        for root in roots.iter() {
-            add_worktree(&mut areas, served, &served.root.resolve(cx, &**root)?);
-        }
-        Ok(Arc::new(areas))
-    })
+pub fn of_structure(cx: &mut Cx, served: &Repository, roots: &[Arc<str>]) -> Result<Arc<Areas>> {
+    let mut areas = of_project(served);
+    for root in roots {
+        add_worktree(&mut areas, served, &served.root.resolve(cx, &**root)?);
+    }
+    Ok(Arc::new(areas))
 }
 
 /// `home` is SpexCode's own folder, and `records` the folder of the project's session records.

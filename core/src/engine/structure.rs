@@ -29,6 +29,9 @@ const MANY_OBJECTS: u64 = 2000;
 /// For each session's path, a digest of all that its eval summary can depend on.
 pub type Addresses = Map<Arc<str>, u128>;
 
+/// The paths of the sessions' worktrees.
+type Roots = Shared<[Arc<str>]>;
+
 pub struct Built {
     pub structure: Arc<Structure>,
     pub roots: Shared<[Arc<str>]>,
@@ -59,6 +62,8 @@ pub struct StructureLane {
     views: ViewBuilder,
     version: Mutex<Option<Version>>,
     state: Mutex<State>,
+    /// What the record's areas were last made from.
+    areas_of: Mutex<Option<(Repository, Roots)>>,
 }
 
 #[derive(Default)]
@@ -78,8 +83,8 @@ struct Derived {
 
 impl StructureLane {
     pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
-        let (aged, version, state) = Default::default();
-        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), version, state }
+        let (aged, version, state, areas_of) = Default::default();
+        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), version, state, areas_of }
     }
 
     /// That of the last build. This lane decides it, since only this one waits while git replaces the config.
@@ -151,9 +156,7 @@ impl StructureLane {
         let options = &self.reader.context.options;
         let (start, repository) = self.reader.locate(cx)?;
         pass.git.require_idle(&repository)?;
-        if self.reader.inputs.has_watcher() {
-            self.reader.inputs.set_areas(areas::of_structure(cx, &repository, roots)?);
-        }
+        self.update_areas(cx, &repository, roots)?;
         self.apply_watch_bans(cx, &repository, roots)?;
         let version = Version::of(cx, &repository, options.spexcode)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
@@ -180,6 +183,16 @@ impl StructureLane {
         let (unread_blobs, work_trees) =
             (self.views.settle_unread_blobs(cx, &view)?, work_trees(cx, &repository, roots)?);
         Ok(Derived { structure, addresses: by_path, common, kept, unread_blobs, work_trees })
+    }
+
+    /// It is no memo, since deriving one would make a session that leaves count as a build.
+    fn update_areas(&self, cx: &mut Cx, repository: &Repository, roots: &Roots) -> Result<()> {
+        let (mut known, now) = (self.areas_of.lock(), Some((repository.clone(), roots.clone())));
+        if self.reader.inputs.has_watcher() && *known != now {
+            self.reader.inputs.set_areas(areas::of_structure(cx, repository, roots)?);
+            *known = now;
+        }
+        Ok(())
     }
 
     fn apply_watch_bans(&self, cx: &mut Cx, repository: &Repository, roots: &[Arc<str>]) -> Result<()> {

@@ -67,6 +67,7 @@ impl Entry {
     }
 
     /// Whether the file of this name in this folder is one that [`Entry::follow_writes`] was called on.
+    #[cfg(target_os = "linux")]
     pub fn stays_open(&self, name: &OsStr) -> bool {
         let child = self.children.lock().get(name);
         child.is_some_and(|child| child.stays_open.load(Relaxed))

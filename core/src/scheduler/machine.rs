@@ -132,7 +132,8 @@ pub struct Machine<P: Products> {
 
 impl<P: Products> Machine<P> {
     pub fn new(policy: Policy, now: Instant) -> Self {
-        let lane = || LaneState { claimed: 1, ..LaneState::default() };
+        let blind = policy.starts_blind;
+        let lane = || LaneState { claimed: 1, blind, ..LaneState::default() };
         Self {
             next_patrol: policy.patrol.and_then(|period| now.checked_add(period)),
             policy,

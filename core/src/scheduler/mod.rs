@@ -99,6 +99,8 @@ pub enum Event<B> {
 #[derive(Clone)]
 pub struct Policy {
     pub watching: bool,
+    /// It is known from the start that both lanes are blind, so a read checks the disk even if no job has succeeded.
+    pub starts_blind: bool,
     pub has_provider: bool,
     pub watchdog: Option<Duration>,
     pub backoff: Duration,

@@ -247,6 +247,10 @@ impl Watcher for Inotify {
         }
     }
 
+    fn is_late(&self) -> bool {
+        false
+    }
+
     fn close(&self) {
         let queue = std::mem::replace(&mut *self.queue.lock(), Queue::Closed);
         let table = std::mem::take(&mut *self.table.lock());

@@ -37,6 +37,8 @@ pub trait Watcher: Send + Sync {
     fn open_account(self: Arc<Self>, most_watches: usize, stats: Arc<Counters>) -> Arc<dyn Account>;
     /// Once this returns, every write that finished before the call has been reported, unless its events are late.
     fn drain(&self);
+    /// Whether the event of a finished write may still be on its way after a drain.
+    fn is_late(&self) -> bool;
     fn close(&self);
 }
 

@@ -158,6 +158,10 @@ impl Watcher for Portable {
 
     fn drain(&self) {}
 
+    fn is_late(&self) -> bool {
+        true
+    }
+
     fn close(&self) {
         let table = std::mem::take(&mut *self.0.lock());
         table.roots.close();
@@ -223,7 +227,7 @@ impl EntryWatcher for Arc<Listener> {
     }
 
     fn is_late(&self) -> bool {
-        true
+        self.account.watcher.is_late()
     }
 }
 

@@ -10,7 +10,7 @@ use inotify::{WatchDescriptor, WatchMask, Watches};
 
 use super::inotify::Inotify;
 use super::mounts::Mounts;
-use super::{Account, OnEvents, Priority};
+use super::{Account, OnEvents, Priority, Watcher};
 use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
 use crate::base::{Map, Set, Shared};
@@ -281,7 +281,7 @@ impl EntryWatcher for Arc<Listener> {
     }
 
     fn is_late(&self) -> bool {
-        false
+        self.account.watcher.is_late()
     }
 
     fn is_mount_point(&self, file: &Path) -> bool {

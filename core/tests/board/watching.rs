@@ -51,13 +51,28 @@ fn a_finished_write_is_in_the_next_read_with_no_watcher_at_all_or_too_few_watche
 #[test]
 fn where_events_are_missing_subscribers_are_polled_for_and_stale_reads_say_so() {
     let (project, log) = (shop(), Logbook::default());
-    let cache = warm(&project, log.attach(options(&project).watch(true).max_watches(5)));
+    project.session("s1");
+    let cache = warm(&project, log.attach(options(&project).watch(true).max_watches(1)));
     let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
     mirror.apply(next_frame(&subscription).data());
     project.node("app/login", "title: Polled");
     follow(&subscription, &mut mirror, |board| board["nodes"][2]["title"] == "Polled");
-    assert!(!stale_ok(&cache).fresh && cache.stats().watches <= 5 && cache.stats().repairs == 0);
-    assert!(log.lines(LogKind::Watch)[0].contains("limit of 5 watches"));
+    assert!(!stale_ok(&cache).fresh && cache.stats().watches <= 1 && cache.stats().repairs == 0);
+    assert!(log.lines(LogKind::Watch)[0].contains("limit of 1 watches"));
+    now(&cache).assert_reports(&["limit of 1 watches", "maxWatches"]);
+}
+
+#[test]
+fn where_events_are_missing_a_read_finds_that_a_first_failure_has_been_mended() {
+    let project = shop();
+    for most_watches in [0, usize::MAX] {
+        project.write("spexcode.json", "{");
+        let options = options(&project).watch(true).max_watches(most_watches);
+        let cache = open(&project, options.retry_backoff(Duration::from_secs(1)));
+        assert_eq!(cache.get_board().unwrap_err().kind(), ErrorKind::Config);
+        project.remove("spexcode.json");
+        assert_as_new(&project, &cache);
+    }
 }
 
 #[test]
@@ -181,6 +196,9 @@ fn deepening_a_shallow_clone_moves_the_board_under_a_fixed_head() {
 
 #[test]
 fn writes_that_the_board_does_not_read_cause_no_work_no_frame_and_no_stale_answer() {
+    if is_macos() {
+        return eprintln!("skipped: where events come late, a stale-ok read always says stale");
+    }
     let project = shop();
     let cache = watched(&project);
     let subscription = cache.subscribe_deltas().unwrap();
@@ -206,6 +224,10 @@ fn the_patrol_finds_and_reports_a_write_that_raises_no_event() {
     let twin = fs::File::options().write(true).open(project.sandbox.path("elsewhere/twin")).unwrap();
     std::os::unix::fs::FileExt::write_all_at(&twin, b"Z", "---\ntitle: ".len() as u64).unwrap();
     follow(&subscription, &mut mirror, |board| board["nodes"][0]["title"] == "Zpp");
+    // Where events come late, one may yet announce what the patrol has found.
+    if is_macos() {
+        return;
+    }
     eventually("the repair is logged", || !log.lines(LogKind::PatrolRepair).is_empty());
     assert!(log.lines(LogKind::PatrolRepair)[0].contains("node:app") && cache.stats().repairs == 1);
 }

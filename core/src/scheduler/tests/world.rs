@@ -38,7 +38,14 @@ pub const WATCHDOG: Duration = Duration::from_secs(10);
 pub const BACKOFF: Duration = Duration::from_secs(1);
 
 pub fn policy() -> Policy {
-    Policy { watching: true, has_provider: false, watchdog: Some(WATCHDOG), backoff: BACKOFF, patrol: None }
+    Policy {
+        watching: true,
+        starts_blind: false,
+        has_provider: false,
+        watchdog: Some(WATCHDOG),
+        backoff: BACKOFF,
+        patrol: None,
+    }
 }
 
 pub fn produced(version: u64, roots: u64) -> Produced<Product> {
