@@ -141,6 +141,38 @@ fn on_macos_a_project_takes_one_watch_and_a_worktree_outside_it_one_more() {
     assert_eq!(cache.stats().watches, 0);
 }
 
+#[test]
+fn the_child_of_a_fork_gets_frames_from_a_new_cache_and_leaves_its_parent_watching() {
+    in_own_process(|| {
+        let (project, of_child) = (shop(), shop());
+        let cache = watched(&project);
+        let inherited = cache.get_board().unwrap();
+        // A fork is safe only while no work is in progress.
+        std::thread::sleep(Duration::from_millis(50));
+        // SAFETY: the child runs only what the library promises for it, and ends without returning.
+        let child = unsafe { libc::fork() };
+        if child == 0 {
+            let work = std::panic::AssertUnwindSafe(|| {
+                drop((inherited, cache));
+                let mut follower = Follower::of(watched(&of_child));
+                of_child.node("app", "title: Child");
+                follower.until(|board| board["nodes"][0]["title"] == "Child");
+                assert_eq!(follower.cache.stats().watches == 0, is_macos(), "on macOS it has to poll");
+                follower.cache.close();
+            });
+            let has_failed = std::panic::catch_unwind(work).is_err();
+            // SAFETY: it takes no pointer.
+            unsafe { libc::_exit(has_failed.into()) };
+        }
+        let mut status = -1;
+        // SAFETY: `status` outlives the call.
+        assert_eq!((unsafe { libc::waitpid(child, &mut status, 0) }, status), (child, 0));
+        let mut follower = Follower::of(cache);
+        project.node("app", "title: Parent");
+        follower.until(|board| board["nodes"][0]["title"] == "Parent");
+    });
+}
+
 /// `cargo test --release --features boardcache/imitate-macos --test board -- --ignored --nocapture edit_to_frame`
 #[test]
 #[ignore = "it measures, and asserts nothing"]
