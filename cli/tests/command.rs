@@ -20,6 +20,7 @@ fn program(project: &Project, program: impl AsRef<Path>) -> Command {
     command
         .current_dir(&project.root)
         .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| name == "BOARDCACHE_IMITATE_MACOS"))
         .env("SPEXCODE_HOME", project.home())
         .env("HOME", project.sandbox.path("user"));
     command

@@ -174,7 +174,7 @@ struct CacheRoots {
 }
 
 impl Account for CacheRoots {
-    /// The project is read first, and has its roots before any session's, so there is no need to take one away.
+    /// A cache reads its project first, so that has its roots before the cache's sessions ask for theirs.
     fn for_inputs(self: Arc<Self>, _: Priority, on_events: OnEvents) -> Arc<dyn EntryWatcher> {
         Arc::new(Arc::new(Listener { account: self, on_events }))
     }

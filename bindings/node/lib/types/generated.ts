@@ -244,6 +244,8 @@ export interface Diagnostic {
  * - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
  *   language.
  * - `value-unknown`: A status, proposal or hue has a value that means nothing.
+ * - `watch-refused`: A folder cannot be watched for changes. The board is still right, but reads are slower and
+ *   frames come later.
  * - `worktree-unreadable`: A session's worktree is not a git worktree, or is damaged.
  * - `worktree-unrelated`: A session's worktree shares no commit with the main branch.
  */
@@ -285,6 +287,7 @@ export type DiagnosticCode =
   | 'source-too-complex'
   | 'source-unreadable'
   | 'value-unknown'
+  | 'watch-refused'
   | 'worktree-unreadable'
   | 'worktree-unrelated'
 
@@ -663,6 +666,8 @@ export interface IndexStatus {
   problems: string[]
   /** What to do about it. */
   remedies: string[]
+  /** What this cache cannot watch for changes now, each with its cause and remedy. It does not bear on `state`. */
+  unwatched: Diagnostic[]
 }
 
 /** An issue with all its replies. It comes from a file in the project, or from a forge such as GitHub. */
@@ -920,8 +925,9 @@ export interface OptionValues {
   /** The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own. */
   issuesDir?: string | URL | null
   /**
-   * The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
-   * With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
+   * The most folders to watch. The project's come before the sessions', and the rest are checked on the disk
+   * instead. On macOS one watch covers a folder with all that is below it. With 0, no watcher is started at all.
+   * Unlimited by default.
    */
   maxWatches?: number | null
   /**

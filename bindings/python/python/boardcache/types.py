@@ -309,6 +309,7 @@ DiagnosticCode = Literal[
     "source-too-complex",
     "source-unreadable",
     "value-unknown",
+    "watch-refused",
     "worktree-unreadable",
     "worktree-unrelated",
 ]
@@ -352,6 +353,8 @@ DiagnosticCode = Literal[
 - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
   language.
 - `value-unknown`: A status, proposal or hue has a value that means nothing.
+- `watch-refused`: A folder cannot be watched for changes. The board is still right, but reads are slower and
+  frames come later.
 - `worktree-unreadable`: A session's worktree is not a git worktree, or is damaged.
 - `worktree-unrelated`: A session's worktree shares no commit with the main branch.
 """
@@ -759,6 +762,8 @@ class IndexStatus(TypedDict):
     """What is wrong. The board is right regardless."""
     remedies: list[str]
     """What to do about it."""
+    unwatched: list[Diagnostic]
+    """What this cache cannot watch for changes now, each with its cause and remedy. It does not bear on `state`."""
 
 
 class _Issue(TypedDict):
@@ -1052,8 +1057,9 @@ class OptionValues(TypedDict, total=False):
     issues_dir: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
     """The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own."""
     max_watches: int | None
-    """The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
-    With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
+    """The most folders to watch. The project's come before the sessions', and the rest are checked on the disk
+    instead. On macOS one watch covers a folder with all that is below it. With 0, no watcher is started at all.
+    Unlimited by default.
     """
     patrol: float | None
     """How often everything is compared with the disk while the cache is in use. 15 s by default, and never with
