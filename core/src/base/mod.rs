@@ -9,6 +9,7 @@ pub mod limits;
 pub mod log;
 pub mod maps;
 pub mod path_key;
+pub mod platform;
 pub mod pool;
 pub mod run;
 pub mod shared;

@@ -9,6 +9,7 @@ use crate::base::{Diagnostic, PathKey, Result, Run, Shared, SortedMap};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::counts;
 use crate::evals::evidence::{self, Evidence};
+use crate::git::repository::Folders;
 use crate::history::{CommitId, History};
 use crate::inputs::Entry;
 use crate::issues::local::{self, Threads};
@@ -92,7 +93,7 @@ impl StructureBuilder {
         let (folders, stats, has_evals) = (repository(view), &cx.run.stats, version.rules().has_evals);
         let settings = settings::settings(cx, folders.main_checkout(), version)?;
         let mut structure = stats.nodes_us.time(|| {
-            let layout = layout::of(cx, &folders.root, version)?;
+            let layout = layout::of_work_tree(cx, folders, version)?;
             let remarks = if has_evals { remarks::of(cx, issues)? } else { Default::default() };
             self.remarks.set(&remarks);
             let sources = Sources { view: view.clone(), remarks: self.remarks.clone() };
@@ -133,11 +134,11 @@ impl StructureBuilder {
 
 impl Structure {
     /// Derives the memos that need no history, so that this can go on while history is read.
-    pub fn parse_files(cx: &mut Cx, root: &Entry, issues: &Option<Entry>, version: Version) -> Result<()> {
-        let layout = layout::of(cx, root, version)?;
+    pub fn parse_files(cx: &mut Cx, tree: &Folders, issues: &Option<Entry>, version: Version) -> Result<()> {
+        let layout = layout::of_work_tree(cx, tree, version)?;
         cx.map(&Vec::from_iter(layout.places()), |cx, place| {
             fields::declared(cx, place)?;
-            place.evals.as_ref().map(|folder| capture::parsed_files(cx, root, folder)).transpose()
+            place.evals.as_ref().map(|folder| capture::parsed_files(cx, &tree.root, folder)).transpose()
         })?;
         local::threads(cx, issues, version).map(drop)
     }

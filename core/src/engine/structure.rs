@@ -3,6 +3,7 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use super::areas;
 use super::git_wait::WorkTrees;
 use super::reader::{Pass, Reader};
 use super::repositories::KeptHistory;
@@ -27,9 +28,12 @@ const MANY_OBJECTS: u64 = 2000;
 /// For each session's path, a digest of all that its eval summary can depend on.
 pub type Addresses = SortedMap<Arc<str>, u128>;
 
+/// The paths of the sessions' worktrees.
+type Roots = Shared<[Arc<str>]>;
+
 pub struct Built {
     pub structure: Arc<Structure>,
-    pub roots: Shared<[Arc<str>]>,
+    pub roots: Roots,
     pub addresses: Addresses,
     /// `None` if the version has no evals.
     pub common: Option<Arc<Common>>,
@@ -51,13 +55,15 @@ pub struct Aged {
 }
 
 pub struct StructureLane {
-    reader: Reader,
+    pub reader: Reader,
     has_provider: bool,
     pub aged: Mutex<Aged>,
     views: ViewBuilder,
     structures: StructureBuilder,
     version: Mutex<Option<Version>>,
     state: Mutex<State>,
+    /// What the record's areas were last made from.
+    areas_of: Mutex<Option<(Repository, Roots)>>,
 }
 
 #[derive(Default)]
@@ -77,8 +83,8 @@ struct Derived {
 
 impl StructureLane {
     pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
-        let (aged, structures, version, state) = Default::default();
-        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), structures, version, state }
+        let (aged, structures, version, state, areas_of) = Default::default();
+        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), structures, version, state, areas_of }
     }
 
     /// That of the last build. This lane decides it, since only this one waits while git replaces the config.
@@ -86,14 +92,15 @@ impl StructureLane {
         *self.version.lock()
     }
 
-    pub fn build(&self, job: &Job, roots: &Shared<[Arc<str>]>, aged_summaries: u64) -> Result<Produced<Shared<Built>>> {
+    pub fn build(&self, job: &Job, roots: &Roots, aged_summaries: u64) -> Result<Produced<Shared<Built>>> {
         let (mut state, stats) = (self.state.lock(), &self.reader.context.run.stats);
         let (known_trees, objects_before) = (state.work_trees.clone(), stats.objects_read.get());
         if let Some(last) = &state.last {
             last.kept.compact();
         }
         let mut pass = self.reader.begin(job, &known_trees);
-        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
+        let mut outcome = self.reader.evaluate(job, &mut pass, |cx, pass| self.derive(cx, pass, roots))?;
+        outcome.diagnostics = self.reader.with_watch_diagnostics(outcome.diagnostics, Vec::new());
         let Derived { structure, addresses, common, kept, unread_blobs, work_trees } = outcome.value;
         state.work_trees = work_trees;
         // Review rows that were derived meanwhile may have missed further blobs.
@@ -103,6 +110,10 @@ impl StructureLane {
             structure.history.objects.release_caches();
         }
 
+        let has_only_lost_sessions = state.last.as_ref().is_some_and(|last| {
+            !pass.moved && last.roots != *roots && roots.iter().all(|root| last.structure.proposals.contains_key(root))
+        });
+        let has_built = outcome.derived && !has_only_lost_sessions;
         let is_same = |last: &Shared<Built>| {
             (&*last.structure, &last.addresses, last.unread_blobs) == (&structure, &addresses, unread_blobs)
                 && (&last.common, last.aged_summaries, &last.diagnostics)
@@ -124,12 +135,12 @@ impl StructureLane {
             })
         });
         state.last = Some(built.clone());
-        if outcome.derived {
+        if has_built {
             stats.builds.bump()
         } else {
             stats.discharges.bump()
         }
-        let produced = self.reader.end(job, &pass, built, outcome.derived)?;
+        let produced = self.reader.end(job, &pass, built, has_built)?;
         *self.version.lock() = Some(produced.product.structure.version);
         Ok(Produced { moved: produced.moved || has_more_unread, ..produced })
     }
@@ -151,10 +162,11 @@ impl StructureLane {
         aged.count
     }
 
-    fn derive(&self, cx: &mut Cx, pass: &mut Pass, roots: &Shared<[Arc<str>]>) -> Result<Derived> {
+    fn derive(&self, cx: &mut Cx, pass: &mut Pass, roots: &Roots) -> Result<Derived> {
         let options = &self.reader.context.options;
         let (start, repository) = self.reader.locate(cx)?;
         pass.git.require_idle(&repository)?;
+        self.update_areas(cx, &repository, roots)?;
         self.apply_watch_bans(cx, &repository, roots)?;
         let version = Version::of(cx, &repository, options.spexcode)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
@@ -164,7 +176,7 @@ impl StructureLane {
         }
         let view = self
             .views
-            .at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository.root, &issues, version))?;
+            .at(cx, &repository, &kept, head, &|cx| Structure::parse_files(cx, &repository, &issues, version))?;
         let structure = self.structures.derive(cx, &view, &issues, roots, version)?;
         let (mut by_path, mut common) = (Addresses::default(), None);
         if version.rules().has_evals {
@@ -182,6 +194,15 @@ impl StructureLane {
         let (unread_blobs, work_trees) =
             (self.views.settle_unread_blobs(cx, &view)?, work_trees(cx, &repository, roots)?);
         Ok(Derived { structure, addresses: by_path, common, kept, unread_blobs, work_trees })
+    }
+
+    fn update_areas(&self, cx: &mut Cx, repository: &Repository, roots: &Roots) -> Result<()> {
+        let (mut known, now) = (self.areas_of.lock(), Some((repository.clone(), roots.clone())));
+        if self.reader.inputs.has_watcher() && *known != now {
+            self.reader.inputs.set_areas(areas::of_structure(cx, repository, roots)?);
+            *known = now;
+        }
+        Ok(())
     }
 
     fn apply_watch_bans(&self, cx: &mut Cx, repository: &Repository, roots: &[Arc<str>]) -> Result<()> {
@@ -210,7 +231,7 @@ fn addresses(
     view: &View,
     issues: &Option<Entry>,
     structure: &Structure,
-    roots: &Shared<[Arc<str>]>,
+    roots: &Roots,
 ) -> Result<Addresses> {
     let remarks = cx.memo(issues.clone(), |cx, issues| {
         Ok(xxhash_rust::xxh3::xxh3_128(json::to_string(&Vec::from_iter(remarks::of(cx, issues)?.iter())).as_bytes()))
@@ -226,7 +247,7 @@ fn addresses(
     })
 }
 
-fn work_trees(cx: &mut Cx, served: &Repository, roots: &Shared<[Arc<str>]>) -> Result<Shared<WorkTrees>> {
+fn work_trees(cx: &mut Cx, served: &Repository, roots: &Roots) -> Result<Shared<WorkTrees>> {
     cx.memo((served.clone(), roots.clone()), |cx, (served, roots)| {
         let mut of_sessions = Vec::new();
         for root in roots.iter() {

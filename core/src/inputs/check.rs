@@ -23,6 +23,8 @@ pub enum Extent {
     /// What events have named.
     Hinted,
     /// That, and what raises no events.
+    Polled,
+    /// All that it takes to find every finished write. Where events come late, that is everything.
     Unwatched,
     Whole,
 }
@@ -39,10 +41,11 @@ impl Inputs {
             }
             if events_lost
                 || extent == Extent::Whole
-                || (extent == Extent::Unwatched && self.tracking.watcher.is_none())
+                || (extent != Extent::Hinted && self.tracking.watcher.is_none())
+                || (extent == Extent::Unwatched && self.has_late_events())
             {
                 check.subtree(Visit { renew: events_lost, ..Visit::of(&self.root) })?;
-            } else if extent == Extent::Unwatched {
+            } else if extent != Extent::Hinted {
                 for top in self.unwatched_tops() {
                     check.subtree(Visit { trusts_events: true, ..Visit::of(&top) })?;
                 }
@@ -201,7 +204,9 @@ impl Check<'_> {
     /// Brings a large listing up to date by sampling only the names that events have named.
     fn look_up_names(&mut self, entry: &Entry, seen: &mut Seen, names: &[Box<OsStr>]) -> Result<()> {
         let Some(old) = &seen.listing else { return Ok(()) };
-        if old.names.len() <= SMALL_FOLDER || !tells_case_apart(entry, old)? {
+        // Late events come from systems that may spell a name in another Unicode form than its folder lists.
+        let is_late = entry.tracking.watcher.as_ref().is_some_and(|watcher| watcher.is_late());
+        if old.names.len() <= SMALL_FOLDER || is_late || !tells_case_apart(entry, old)? {
             return self.relist(entry, seen);
         }
         let mut edits = Vec::new();

@@ -106,17 +106,19 @@ impl Entry {
         if relist {
             self.tracking.hinted.lock().add_name(self, name);
         }
+        // A child that is added after this is sampled after it, and one that was added before is found below.
         let children = self.children.lock();
         self.events.fetch_add(1, SeqCst);
-        let child = children.get(name).map(Shared);
         drop(children);
-        if let Some(child) = &child {
+        let named = self.children_spelled_like(name);
+        for child in &named {
             child.hint(NAMED);
         }
-        child.is_some() || relist
+        !named.is_empty() || relist
     }
 
     /// Whether the file of this name in this folder is one that [`Entry::follow_writes`] was called on.
+    #[cfg(target_os = "linux")]
     pub fn stays_open(&self, name: &OsStr) -> bool {
         let child = self.children.lock().get(name);
         child.is_some_and(|child| child.stays_open.load(Relaxed))

@@ -4,6 +4,7 @@
 //! revision that a check compares with the disk, and it is the set of folders to watch. An entry lives as long as a
 //! memo depends on it or on something below it.
 
+mod areas;
 mod check;
 mod contents;
 mod disk;
@@ -15,6 +16,7 @@ mod parsing;
 mod resolve;
 mod saved;
 mod source;
+mod spellings;
 mod watching;
 
 use std::path::Path;
@@ -23,6 +25,7 @@ use std::sync::{Arc, Weak};
 
 use crate::base::stats::Counters;
 use crate::base::sync::Mutex;
+pub use areas::{Area, Areas};
 pub use check::Extent;
 pub use contents::Contents;
 pub use disk::{Content, Fingerprint, Kind, Sample, Stamp, is_fault_of_machine};
@@ -33,8 +36,9 @@ use hints::Hinted;
 pub use listing::{Listed, Listing, Names};
 pub use saved::{SavedRecord, Validity};
 pub use source::{Disk, Source};
-pub use watching::EntryWatcher;
+use spellings::Spellings;
 use watching::Unwatched;
+pub use watching::{EntryWatcher, Refusal, Watched};
 
 pub struct Inputs {
     root: Entry,
@@ -53,6 +57,8 @@ struct Tracking {
     /// Something changed between two reads of one evaluation.
     torn: AtomicBool,
     unwatched: Mutex<Unwatched>,
+    areas: Mutex<Arc<Areas>>,
+    spellings: Mutex<Spellings>,
 }
 
 impl Inputs {
@@ -82,6 +88,8 @@ impl Inputs {
             events_lost: AtomicBool::new(false),
             torn: AtomicBool::new(false),
             unwatched: Mutex::default(),
+            areas: Mutex::default(),
+            spellings: Mutex::default(),
         });
         Self { root: Entry::top(tracking.clone(), Path::new("/")), tracking }
     }

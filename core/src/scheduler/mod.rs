@@ -42,6 +42,8 @@ pub enum Depth {
     #[default]
     Hinted,
     /// That, and what raises no events.
+    Polled,
+    /// That, and what may have raised an event that has yet to come.
     Unwatched,
     /// The whole record.
     Whole,
@@ -60,7 +62,7 @@ pub struct Produced<T> {
     pub worked: bool,
     /// An input moved while the job ran, so the lane is claimed again.
     pub moved: bool,
-    /// Watching is on, and yet some input of this lane raises no events.
+    /// Watching is on, and yet some input of this lane raises no events, or raises them late.
     pub blind: bool,
 }
 
@@ -97,6 +99,8 @@ pub enum Event<B> {
 #[derive(Clone)]
 pub struct Policy {
     pub watching: bool,
+    /// It is known from the start that both lanes are blind, so a read checks the disk even if no job has succeeded.
+    pub starts_blind: bool,
     pub has_provider: bool,
     pub watchdog: Option<Duration>,
     pub backoff: Duration,

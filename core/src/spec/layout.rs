@@ -11,8 +11,9 @@ use bstr::ByteSlice;
 use super::ids;
 use super::scan::{self, Folder, Found, Scan};
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, DiagnosticCode, Map, PathKey, Result, Set, Shared, SortedMap, text};
-use crate::git::file_name;
+use crate::base::{Diagnostic, DiagnosticCode, Map, PathKey, Result, Set, Shared, SortedMap, platform, text};
+use crate::git::repository::Folders;
+use crate::git::{config, file_name};
 use crate::inputs::Entry;
 use crate::memo::Cx;
 use crate::version::Version;
@@ -61,9 +62,17 @@ pub struct Layout {
     repeated_ids: SortedMap<Arc<str>, ()>,
 }
 
-pub fn of(cx: &mut Cx, root: &Entry, version: Version) -> Result<Shared<Layout>> {
-    cx.memo_with_previous((root.clone(), version), |cx, (root, version), previous: Option<&Shared<Layout>>| {
-        let scan = scan::of(cx, root, *version)?;
+/// On macOS git may store a folder's name in another Unicode form than the disk lists it in. A node's history, and the
+/// changes that sessions make to it, are found only by git's.
+pub fn of_work_tree(cx: &mut Cx, tree: &Folders, version: Version) -> Result<Shared<Layout>> {
+    let precomposes = platform::is_macos() && config::of(cx, tree)?.precomposes_names;
+    of(cx, &tree.root, version, precomposes)
+}
+
+pub fn of(cx: &mut Cx, root: &Entry, version: Version, precomposes: bool) -> Result<Shared<Layout>> {
+    let key = (root.clone(), version, precomposes);
+    cx.memo_with_previous(key, |cx, (root, version, precomposes), previous: Option<&Shared<Layout>>| {
+        let scan = scan::of(cx, root, *version, *precomposes)?;
         let layout = match previous {
             Some(previous) if previous.scan.changes_to(&scan).is_empty() => previous.clone(),
             Some(previous) => Shared::new(previous.updated(scan, *version)),

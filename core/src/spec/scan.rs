@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::view::follow_within;
 use crate::base::{Diagnostic, DiagnosticCode, PathKey, Result, SortedMap, limits};
-use crate::git::RepoPath;
+use crate::git::{RepoPath, config};
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
 use crate::version::Version;
 
-/// A folder under `.spec`, with its path from the root.
+/// A folder under `.spec`, with its path from the root as git spells it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Folder {
     pub entry: Entry,
@@ -40,16 +40,17 @@ struct Position {
     folder: Folder,
     depth: usize,
     version: Version,
+    precomposes: bool,
 }
 
-pub fn of(cx: &mut Cx, root: &Entry, version: Version) -> Result<Scan> {
+pub fn of(cx: &mut Cx, root: &Entry, version: Version, precomposes: bool) -> Result<Scan> {
     let folder = Folder { entry: root.resolve(cx, ".spec")?, path: Arc::from(&b".spec"[..]) };
-    scan(cx, Position { root: root.clone(), folder, depth: 0, version })
+    scan(cx, Position { root: root.clone(), folder, depth: 0, version, precomposes })
 }
 
 fn scan(cx: &mut Cx, position: Position) -> Result<Scan> {
     cx.memo(position, |cx, position| {
-        let Position { root, folder, depth, version } = position;
+        let Position { root, folder, depth, version, .. } = position;
         let listing = folder.entry.subfolders(cx)?;
         let at = folder.entry.path();
         if *depth == 0 {
@@ -69,7 +70,8 @@ fn scan(cx: &mut Cx, position: Position) -> Result<Scan> {
             inside = cx.by_parts(position, &listing.names, |cx, outer, names| {
                 let names: Vec<_> = names.iter().filter(|(_, listed)| *listed == Listed::Folder).collect();
                 let scans = cx.map(&names, |cx, (name, _)| {
-                    let path = [&outer.folder.path, &b"/"[..], name.as_bytes()].concat().into();
+                    let spelled = config::precomposed(name.as_bytes(), outer.precomposes);
+                    let path = [&outer.folder.path, &b"/"[..], &spelled].concat().into();
                     let folder = Folder { entry: outer.folder.entry.child(name)?, path };
                     scan(cx, Position { root: outer.root.clone(), folder, depth: outer.depth + 1, ..*outer })
                 })?;
