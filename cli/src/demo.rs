@@ -1,59 +1,32 @@
 //! A small project, made from nothing, to show a board, a change, and what the change costs.
 
-use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use boardcache::{Cache, Options, Stats};
-use git2::{IndexAddOption, Oid, Repository, Signature};
 
+use crate::demo_repository::Repository;
 use crate::{Outcome, tree};
 
 const CART: &str = "export function add(cart, item) {\n  return [...cart, item]\n}\n\nexport function total(cart) {\n  return cart.length\n}\n";
 const CART_EVALS: &str = "---\nscenarios:\n  - name: adds an item\n    code: src/cart.js#add\n  - name: sums the prices\n    code: src/cart.js#total\n---\n";
 
-struct Project<'a> {
-    root: &'a Path,
-    repository: Repository,
-}
-
-impl Project<'_> {
-    fn write(&self, path: &str, text: &str) -> io::Result<()> {
-        let file = self.root.join(path);
-        file.parent().map(fs::create_dir_all).transpose()?;
-        fs::write(file, text)
-    }
-
-    fn commit(&self, message: &str) -> Outcome<Oid> {
-        let mut index = self.repository.index()?;
-        index.add_all(["*"], IndexAddOption::FORCE, None)?;
-        let tree = self.repository.find_tree(index.write_tree()?)?;
-        let (author, parent) = (
-            Signature::now("demo", "demo@example.test")?,
-            self.repository.head().and_then(|head| head.peel_to_commit()).ok(),
-        );
-        Ok(self.repository.commit(Some("HEAD"), &author, &author, message, &tree, &Vec::from_iter(&parent))?)
-    }
-
-    fn fill(&self) -> Outcome<()> {
-        self.repository.set_head("refs/heads/main")?;
-        self.write("spexcode.json", r#"{"dashboard": {"title": "Corner shop"}}"#)?;
-        self.write(".spec/shop/spec.md", "---\ntitle: The shop\n---\n")?;
-        self.write(".spec/shop/cart/spec.md", "---\ntitle: Cart\ncode:\n  - src/cart.js\n---\n")?;
-        self.write(".spec/shop/cart/eval.md", CART_EVALS)?;
-        self.write(".spec/shop/login/spec.md", "---\ntitle: Login\ncode:\n  - src/login.js\n---\n")?;
-        self.write(".spec/shop/search/spec.md", "---\ntitle: Search\nstatus: pending\n---\n")?;
-        self.write(".spec/.issues/slow-login.md", "---\nconcern: Login is slow\nnodes: login\n---\n")?;
-        self.write("src/cart.js", CART)?;
-        self.write("src/login.js", "export const login = () => true\n")?;
-        let measured = self.commit("Open the shop")?;
-        let reading = |scenario| {
-            format!("{{\"scenario\":\"{scenario}\",\"codeSha\":\"{measured}\",\"verdict\":{{\"status\":\"pass\"}}}}\n")
-        };
-        self.write(".spec/shop/cart/evals.ndjson", &["adds an item", "sums the prices"].map(reading).concat())?;
-        self.commit("Measure the cart").map(drop)
-    }
+fn fill(project: &Repository) -> Outcome<()> {
+    project.write("spexcode.json", r#"{"dashboard": {"title": "Corner shop"}}"#)?;
+    project.write(".spec/shop/spec.md", "---\ntitle: The shop\n---\n")?;
+    project.write(".spec/shop/cart/spec.md", "---\ntitle: Cart\ncode:\n  - src/cart.js\n---\n")?;
+    project.write(".spec/shop/cart/eval.md", CART_EVALS)?;
+    project.write(".spec/shop/login/spec.md", "---\ntitle: Login\ncode:\n  - src/login.js\n---\n")?;
+    project.write(".spec/shop/search/spec.md", "---\ntitle: Search\nstatus: pending\n---\n")?;
+    project.write(".spec/.issues/slow-login.md", "---\nconcern: Login is slow\nnodes: login\n---\n")?;
+    project.write("src/cart.js", CART)?;
+    project.write("src/login.js", "export const login = () => true\n")?;
+    let measured = project.commit("Open the shop")?;
+    let reading = |scenario| {
+        format!("{{\"scenario\":\"{scenario}\",\"codeSha\":\"{measured}\",\"verdict\":{{\"status\":\"pass\"}}}}\n")
+    };
+    project.write(".spec/shop/cart/evals.ndjson", &["adds an item", "sums the prices"].map(reading).concat())?;
+    project.commit("Measure the cart").map(drop)
 }
 
 fn cost(stats: &Stats, took: Duration) -> String {
@@ -65,9 +38,9 @@ fn cost(stats: &Stats, took: Duration) -> String {
 
 pub fn run() -> Outcome<()> {
     let folder = tempfile::Builder::new().prefix("boardcache-demo").tempdir()?;
-    let project = Project { root: folder.path(), repository: Repository::init(folder.path())? };
-    project.fill()?;
-    let cache = Cache::open(project.root, Options::new().index(false).home(project.root.join("no-sessions")))?;
+    let project = Repository::create(folder.path())?;
+    fill(&project)?;
+    let cache = Cache::open(folder.path(), Options::new().index(false).home(folder.path().join("no-sessions")))?;
     let mut out = io::stdout();
 
     let started = Instant::now();

@@ -106,6 +106,7 @@ export interface Cache {
 
 interface Addon {
   VERSION: string
+  runCommand(words: string[]): number
   Port: new (receive: (id: number, failure: Failure | null, value: unknown) => void) => Port
   Cache: { open(port: Port, root: string, options: string, callbacks: Record<string, number>): Cache }
 }

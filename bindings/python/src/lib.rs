@@ -5,6 +5,7 @@
 mod board;
 mod cache;
 mod callback_queue;
+mod command;
 mod convert;
 mod options;
 mod revisions;
@@ -18,6 +19,8 @@ mod _native {
     use crate::cache::{Cache, Read, Subscription};
     #[pymodule_export]
     use crate::callback_queue::{CallbackQueue, Request};
+    #[pymodule_export]
+    use crate::command::run_command;
     #[pymodule_export]
     use crate::wait::Closing;
 

@@ -2,9 +2,11 @@ from typing import Any, Literal, final
 
 from ._errors import Error
 
-__all__ = ["VERSION", "Board", "Cache", "CallbackQueue", "Closing", "Frame", "Read", "Request", "Subscription"]
+__all__ = ["VERSION", "Board", "Cache", "CallbackQueue", "Closing", "Frame", "Read", "Request", "Subscription", "run_command"]
 
 VERSION: str
+
+def run_command(arguments: list[str]) -> int: ...
 
 @final
 class Frame:

@@ -1,0 +1,320 @@
+//! The `boardcache` command as a function, which the executable, the Python package and the npm package all call.
+
+mod check;
+mod demo;
+mod demo_repository;
+mod progress;
+mod session_evals;
+mod status;
+mod style;
+mod terminal;
+mod tree;
+mod view;
+mod why;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use boardcache::types::IndexState;
+use boardcache::{Board, Cache, IndexAction, LogKind, Options, SpexcodeVersion};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use view::View;
+
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
+/// The status of any Rust program that panics.
+const PANICKED: u8 = 101;
+
+type Outcome<T = u8> = Result<T, Box<dyn std::error::Error>>;
+
+/// Builds a SpexCode project's board: spec nodes, drift, eval freshness, sessions and issues.
+#[derive(Parser)]
+#[command(name = "boardcache", version)]
+struct Command {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Draw the nodes with their status, drift and eval counts, then the diagnostics and the totals
+    Tree {
+        #[command(flatten)]
+        selection: tree::Selection,
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Explain a node: the commits that make it drift, and why its scenarios are stale
+    Why {
+        /// The node's id
+        node: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Report what HEAD, a commit or the staged changes make worse, and exit with status 3 if there is anything
+    Check {
+        /// Compare with the merge base with this revision [default: HEAD with --staged, or else the main branch]
+        #[arg(long, value_name = "REV")]
+        base: Option<String>,
+        /// The same as --format json
+        #[arg(long, conflicts_with = "format")]
+        json: bool,
+        /// How to print the findings
+        #[arg(long, default_value = "text")]
+        format: check::Format,
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Print the board as JSON
+    Board {
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Print {board, review} as JSON
+    Dump {
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Print one line of JSON for each frame: the whole board, then a patch for each change
+    Watch(Project),
+    /// Print, as JSON, the scenarios that each session's work affects, with their results
+    SessionEvals {
+        #[command(flatten)]
+        project: Project,
+        /// Only these sessions
+        #[arg(value_name = "SESSION")]
+        ids: Vec<String>,
+    },
+    /// Say what state boardcache's index file is in. For the state of the project, use `tree`
+    Status {
+        #[command(flatten)]
+        project: Project,
+        /// Exit with status 1 unless the index matches the workspace
+        #[arg(long)]
+        check: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Bring the index up to date
+    Index {
+        #[command(flatten)]
+        project: Project,
+        /// Derive everything from git again, and replace the file
+        #[arg(long)]
+        rebuild: bool,
+        /// Write nothing: check every page and row, and exit with status 1 on damage
+        #[arg(long, conflicts_with = "rebuild")]
+        integrity_check: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the JSON Schema of the board, the review rows, frames, diagnostics, options and host inputs
+    Schema,
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Make a small project in a temporary folder, show its board, change it, and show the delta
+    Demo {
+        /// The demo never keeps an index
+        #[arg(long, hide = true)]
+        no_index: bool,
+    },
+}
+
+#[derive(Args)]
+struct Project {
+    /// A folder in the project
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
+    /// Build the board of this version of SpexCode, 0.6 or 0.7 [default: 0.7 if there is a .spec/spexcode.json]
+    #[arg(long, value_name = "VERSION")]
+    spexcode: Option<SpexcodeVersion>,
+    /// Neither read nor write an index
+    #[arg(long, conflicts_with = "index")]
+    no_index: bool,
+    /// Use this index file, not the one in the user's cache folder
+    #[arg(long, value_name = "FILE")]
+    index: Option<PathBuf>,
+    /// Read the index, and never write it
+    #[arg(long)]
+    read_only: bool,
+    /// Print the counts and times as JSON on standard error at the end
+    #[arg(long)]
+    stats: bool,
+}
+
+impl Project {
+    /// A person can interrupt the command, so nothing times out.
+    fn open(&self, options: Options) -> Outcome<Cache> {
+        let mut options =
+            options.index(!self.no_index).read_only(self.read_only).timeout(Duration::MAX).build_timeout(Duration::MAX);
+        if let Some(path) = &self.index {
+            options = options.index_path(path);
+        }
+        if let Some(version) = self.spexcode {
+            options = options.spexcode(version);
+        }
+        Ok(Cache::open(&self.root, options)?)
+    }
+
+    fn once<T>(&self, work: impl FnOnce(&Cache) -> Outcome<T>) -> Outcome<T> {
+        let cache = self.open(Options::new().watch(false))?;
+        let result = work(&cache);
+        cache.clone().close_before_exit();
+        if self.stats {
+            writeln!(io::stderr(), "{}", serde_json::to_string(&cache.stats())?)?;
+        }
+        result
+    }
+
+    fn print(&self, view: &View, extra: impl Fn(&Board) -> boardcache::Result<Option<String>> + Sync) -> Outcome {
+        self.once(|cache| {
+            let board = progress::during(cache, || view.board(cache))?;
+            let review = progress::during(cache, || extra(&board))?;
+            match &review {
+                Some(review) => terminal::print_json(&[r#"{"board":"#, board.json(), r#","review":"#, review, "}"])?,
+                None => terminal::print_json(&[board.json()])?,
+            }
+            for diagnostic in board.diagnostics() {
+                terminal::warn(&diagnostic.to_string());
+            }
+            Ok(SUCCESS)
+        })
+    }
+
+    fn watch(&self) -> Outcome {
+        let (sender, failures) = std::sync::mpsc::sync_channel::<String>(16);
+        let log = move |record: &boardcache::LogRecord| {
+            if record.kind != LogKind::Budget {
+                drop(sender.try_send(record.message.clone()));
+            }
+        };
+        let cache = self.open(Options::new().log(log))?;
+        progress::during(&cache, || cache.get_board())?;
+        std::thread::spawn(move || {
+            for message in failures {
+                terminal::warn(&message);
+            }
+        });
+        for frame in cache.subscribe_deltas()? {
+            terminal::print_json(&[frame.data()])?;
+        }
+        Ok(SUCCESS)
+    }
+
+    fn maintain(&self, action: IndexAction, json: bool, passes: fn(&boardcache::IndexStatus) -> bool) -> Outcome {
+        self.once(|cache| {
+            let status = progress::during(cache, || cache.index(action))?;
+            if json {
+                terminal::print_json(&[&serde_json::to_string(&status)?])?
+            } else {
+                status::print(&status)?
+            }
+            Ok(if passes(&status) { SUCCESS } else { FAILURE })
+        })
+    }
+}
+
+fn run(action: Action) -> Outcome {
+    match action {
+        Action::Board { view, project } => project.print(&view, |_| Ok(None)),
+        Action::Dump { view, project } => project.print(&view, |board| board.review_json().map(Some)),
+        Action::Watch(project) => project.watch(),
+        Action::SessionEvals { project, ids } => project.once(|cache| {
+            let board = progress::during(cache, || cache.get_board())?;
+            terminal::print_json(&[&session_evals::json(cache, &board, ids)?])?;
+            Ok(SUCCESS)
+        }),
+        Action::Tree { selection, view, project } => project.once(|cache| {
+            let board = progress::during(cache, || view.board(cache))?;
+            tree::print(&board, &progress::during(cache, || board.all_diagnostics())?, &selection)?;
+            Ok(SUCCESS)
+        }),
+        Action::Why { node, json, view, project } => project.once(|cache| {
+            let why = progress::during(cache, || view.board(cache))?.why(&node)?;
+            if json {
+                terminal::print_json(&[&serde_json::to_string(&why)?])?
+            } else {
+                why::print(&why)?
+            }
+            Ok(SUCCESS)
+        }),
+        Action::Check { base, json, format, view, project } => project.once(|cache| {
+            let revision = view.revision()?;
+            let report = progress::during(cache, || cache.check(base.as_deref(), &revision))?;
+            match check::print(&report, if json { check::Format::Json } else { format }) {
+                // A reader that stops early must not turn findings into a pass.
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+                _ if report.findings.is_empty() => Ok(SUCCESS),
+                _ => Ok(check::FOUND),
+            }
+        }),
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "boardcache", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(SUCCESS)
+        }
+        Action::Status { project, check: false, json } => project.maintain(IndexAction::Status, json, |_| true),
+        Action::Status { project, json, .. } => {
+            project.maintain(IndexAction::Status, json, |status| status.index_matches_workspace)
+        }
+        Action::Index { project, integrity_check: true, json, .. } => {
+            project.maintain(IndexAction::IntegrityCheck, json, |status| {
+                matches!(status.state, IndexState::Ready | IndexState::Stale | IndexState::Degraded)
+            })
+        }
+        Action::Index { project, rebuild, json, .. } => {
+            project.maintain(if rebuild { IndexAction::Rebuild } else { IndexAction::Update }, json, |_| true)
+        }
+        Action::Schema => {
+            writeln!(io::stdout(), "{:#}", boardcache::types::schema())?;
+            Ok(SUCCESS)
+        }
+        Action::Demo { .. } => demo::run().map(|()| SUCCESS),
+    }
+}
+
+fn parse_and_run(arguments: Vec<OsString>) -> u8 {
+    let command = match Command::try_parse_from(std::iter::once("boardcache".into()).chain(arguments)) {
+        Ok(command) => command,
+        // `--help` and `--version` come this way too.
+        Err(message) => {
+            let _ = message.print();
+            return u8::try_from(message.exit_code()).unwrap_or(FAILURE);
+        }
+    };
+    run(command.action).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return SUCCESS;
+        }
+        terminal::warn(&error.to_string());
+        FAILURE
+    })
+}
+
+/// Runs the command with `arguments`, which do not include the program's name, and returns its exit status.
+///
+/// It prints to the process's standard output and error. It does not free its memory, so the process should exit next.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let status = std::panic::catch_unwind(|| parse_and_run(arguments)).unwrap_or(PANICKED);
+    // Only a Rust executable does this by itself.
+    let _ = io::stdout().flush();
+    status
+}
