@@ -126,6 +126,34 @@ inline owned<boardcache_subscription> subscribe(const boardcache_cache *cache,
                                          detail::destroy<detail::subscriber>);
 }
 
+/// The commit that git knows by `name`, such as "main~3". The result points to `name`, and does not copy it.
+inline boardcache_revision commit(const char *name = "HEAD") noexcept {
+    return {sizeof(boardcache_revision), 0, name, nullptr};
+}
+
+/// The staged changes, as if they were committed now with `message`. The result points to it, and does not copy it.
+inline boardcache_revision staged(const char *message = nullptr) noexcept {
+    return {sizeof(boardcache_revision), 1, nullptr, message};
+}
+
+/// The board that a checkout of the revision would have, without sessions.
+inline owned<boardcache_board> board_at(const boardcache_cache *cache, const boardcache_revision &revision = commit(),
+                                        const boardcache_cancel *cancel = nullptr) {
+    return make<boardcache_board>(boardcache_board_at, cache, &revision, cancel);
+}
+
+/// What the revision makes worse than its merge base with `base`, as JSON. Findings do not throw. Without a `base`,
+/// the staged changes are compared with HEAD, and a commit with the main branch.
+inline owned<boardcache_text> check(const boardcache_cache *cache, const boardcache_revision &revision = commit(),
+                                    const char *base = nullptr, const boardcache_cancel *cancel = nullptr) {
+    return make<boardcache_text>(boardcache_check, cache, base, &revision, cancel);
+}
+
+/// Why the node drifts, and why its readings are stale, as JSON. An unknown id throws.
+inline owned<boardcache_text> why(const boardcache_board *board, const char *id) {
+    return make<boardcache_text>(boardcache_board_why, board, id);
+}
+
 } // namespace boardcache
 
 #endif

@@ -1,4 +1,5 @@
 /** Loads the addon, and declares what `src/` exports. */
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
 import type { SpexcodeVersion } from './types/generated.js'
@@ -111,14 +112,36 @@ interface Addon {
   Cache: { open(port: Port, root: string, options: string, callbacks: Record<string, number>): Cache }
 }
 
+/** Node's own report says so too, but takes longer than the whole command. */
+function usesMusl(): boolean {
+  try {
+    return readFileSync('/proc/self/maps', 'latin1').includes('/ld-musl-')
+  } catch {
+    return existsSync('/etc/alpine-release')
+  }
+}
+
+/** A build from source keeps the addon beside this file. A release has it in one package for each platform. */
 function load(): Addon {
   const platform = `${process.platform}-${process.arch}`
-  const file = join(__dirname, `boardcache.${platform}.node`)
-  try {
-    return require(file)
-  } catch (cause) {
-    throw new Error(`boardcache cannot load ${file}; run \`npm run build\` in bindings/node on a ${platform} machine`, { cause })
+  const built = join(__dirname, `boardcache.${platform}.node`)
+  if (existsSync(built)) return require(built)
+
+  const libc = process.platform !== 'linux' ? '' : usesMusl() ? '-musl' : '-gnu'
+  const name = `boardcache-${platform}${libc}`
+  const { version, optionalDependencies } = require('../package.json')
+  if (!optionalDependencies?.[name]) {
+    throw new Error(`boardcache has no compiled addon for ${platform}${libc}. Install it from its git URL, or run \`npm run build\` in bindings/node. Both need Rust.`)
   }
+  const advice = `Install version ${version} of ${name}. npm leaves it out with --omit=optional, and some lockfiles lose it.`
+  let packaged: Addon
+  try {
+    packaged = require(name)
+  } catch (cause) {
+    throw new Error(`boardcache cannot load the package that holds its addon. ${advice}`, { cause })
+  }
+  if (packaged.VERSION !== version) throw new Error(`boardcache found version ${packaged.VERSION} of its addon. ${advice}`)
+  return packaged
 }
 
 export const addon = load()

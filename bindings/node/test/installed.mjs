@@ -1,6 +1,6 @@
 // Checks the package as it is installed in USER_FOLDER. `install` runs this.
 import assert from 'node:assert/strict'
-import { copyFileSync, existsSync } from 'node:fs'
+import { copyFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 
@@ -17,6 +17,13 @@ test('the example serves a board and a delta', async (t) => {
   project.title('cart', 'Basket')
   assert.equal(await run.ended, 0, run.stderr)
   assert.match(run.stdout, /"App"[^]*graph-delta \["node:cart"\]/)
+})
+
+test("the program in the package's README runs", async (t) => {
+  const [, snippet] = readFileSync(inRepository('bindings/node/README.md'), 'utf8').match(/^```js\n([^]*?)^```/m)
+  const run = start(t, ['--input-type=module', '--eval', snippet.replace('path/to/project', new Project().root)], { cwd })
+  await until(() => run.stdout.includes('graph-full') || run.stderr)
+  assert.equal(run.stderr, '')
 })
 
 test('every entry loads, and the notices came along', async (t) => {

@@ -1,0 +1,55 @@
+// The board of a revision, explanations and checks, through boardcache.hpp.
+#include "support.h"
+
+#include <boardcache.hpp>
+
+static bool says(const boardcache::owned<boardcache_text> &text, std::string_view part) {
+    return boardcache::view(text).find(part) != std::string_view::npos;
+}
+
+template <class Work> static bool throws(Work work, boardcache_status status, const char *word) {
+    try {
+        work();
+        return false;
+    } catch (const boardcache::error &failure) {
+        return failure.status == status && strstr(failure.what(), word);
+    }
+}
+
+static void a_revision_has_its_own_board_and_explanations() {
+    auto cache = boardcache::open(".");
+    RETITLE("Not committed");
+    auto head = boardcache::board_at(cache.get());
+    auto earlier = boardcache::board_at(cache.get(), boardcache::commit("HEAD~1"));
+    CHECK(has(boardcache_board_json(head.get()), "Search"));
+    CHECK(!same(boardcache_board_json(head.get()), boardcache_board_json(earlier.get())));
+    CHECK(says(boardcache::why(earlier.get(), "cart"), R"("subject":"Open the shop")"));
+    CHECK(throws([&] { boardcache::why(head.get(), "crat"); }, BOARDCACHE_INVALID_ARGUMENT, R"("cart")"));
+    CHECK(throws([&] { boardcache::board_at(cache.get(), boardcache::commit("nowhere")); }, BOARDCACHE_INVALID_ARGUMENT,
+                 "nowhere"));
+}
+
+static void staged_drift_is_found_unless_the_message_acknowledges_it() {
+    put("src/cart.js", "export function add(cart, item) { return [...cart, item] }\nexport const most = 9\n");
+    CHECK(!system("git add src"));
+    auto cache = boardcache::open(".");
+    CHECK(says(boardcache::check(cache.get(), boardcache::staged()), R"("node":"cart","kind":"drift")"));
+    auto acknowledged = boardcache::staged("Add a limit\n\nSpec-OK: cart\n");
+    CHECK(says(boardcache::check(cache.get(), acknowledged, "main"), R"("findings":[])"));
+    CHECK(throws([&] { boardcache::check(cache.get(), acknowledged, "nowhere"); }, BOARDCACHE_INVALID_ARGUMENT, "nowhere"));
+}
+
+static void a_cancelled_call_throws() {
+    auto cache = boardcache::open(".");
+    boardcache::owned<boardcache_cancel> cancel(boardcache_cancel_new());
+    boardcache_cancel_trigger(cancel.get());
+    auto head = boardcache::commit();
+    CHECK(throws([&] { boardcache::board_at(cache.get(), head, cancel.get()); }, BOARDCACHE_CANCELLED, "cancelled"));
+    CHECK(throws([&] { boardcache::check(cache.get(), head, nullptr, cancel.get()); }, BOARDCACHE_CANCELLED, "cancelled"));
+}
+
+int main() {
+    RUN(a_revision_has_its_own_board_and_explanations);
+    RUN(staged_drift_is_found_unless_the_message_acknowledges_it);
+    RUN(a_cancelled_call_throws);
+}
