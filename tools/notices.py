@@ -96,7 +96,9 @@ def main() -> None:
         files = licence_files(name, licence, pathlib.Path(package["manifest_path"]).parent)
         if not files:
             if "MIT" not in licence or " AND " in licence or package["repository"] not in COPYRIGHTS:
-                sys.exit(f"{name} ({licence}) has no licence file: add what {package['repository']} asks for to this script")
+                sys.exit(
+                    f"{name} ({licence}) has no licence file: add what {package['repository']} asks for to this script"
+                )
             without_file[package["repository"]].add(name)
         for file in files:
             text = "\n".join(line.rstrip() for line in file.read_text(errors="replace").strip("\n").splitlines())

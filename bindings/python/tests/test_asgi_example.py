@@ -79,11 +79,13 @@ def test_clients_that_leave_are_unsubscribed(server, get):
     next_event(get(STREAM))
     descriptors = f"/proc/{server.pid}/fd"
     before = len(os.listdir(descriptors))
-    for _ in range(10):
+    clients = 20
+    for _ in range(clients):
         with get(STREAM) as stream:
             next_event(stream)
     give_up = time.monotonic() + 60
-    while len(os.listdir(descriptors)) > before:
+    # The first stream may have opened a few since they were counted. A leak would keep one for each client.
+    while len(os.listdir(descriptors)) > before + clients // 2:
         assert time.monotonic() < give_up
         time.sleep(0.01)
 

@@ -2,7 +2,18 @@ from typing import Any, Literal, final
 
 from ._errors import Error
 
-__all__ = ["VERSION", "Board", "Cache", "CallbackQueue", "Closing", "Frame", "Read", "Request", "Subscription", "run_command"]
+__all__ = [
+    "VERSION",
+    "Board",
+    "Cache",
+    "CallbackQueue",
+    "Closing",
+    "Frame",
+    "Read",
+    "Request",
+    "Subscription",
+    "run_command",
+]
 
 VERSION: str
 
