@@ -59,7 +59,7 @@ impl Project<'_> {
 fn cost(stats: &Stats, took: Duration) -> String {
     let Stats { files_read, objects_read, parses, units_serialised, .. } = stats;
     format!(
-        "{took:.1?}; files read: {files_read}, git objects read: {objects_read}, parses: {parses}, units serialised: {units_serialised}"
+        "{took:.1?}; files read: {files_read}, git objects read: {objects_read}, parses: {parses}, parts written as JSON: {units_serialised}"
     )
 }
 

@@ -23,7 +23,13 @@ use view::View;
 
 type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error>>;
 
-/// Builds a SpexCode project's board: spec nodes, drift, eval freshness, sessions and issues.
+/// Shows which specs of a SpexCode project are behind their code, and checks that a change breaks none.
+///
+/// A node is a folder under .spec with a spec.md. It drifts when its code changes and its spec does not. Its scenarios
+/// are checks of its behaviour, and a result goes stale when the code that it checked changes. The board is all of
+/// this as one JSON document.
+///
+/// Start with `boardcache tree` in a project, or `boardcache demo` anywhere.
 #[derive(Parser)]
 #[command(name = "boardcache", version)]
 struct Command {
@@ -33,7 +39,7 @@ struct Command {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Draw the nodes with their status, drift and eval counts, then the diagnostics and the totals
+    /// Show the nodes with their status, drift and scenario results, and any problems with their files
     Tree {
         #[command(flatten)]
         selection: tree::Selection,
@@ -54,9 +60,9 @@ enum Action {
         #[command(flatten)]
         project: Project,
     },
-    /// Report what HEAD, a commit or the staged changes make worse, and exit with status 3 if there is anything
+    /// Check a change for new drift, stale or failing scenarios and broken files. Exits with 3 if it finds any
     Check {
-        /// Compare with the merge base with this revision [default: HEAD with --staged, or else the main branch]
+        /// Compare with the commit where the change branched off REV [default: HEAD with --staged, or else the main branch]
         #[arg(long, value_name = "REV")]
         base: Option<String>,
         /// The same as --format json
@@ -77,14 +83,14 @@ enum Action {
         #[command(flatten)]
         project: Project,
     },
-    /// Print {board, review} as JSON
+    /// Print the board, with every issue and scenario result, as JSON: {board, review}
     Dump {
         #[command(flatten)]
         view: View,
         #[command(flatten)]
         project: Project,
     },
-    /// Print one line of JSON for each frame: the whole board, then a patch for each change
+    /// Print the board as one line of JSON, and then a patch for each change, until interrupted
     Watch(Project),
     /// Print, as JSON, the scenarios that each session's work affects, with their results
     SessionEvals {
@@ -94,11 +100,11 @@ enum Action {
         #[arg(value_name = "SESSION")]
         ids: Vec<String>,
     },
-    /// Say what state boardcache's index file is in. For the state of the project, use `tree`
+    /// Show the state of the index, boardcache's own cache file. For the state of the project, use `tree`
     Status {
         #[command(flatten)]
         project: Project,
-        /// Exit with status 1 unless the index matches the workspace
+        /// Exit with status 1 unless the index is complete and was written at the current HEAD
         #[arg(long)]
         check: bool,
         /// Print JSON
@@ -109,7 +115,7 @@ enum Action {
     Index {
         #[command(flatten)]
         project: Project,
-        /// Derive everything from git again, and replace the file
+        /// Read everything from git again, and replace the file
         #[arg(long)]
         rebuild: bool,
         /// Write nothing: check every page and row, and exit with status 1 on damage
@@ -121,9 +127,9 @@ enum Action {
     },
     /// Print the JSON Schema of the board, the review rows, frames, diagnostics, options and host inputs
     Schema,
-    /// Print the script that completes this command in a shell
+    /// Print a tab completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Make a small project in a temporary folder, show its board, change it, and show the delta
+    /// Make a small project in a temporary folder, show its board, change it, and show the patches
     Demo {
         /// The demo never keeps an index
         #[arg(long, hide = true)]
@@ -139,7 +145,7 @@ struct Project {
     /// Build the board of this version of SpexCode, 0.6 or 0.7 [default: 0.7 if there is a .spec/spexcode.json]
     #[arg(long, value_name = "VERSION")]
     spexcode: Option<SpexcodeVersion>,
-    /// Neither read nor write an index
+    /// Do not use the index, the cache file that makes later runs faster
     #[arg(long, conflicts_with = "index")]
     no_index: bool,
     /// Use this index file, not the one in the user's cache folder
@@ -148,7 +154,7 @@ struct Project {
     /// Read the index, and never write it
     #[arg(long)]
     read_only: bool,
-    /// Print the counts and times as JSON on standard error at the end
+    /// At the end, print how much work was done, as JSON on standard error
     #[arg(long)]
     stats: bool,
 }

@@ -37,6 +37,6 @@ fn describe(stats: &Stats) -> String {
         Stats { history_us: 0, .. } => {
             format!("comparing commits: {} of {}", stats.commits_compared, stats.commits_wanted)
         }
-        _ => format!("judging specs and evals: {} files read, {} texts parsed", stats.files_read, stats.parses),
+        _ => format!("checking specs and scenarios: {} files read, {} texts parsed", stats.files_read, stats.parses),
     }
 }

@@ -18,7 +18,7 @@ pub struct View {
     /// Look at the staged changes, as if they were committed
     #[arg(long)]
     staged: bool,
-    /// The message of that commit, so that its Spec-OK trailers count
+    /// With --staged, the file with the commit message, so that a Spec-OK line in it counts
     #[arg(long, value_name = "FILE", requires = "staged", conflicts_with = "rev")]
     message_file: Option<PathBuf>,
 }

@@ -11,7 +11,7 @@ pub fn print(why: &Why) -> io::Result<()> {
     let mut text = Vec::new();
     writeln!(text, "{}  {}  {}", paint(BOLD, &why.node), why.status, paint(DIM, &why.path))?;
     match &why.version_commit {
-        Some(commit) => writeln!(text, "Judged from version {}: {}", why.version, commit_line(commit))?,
+        Some(commit) => writeln!(text, "The spec last changed in version {}: {}", why.version, commit_line(commit))?,
         None => writeln!(text, "Its spec is not committed yet, so nothing can drift from it.")?,
     }
     if why.drift.is_empty() && why.evals.is_empty() && why.failing.is_empty() {

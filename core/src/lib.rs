@@ -1,5 +1,6 @@
-//! boardcache assembles a SpexCode project's *board* inside the host's own process. It builds the board once per
-//! change and only as far as the change reaches, and pushes deltas.
+//! boardcache builds a SpexCode project's *board*: one JSON document that says which specs are behind their code, which
+//! checks need running again, and what each coding agent is changing. It runs in your own process, computes again only
+//! what a change affects, and sends subscribers a patch for each change.
 //!
 //! ```no_run
 //! use boardcache::{Cache, Options};

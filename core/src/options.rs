@@ -88,7 +88,7 @@ options! {
     /// The most folders to watch. Past that, a fresh read checks the disk, and subscribers are served by polling it.
     /// With 0, no watcher is started at all, as on platforms that have none. Unlimited by default.
     max_watches(usize) => max_watches: usize;
-    /// Whether to keep permanent facts in an index, so that a restart is quick. On by default.
+    /// Whether to save what was read from git's history in an index file, so that a restart is quick. On by default.
     index(bool) => index: bool;
     /// The index file. By default it is in the user's cache folder, one for each repository.
     index_path(impl Into<PathBuf>) => index_path: PathBuf;
@@ -111,14 +111,14 @@ options! {
     share(bool) => share: bool;
     /// How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else 64.
     resume_depth(usize) => resume_depth: usize;
-    /// Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`.
+    /// Log a `cache-commit` record for each new board. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`.
     debug(bool) => debug: bool;
-    /// A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s.
+    /// A refresh that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s.
     budget(Duration) => budget_ms: Milliseconds;
     /// How long a read waits unless it says otherwise. By default `SPEXCODE_BOARD_TIMEOUT_MS`, or else 20 s.
     /// A year or more is no limit.
     timeout(Duration) => timeout_ms: Milliseconds;
-    /// When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s.
+    /// A refresh that takes longer is cancelled. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s.
     /// A year or more is no limit.
     build_timeout(Duration) => build_timeout_ms: Milliseconds;
     /// The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s.
@@ -135,8 +135,8 @@ impl Options {
 
     /// The options that are values, from a JSON object with the keys that `docs/options.md` lists.
     pub fn from_json(json: &str) -> Result<Self> {
-        let plain =
-            serde_json::from_str(json).map_err(|error| Error::invalid(format!("the options are refused: {error}")))?;
+        let plain = serde_json::from_str(json)
+            .map_err(|error| Error::invalid(format!("the options are not valid: {error}")))?;
         Ok(Self { plain, ..Self::default() })
     }
 
@@ -242,7 +242,7 @@ impl Options {
 /// Paths are fixed when the cache is opened, since the host may change its working folder later.
 pub(crate) fn absolute(path: PathBuf) -> Result<PathBuf> {
     if path.as_os_str().as_encoded_bytes().contains(&0) {
-        return Err(Error::invalid(format!("the path {path:?} holds a NUL")));
+        return Err(Error::invalid(format!("the path {path:?} contains a NUL byte")));
     }
     std::path::absolute(&path).map_err(|error| Error::invalid(format!("the path {path:?} cannot be used: {error}")))
 }

@@ -33,7 +33,7 @@ pub extern "C" fn boardcache_board_json(board: Option<&boardcache_board>) -> boa
     with(board, |board| board.answer.json().into())
 }
 
-/// Lends the name of the content. Equal boards have equal tags, in any process.
+/// Lends the board's tag, a hash of its content. Equal boards have equal tags, in any process.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_tag(board: Option<&boardcache_board>) -> boardcache_str {
     with(board, |board| board.answer.tag().into())
@@ -52,13 +52,13 @@ pub extern "C" fn boardcache_board_spexcode(board: Option<&boardcache_board>) ->
     with(board, |board| board.answer.spexcode().name().into())
 }
 
-/// The revision of the forge slice that the board was made with.
+/// The revision of the host's forge data that the board was made with.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_forge_revision(board: Option<&boardcache_board>) -> u64 {
     with(board, |board| board.answer.forge_revision())
 }
 
-/// Whether the board keeps the promise of a fresh read. Only a stale-ok read can say no.
+/// Whether the board is current. It can be false only after a stale-ok read.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_is_fresh(board: Option<&boardcache_board>) -> bool {
     with(board, |board| board.answer.fresh)
@@ -166,7 +166,7 @@ pub unsafe extern "C" fn boardcache_board_diagnostics(
     unsafe { produce(out, error, || json_of(&snapshot(board)?.diagnostics())) }
 }
 
-/// The diagnostics, and also each broken selector that no count depends on yet. It can take as long as a first build.
+/// The diagnostics, and the result of checking every selector. It can take as long as a first build.
 ///
 /// # Safety
 /// `out` and `error` are NULL or writable.
@@ -201,7 +201,7 @@ pub extern "C" fn boardcache_board_with_cancel(
     })
 }
 
-/// Frees the handle, and ends what it has lent.
+/// Frees the handle. The strings that it has lent are no longer valid.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_board_free(board: Option<Box<boardcache_board>>) {
     with(board, drop);

@@ -15,17 +15,17 @@ pub const BOARDCACHE_OK: boardcache_status = 0;
 pub const BOARDCACHE_INVALID_ARGUMENT: boardcache_status = 1;
 /// The folder is not inside a git work tree.
 pub const BOARDCACHE_NOT_A_REPOSITORY: boardcache_status = 2;
-/// A config file, or the project's layout, has to be mended.
+/// A config file, or the project's layout, has to be fixed.
 pub const BOARDCACHE_CONFIG: boardcache_status = 3;
 /// The repository is damaged, incomplete, or of a kind that cannot be read.
 pub const BOARDCACHE_REPOSITORY: boardcache_status = 4;
-/// The machine failed, or a folder that the board needs cannot be listed.
+/// The operating system reported an error, or a folder that the board needs cannot be listed.
 pub const BOARDCACHE_IO: boardcache_status = 5;
 /// The host's provider failed.
 pub const BOARDCACHE_HOST: boardcache_status = 6;
 /// The call's time limit passed. The work goes on.
 pub const BOARDCACHE_TIMEOUT: boardcache_status = 7;
-/// The watchdog cancelled a refresh that overran.
+/// A refresh took longer than the build timeout, and was cancelled.
 pub const BOARDCACHE_WATCHDOG: boardcache_status = 8;
 /// The caller cancelled the call.
 pub const BOARDCACHE_CANCELLED: boardcache_status = 9;
@@ -33,7 +33,7 @@ pub const BOARDCACHE_CANCELLED: boardcache_status = 9;
 pub const BOARDCACHE_CLOSED: boardcache_status = 10;
 /// The handle was made by another process, before a `fork`.
 pub const BOARDCACHE_FORKED: boardcache_status = 11;
-/// The index cannot be written or mended. Reads never fail with this.
+/// The index cannot be written or repaired. Reads never fail with this.
 pub const BOARDCACHE_INDEX: boardcache_status = 12;
 /// A bug in boardcache.
 pub const BOARDCACHE_INTERNAL: boardcache_status = 13;

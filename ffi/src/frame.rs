@@ -45,7 +45,7 @@ pub extern "C" fn boardcache_frame_clone(frame: Option<&boardcache_frame>) -> *m
     with(frame, |frame| hand_over(frame.clone()))
 }
 
-/// Frees the handle, and ends what it has lent.
+/// Frees the handle. The strings that it has lent are no longer valid.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_frame_free(frame: Option<Box<boardcache_frame>>) {
     with(frame, drop);

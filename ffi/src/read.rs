@@ -17,7 +17,7 @@ use crate::user_data::in_callback;
 pub type boardcache_consistency = i32;
 /// It holds every change that was watched or announced before the call.
 pub const BOARDCACHE_FRESH: boardcache_consistency = 0;
-/// The held board at once, if there is one. `boardcache_board_is_fresh` says whether it is current.
+/// The last board, at once, if there is one. `boardcache_board_is_fresh` says whether it is current.
 pub const BOARDCACHE_STALE_OK: boardcache_consistency = 1;
 /// Everything is compared with the disk first, whatever was announced.
 pub const BOARDCACHE_VERIFIED: boardcache_consistency = 2;
@@ -29,7 +29,7 @@ pub struct boardcache_read_options {
     pub struct_size: u32,
     /// `BOARDCACHE_FRESH`, `BOARDCACHE_STALE_OK` or `BOARDCACHE_VERIFIED`.
     pub consistency: boardcache_consistency,
-    /// Wait for a board that was made with at least this revision of the forge slice.
+    /// Wait for a board that was made with at least this revision of the host's forge data.
     pub forge_revision: u64,
     /// Give up after this many milliseconds, or never with `BOARDCACHE_FOREVER`. By default the cache's own limit.
     pub timeout_ms: i64,

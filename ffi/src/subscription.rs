@@ -24,7 +24,7 @@ const CALLBACK_STACK_BYTES: usize = 8 << 20;
 pub type boardcache_frame_fn =
     Option<unsafe extern "C" fn(user_data: *mut c_void, frame: *const boardcache_frame) -> c_int>;
 
-/// A stream of frames: the whole board, and then chained patches. A subscriber that falls behind delays nobody, since
+/// A stream of frames: the whole board, and then a patch per change. A subscriber that falls behind delays nobody, since
 /// its queue is bounded and collapses to one full frame.
 pub struct boardcache_subscription {
     stream: ProcessBound<Arc<Stream>>,

@@ -10,15 +10,19 @@ from .schema import NOTICE, Definitions, Schema, cases_of, members_of, name_of, 
 SECTIONS = {
     "The board": "BoardData",
     "The review rows": "Review",
-    "Session evals": "SessionEvals",
     "Diagnostics": "Diagnostic",
     "Errors": "ErrorCode",
+    "Explanations": "Why",
+    "Checks": "CheckReport",
+    "Session evals": "SessionEvals",
+    "Statistics": "Stats",
 }
 PRELUDE = f"""<!-- {NOTICE} -->
 # Fields
 
-This page lists the JSON that boardcache gives. [Concepts](concepts.md) explains the terms. A field with `?` may be
-left out. `boardcache schema` prints the same as a JSON Schema, with the types of the other calls too.
+This page lists the fields of boardcache's JSON, and the codes of its diagnostics and errors. [Concepts](concepts.md)
+explains the terms, with examples. A field marked `?` may be left out. `boardcache schema` prints all of this as a JSON
+Schema, along with the types of the other calls.
 """
 
 
@@ -65,15 +69,16 @@ def entry(name: str, definition: Schema) -> str:
 
 
 def page(definitions: Definitions) -> str:
-    blocks = [PRELUDE]
+    contents = "".join(f"- [{title}](#{title.lower().replace(' ', '-')})\n" for title in SECTIONS)
+    blocks = [PRELUDE, contents]
     listed: set[str] = set()
     for title, root in SECTIONS.items():
         blocks.append(f"## {title}\n")
         pending = [root]
         while pending:
-            name = pending.pop(0)
+            name = pending.pop()
             if name not in listed:
                 listed.add(name)
                 blocks.append(entry(name, definitions[name]))
-                pending += references(definitions[name])
+                pending += reversed(list(references(definitions[name])))
     return "\n".join(blocks)

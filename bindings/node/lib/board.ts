@@ -30,15 +30,15 @@ function parsed<T>(json: Buffer): T {
 
 /** One immutable board, and how current it was when it was read. It stays valid after its cache is closed. */
 export class Board {
-  /** Names the content: equal boards have equal tags, in any process. */
+  /** A hash of the content: equal boards have equal tags, in any process. */
   readonly tag: string
   /** The tag in quotes, for an `ETag` header. It is empty for a board of SpexCode 0.7 in which an id is empty or repeated. */
   readonly etag: string
   /** The version of SpexCode whose board this is. */
   readonly spexcode: SpexcodeVersion
-  /** The revision of the forge slice that this board was made with. */
+  /** The revision of the host's forge data that this board was made with. */
   readonly forgeRevision: number
-  /** It keeps the promise of a fresh read. Only a stale-ok read can say no. */
+  /** Whether the board is current. It can be false only after a stale-ok read. */
   readonly fresh: boolean
   /** It is stale, and a newer one is on its way. */
   readonly refreshing: boolean

@@ -31,7 +31,7 @@ export class Cache {
 
   /**
    * Opens the project that holds the folder `root`. Nothing is read yet: the first read reports a missing repository or
-   * a bad config, and a later one succeeds once that is mended.
+   * a bad config, and a later one succeeds once that is fixed.
    */
   constructor(root: string | URL, options: CacheOptions = {}) {
     const { log, provider, summariser, ...plain } = object('the options', options)

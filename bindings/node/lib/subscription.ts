@@ -6,7 +6,7 @@ import { holdProcess, listen, newId } from './port.js'
 type Step = IteratorResult<Frame, undefined>
 
 /**
- * A stream of frames: the whole board, and then chained patches. It ends when it or its cache is closed.
+ * A stream of frames: the whole board, and then a patch per change. It ends when it or its cache is closed.
  *
  * A subscriber that falls behind delays nobody. Its queue is bounded, and collapses to one full frame.
  */

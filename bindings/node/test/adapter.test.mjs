@@ -182,7 +182,7 @@ test('a backend that it does not know is stopped, and the message names the vers
     const project = new Project()
     const { status, stdout, stderr } = await finished(t, [join(installStandIn(project, layout), 'index.js')], swapped(project))
     assert.deepEqual([status, stdout], [1, ''])
-    for (const words of [`boardcache ${version} `, reason, 'It fits SpexCode 0.6.7']) assert.ok(stderr.includes(words), stderr)
+    for (const words of [`boardcache ${version} `, reason, 'It works with SpexCode 0.6.7']) assert.ok(stderr.includes(words), stderr)
   }
 })
 

@@ -65,7 +65,7 @@ pub fn stored_source(
 impl SourceFile {
     fn of(root: &Entry, path: &str, read: impl FnOnce() -> Result<Content>) -> Result<Shared<Self>> {
         let text = match Language::of_path(path.as_bytes()) {
-            None => Err("is in no language that selectors can read".into()),
+            None => Err("is not in a language that selectors support".into()),
             Some(language) => match read()? {
                 Content::Bytes(bytes) => Ok((language, root.share_bytes(bytes))),
                 Content::Refused(cause) => Err(cause),
@@ -85,12 +85,12 @@ impl SourceFile {
         let (language, bytes) = match &self.text {
             Ok(text) => text,
             Err(cause) => {
-                let cause = format!("selectors point into this file, but it {cause}");
+                let cause = format!("a selector names something in this file, but the file {cause}");
                 return Ok(vec![Diagnostic::new(
                     DiagnosticCode::SourceUnreadable,
                     &self.path,
                     cause,
-                    "mend the file, or list it without selectors",
+                    "correct the path or the file, or list the path without its `#name`",
                 )]);
             }
         };
@@ -107,17 +107,18 @@ impl SourceFile {
         };
         let fault = |selector: &String| {
             let key = name_key(selector);
-            let (code, cause) =
-                match names.partition_point(|name| *name <= key) - names.partition_point(|name| *name < key) {
-                    0 => (DiagnosticCode::SelectorDead, "is dead: it names nothing"),
-                    1 => return None,
-                    _ => (DiagnosticCode::SelectorAmbiguous, "is ambiguous: it names several units"),
-                };
+            let (code, cause) = match names.partition_point(|name| *name <= key)
+                - names.partition_point(|name| *name < key)
+            {
+                0 => (DiagnosticCode::SelectorDead, "is dead: this file declares nothing of that name"),
+                1 => return None,
+                _ => (DiagnosticCode::SelectorAmbiguous, "is ambiguous: this file declares that name more than once"),
+            };
             Some(Diagnostic::new(
                 code,
                 &self.path,
                 format!("the selector {} {cause}", quoted(selector)),
-                "name exactly one unit of the file",
+                "after `#`, name one function, class or other declaration, or list the path alone",
             ))
         };
         Ok(selectors.iter().filter_map(fault).collect())

@@ -52,7 +52,7 @@ pub fn parse(run: &Run, parser: &mut Parser, language: Language, bytes: &[u8]) -
             Err(Error::new(ErrorKind::Io, format!("cannot start a thread to parse {}", language.name())))
         }
         Err(Rejection::NotBuilt) => Err(Error::config(format!(
-            "selectors point into a {} file, but this build of boardcache leaves that language out; turn on its Cargo feature",
+            "a selector names something in a {} file, but boardcache was built without that language; turn on its Cargo feature",
             language.name()
         ))),
     }
@@ -68,17 +68,17 @@ impl Unparsed {
                     DiagnosticCode::SourceSyntax,
                     path,
                     format!(
-                        "selectors point into this file, but it cannot be parsed as {language} from here: it has a \
+                        "a selector names something in this file, but this line cannot be parsed as {language}: it has a \
                          syntax error, or syntax that is newer than this release of boardcache"
                     ),
-                    "if its compiler rejects it too, mend it; if not, upgrade boardcache or list the file without selectors",
+                    "fix the error or, if the code is valid, upgrade boardcache or list the path without its `#name`",
                 )
             },
             Self::TooComplex => Diagnostic::new(
                 DiagnosticCode::SourceTooComplex,
                 path,
-                format!("selectors point into this file, but its {language} is nested past the limit"),
-                "list the file without selectors",
+                format!("a selector names something in this file, but its {language} is nested too deeply to parse"),
+                "list the path without its `#name`",
             ),
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::DiagnosticCode;
 
-/// Something in the project that cost an entry of the board, or that a person should look at.
+/// A problem with a file of the project. The board is still built, though the entry for that file may be missing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -67,8 +67,8 @@ impl Flaws {
             Diagnostic::new(
                 DiagnosticCode::MoreDiagnostics,
                 path,
-                format!("{} more flaws are not listed", self.beyond),
-                "mend the first ones",
+                format!("{} more problems in this file are not listed", self.beyond),
+                "fix the listed ones to see them",
             )
         });
         let located = self.found.into_iter().map(|(code, line, cause, remedy)| Diagnostic {

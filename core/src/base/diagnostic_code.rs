@@ -20,7 +20,7 @@ words! {
         FolderTooDeep = "folder-too-deep",
         /// A folder under `.spec` cannot be listed.
         FolderUnreadable = "folder-unreadable",
-        /// Something stands before the `---` that opens a header.
+        /// There is something before the `---` that opens a header.
         HeaderMisplaced = "header-misplaced",
         /// A header has no closing `---`.
         HeaderUnclosed = "header-unclosed",
@@ -54,7 +54,7 @@ words! {
         RecordNotMigrated = "record-not-migrated",
         /// A session has a record, and no row in the session database.
         RecordNotInDatabase = "record-not-in-database",
-        /// Blanks stand around the marker of an issue's reply.
+        /// There are spaces around the marker of an issue's reply.
         ReplyMarkerIndented = "reply-marker-indented",
         /// Two scenarios of a node have the same name.
         ScenarioDuplicate = "scenario-duplicate",
@@ -64,19 +64,19 @@ words! {
         ScenarioUnnamed = "scenario-unnamed",
         /// `scenarios:` is not at the start of a line in the header.
         ScenariosMisplaced = "scenarios-misplaced",
-        /// A selector names several units of its file.
+        /// A selector's name is declared more than once in its file.
         SelectorAmbiguous = "selector-ambiguous",
-        /// A selector names no unit of its file.
+        /// A selector's name is not declared in its file.
         SelectorDead = "selector-dead",
         /// The session database is missing, has not been set up, or cannot be read.
         SessionDatabaseUnusable = "session-database-unusable",
-        /// A file that selectors point into has a syntax error, or syntax that is too new.
+        /// A file that is listed with a selector has a syntax error, or syntax that is too new.
         SourceSyntax = "source-syntax",
-        /// A file that selectors point into is nested past the limit.
+        /// A file that is listed with a selector is nested past the limit.
         SourceTooComplex = "source-too-complex",
-        /// A file that selectors point into is missing, cannot be read, or is in no known language.
+        /// A file that is listed with a selector is missing, cannot be read, or is in no known language.
         SourceUnreadable = "source-unreadable",
-        /// A status, proposal or hue has a value that means nothing.
+        /// A status, proposal or hue has a value that boardcache does not know.
         ValueUnknown = "value-unknown",
         /// A session's worktree is not a git worktree, or is damaged.
         WorktreeUnreadable = "worktree-unreadable",

@@ -19,17 +19,17 @@ words! {
         InvalidArgument = "INVALID_ARGUMENT",
         /// The folder is not inside a git work tree.
         NotARepository = "NOT_A_REPOSITORY",
-        /// A config file, or the project's layout, has to be mended.
+        /// A config file, or the project's layout, has to be fixed.
         Config = "CONFIG",
         /// The repository is damaged, incomplete, or of a kind that cannot be read.
         Repository = "REPOSITORY",
-        /// The machine failed, or a folder that the board needs cannot be listed.
+        /// The operating system reported an error, or a folder that the board needs cannot be listed.
         Io = "IO",
-        /// A provider of the host failed.
+        /// The host's provider callback failed.
         Host = "HOST",
         /// The read's own timeout passed. The refresh goes on.
         Timeout = "TIMEOUT",
-        /// The watchdog cancelled a refresh that overran.
+        /// A refresh took longer than the build timeout, and was cancelled.
         Watchdog = "WATCHDOG",
         /// The caller cancelled the call.
         Cancelled = "CANCELLED",
@@ -37,7 +37,7 @@ words! {
         Closed = "CLOSED",
         /// The cache was opened by another process, before a `fork`.
         Forked = "FORKED",
-        /// The index cannot be written or mended. Reads never fail with this.
+        /// The index cannot be written or repaired. Reads never fail with this.
         Index = "INDEX",
         /// A bug in boardcache.
         Internal = "INTERNAL",
@@ -88,7 +88,7 @@ impl Error {
 
     fn from_panic(panic: &(dyn Any + Send)) -> Self {
         let text = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-        Self::new(ErrorKind::Internal, format!("boardcache panicked: {}", text.unwrap_or("no message")))
+        Self::new(ErrorKind::Internal, format!("boardcache panicked, which is a bug: {}", text.unwrap_or("no message")))
     }
 
     pub(crate) fn io(path: &Path, cause: &io::Error) -> Self {

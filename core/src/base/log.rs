@@ -63,7 +63,7 @@ impl LogQueue {
                 None if state.dropped == 0 => break,
                 None => {
                     let dropped = std::mem::take(&mut state.dropped);
-                    let message = format!("{dropped} log records were dropped, since the sink did not keep up");
+                    let message = format!("{dropped} log records were dropped, because the log callback was too slow");
                     LogRecord { kind: LogKind::Failure, message }
                 }
             };

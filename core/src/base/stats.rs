@@ -62,17 +62,17 @@ macro_rules! counters {
 }
 
 counters! {
-    /// Refreshes that derived part of the board's structure anew.
+    /// Refreshes that computed some of the nodes or issues again.
     builds,
-    /// Refreshes that listed the sessions and left the structure as it was.
+    /// Refreshes that only listed the sessions again.
     splices,
-    /// Checks of the structure that found nothing moved.
+    /// Refreshes that found the project's files unchanged.
     discharges,
-    /// Times a new snapshot became the one that reads return.
+    /// Times that a new board became the one that reads return.
     publications,
-    /// Refreshes that failed or were cancelled by the watchdog.
+    /// Refreshes that failed, or took longer than the build timeout.
     failures,
-    /// Changes that the patrol found and nothing had announced.
+    /// Changes that only the periodic comparison with the disk found.
     repairs,
     /// Files and folders whose metadata was sampled.
     files_checked,
@@ -80,17 +80,17 @@ counters! {
     files_read,
     /// Git objects that were read.
     objects_read,
-    /// Texts that were parsed: specs, evals, sidecars, issues, records, config and source files.
+    /// Texts that were parsed: specs, scenarios, readings, issues, session records, config and source files.
     parses,
-    /// Of those, source files.
+    /// Source files that were parsed.
     source_parses,
-    /// Memoised values that were derived.
+    /// Intermediate results that were computed.
     derivations,
     /// Session rows that were derived from records.
     session_rows,
     /// Times that the table of the session database was read.
     database_reads,
-    /// Units of the board that were serialised.
+    /// Parts of the board, such as a node or a session, that were written as JSON.
     units_serialised,
     /// Times the whole JSON text was joined.
     boards_joined,
@@ -100,13 +100,13 @@ counters! {
     session_evals,
     /// Commits whose changes are needed and were not known.
     commits_wanted,
-    /// Of those, the ones that have been compared with their parents.
+    /// Wanted commits that have been compared with their parents.
     commits_compared,
     /// Folders that are watched now.
     watches,
     /// Subscriptions that are open now.
     subscribers,
-    /// Microseconds spent comparing the record with the disk.
+    /// Microseconds spent looking for changes on the disk.
     check_us,
     /// Microseconds spent reading history.
     history_us,
@@ -118,7 +118,7 @@ counters! {
     worktrees_us,
     /// Microseconds spent listing sessions, the host's provider included.
     sessions_us,
-    /// Microseconds spent laying sessions over the structure and serialising.
+    /// Microseconds spent adding the sessions to the nodes and writing JSON.
     publish_us,
     /// Microseconds spent on review rows.
     review_us,

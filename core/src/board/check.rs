@@ -26,7 +26,7 @@ pub struct Side {
 }
 
 fn too_shallow(lack: &str) -> Error {
-    Error::repository(format!("the history is too shallow to judge this change, since {lack}; {DEEPEN}"))
+    Error::repository(format!("the history is too shallow to check this change, because {lack}; {DEEPEN}"))
 }
 
 /// Where the change left `other`, which the user knows as `name`.
@@ -37,7 +37,9 @@ pub fn merge_base(run: &Run, after: &Side, other: Oid, name: &str) -> Result<Oid
         return Err(if history.is_shallow() {
             too_shallow(&format!("its merge base with {name} was not fetched"))
         } else {
-            Error::invalid(format!("the change shares no commit with {name}; give a base that it was started from"))
+            Error::invalid(format!(
+                "the change shares no commit with {name}; use the branch that it was started from as the base"
+            ))
         });
     };
     if history.ancestors(tip).without(&history.ancestors(base)).commits().any(|it| history.is_shallow_boundary(it)) {
@@ -108,7 +110,7 @@ fn drift(
                 line: None,
                 scenario: None,
                 cause: format!("{} changed, and the spec of {} has not changed since", behind.file, quoted(id)),
-                remedy: format!("update {spec} or, if it still holds, commit with the trailer `Spec-OK: {id}`"),
+                remedy: format!("update {spec} or, if it is still right, end the commit message with `Spec-OK: {id}`"),
                 commits,
             });
         }
@@ -136,8 +138,14 @@ fn worse_evals(run: &Run, old: &Evals, new: &Evals) -> Result<Vec<Finding>> {
             commits,
         };
         if measure.verdict == Some(Verdict::Fail) {
-            let cause = format!("{scenario} passed, and its newest reading is a failure");
-            found.push(finding("failing", "evals.ndjson", cause, "mend the code, and measure it again".into(), vec![]));
+            let cause = format!("{scenario} used to pass, and its newest result is a failure");
+            found.push(finding(
+                "failing",
+                "evals.ndjson",
+                cause,
+                "fix the code, and run the scenario again".into(),
+                vec![],
+            ));
             continue;
         }
         if is_past_shallow_boundary(old, earlier) && (earlier != measure || differs_in_subject(old, new, name)) {
@@ -152,7 +160,7 @@ fn worse_evals(run: &Run, old: &Evals, new: &Evals) -> Result<Vec<Finding>> {
             let hits = state.files.iter().flat_map(|file| &file.commits);
             let commits: Vec<CommitInfo> = text::distinct(hits.map(|hit| hit.commit.clone()));
             let cause = format!("{scenario} passed, and is now stale: {}", state.cause);
-            let remedy = format!("measure it again, and add the reading to {}", in_folder("evals.ndjson"));
+            let remedy = format!("run the scenario again, and add its result to {}", in_folder("evals.ndjson"));
             found.push(finding("stale", "eval.md", cause, remedy, commits));
         }
     }

@@ -101,7 +101,7 @@ impl Board {
         json::parse_own(self.json())
     }
 
-    /// Names the content: equal boards have equal tags, in any process.
+    /// A hash of the content: equal boards have equal tags, in any process.
     pub fn tag(&self) -> &str {
         self.snapshot.units.tag()
     }
@@ -126,7 +126,7 @@ impl Board {
         held.map_or_else(|| self.full_frame(), |held| Frame::resuming(held, &self.snapshot.units))
     }
 
-    /// The revision of the forge slice that this board was made with.
+    /// The revision of the host's forge data that this board was made with.
     pub fn forge_revision(&self) -> u64 {
         self.snapshot.parts.forge.revision
     }
@@ -141,7 +141,7 @@ impl Board {
         Frame::full(&self.snapshot.units)
     }
 
-    /// The frame that leads from `earlier` to this board: a patch, unless the full frame is no longer. `None` if the
+    /// The frame that leads from `earlier` to this board: a patch, or the full frame if that is as short. `None` if the
     /// boards are equal.
     pub fn frame_since(&self, earlier: &Self) -> Option<Frame> {
         (!self.outline().is_same(earlier.outline()))
@@ -162,7 +162,7 @@ impl Board {
         })
     }
 
-    /// [`Board::diagnostics`], and also each dead or ambiguous selector that no count depends on yet. This parses every
+    /// [`Board::diagnostics`], and the result of checking every selector. This parses every
     /// file that selectors point into, so it can take as long as a first build.
     pub fn all_diagnostics(&self) -> Result<Vec<Diagnostic>> {
         let structure = &self.snapshot.parts.structure;

@@ -56,7 +56,7 @@ struct Parts {
 
 impl Cache {
     /// Opens the project that holds the folder `root`. Nothing is read yet: the first read reports a missing repository
-    /// or a bad config, and a later one succeeds once that is mended.
+    /// or a bad config, and a later one succeeds once that is fixed.
     pub fn open(root: impl AsRef<Path>, options: Options) -> Result<Self> {
         Self::open_for(root.as_ref(), options, false)
     }
@@ -125,7 +125,7 @@ impl Cache {
     }
 
     /// Like [`Cache::close`], but the memory is never freed. It is for a program that is about to exit, where freeing
-    /// the memos one by one would only cost time.
+    /// it piece by piece would only cost time.
     pub fn close_before_exit(self) {
         if let Ok(parts) = self.parts() {
             parts.stop();

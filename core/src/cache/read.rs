@@ -22,7 +22,7 @@ impl Read {
         Self { consistency, ..Self::default() }
     }
 
-    /// Waits for a board that was made with at least this revision of the forge slice.
+    /// Waits for a board that was made with at least this revision of the host's forge data.
     #[must_use]
     pub fn forge_revision(self, least: u64) -> Self {
         Self { forge_revision: least, ..self }
@@ -41,7 +41,7 @@ impl Read {
 pub struct Answer {
     /// The board. Its methods can be called on the answer too.
     pub board: Board,
-    /// It keeps the promise of a fresh read. Only a stale-ok read can say no.
+    /// Whether the board is current. It can be false only after a stale-ok read.
     pub fresh: bool,
     /// It is stale, and a newer one is on its way.
     pub refreshing: bool,
@@ -107,7 +107,7 @@ impl Cache {
             Err(pending) if run::is_our_thread() => {
                 pending.cancel();
                 Err(Error::invalid(
-                    "a callback of the cache cannot wait for a board; use a stale-ok read, or another thread",
+                    "a callback cannot wait for a board, which may be waiting for it; use a stale-ok read, or another thread",
                 ))
             }
             Err(_) => receiver

@@ -36,7 +36,9 @@ impl Revision {
     pub fn from_arguments(rev: Option<&str>, staged: bool, message: Option<&str>) -> Result<Self> {
         match (rev, staged, message) {
             (Some(_), true, _) => Err(Error::invalid("give either `rev` or `staged`, and not both")),
-            (_, false, Some(_)) => Err(Error::invalid("`message` is that of the staged changes, so it needs `staged`")),
+            (_, false, Some(_)) => {
+                Err(Error::invalid("`message` is the commit message for the staged changes, so it needs `staged`"))
+            }
             (None, true, message) => Ok(Self::staged_with_message(message.unwrap_or(NO_MESSAGE))),
             (rev, false, None) => Ok(Self::named(rev.unwrap_or("HEAD"))),
         }

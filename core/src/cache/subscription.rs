@@ -6,7 +6,7 @@ use crate::base::Result;
 use crate::board::Frame;
 use crate::engine::subscribers::FrameQueue;
 
-/// A stream of frames: the whole board, and then chained patches.
+/// A stream of frames: the whole board, and then a patch per change.
 ///
 /// A subscriber that falls behind delays nobody. Its queue is bounded, and collapses to one full frame. As an iterator it
 /// waits for each frame, and ends when it or its cache is closed. Dropping it unsubscribes.

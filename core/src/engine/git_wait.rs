@@ -61,7 +61,10 @@ impl<'a> GitWait<'a> {
     /// Minds a work tree that an evaluation has come upon. If git is busy there, it fails, for the job to try again.
     pub fn require_idle(&mut self, tree: &Repository) -> Result<()> {
         if self.mind(tree) && self.is_busy() {
-            return Err(Error::transient(format!("git keeps changing {}", tree.root.path().display())));
+            return Err(Error::transient(format!(
+                "git keeps changing {}; try again when it has finished",
+                tree.root.path().display()
+            )));
         }
         Ok(())
     }

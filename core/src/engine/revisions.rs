@@ -223,9 +223,9 @@ impl State {
             let remedy = if store.commit_named(cx, &remote)?.is_some() {
                 format!("did you mean {}?", quoted(&remote))
             } else if kept.current().is_shallow() {
-                format!("this clone is shallow, so fetch that branch if it lacks it, and {}", check::DEEPEN)
+                format!("this clone is shallow and may lack it, so fetch that branch and {}", check::DEEPEN)
             } else {
-                "give a branch, a tag or a commit's id, and fetch it if it is somebody else's".into()
+                "give a branch, a tag or a commit id, and run `git fetch` if it is only on the remote".into()
             };
             Err(Error::invalid(format!("the revision {} names no commit; {remedy}", quoted(name))))
         })

@@ -13,19 +13,20 @@ pub fn report_and_watch(cx: &mut Cx, view: &View, count: usize) -> Result<bool> 
         let (root, blobs) = (view.store.repository.root.path(), view.history.unread_blobs());
         for (id, blob) in blobs.iter().take(MOST_NAMED) {
             let (fault, remedy) = if blob.too_large {
-                ("is past the size limit", "list the file without selectors")
+                ("is too large to read", "list the path without its `#name`")
             } else {
                 ("is missing or damaged", "fetch it (`git backfill` or `git fetch --refetch --no-filter`)")
             };
             let cause = format!(
-                "its past version {id} {fault}, so a rename or a merge of the file may be missed, and its selectors count as changed"
+                "an old version of this file ({id}) {fault}, so drift may be miscounted and readings may show as stale"
             );
             let file = root.join(os_path(blob.path.strip_prefix(b"/").unwrap_or(&blob.path)));
             cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, &file, cause, remedy)]);
         }
         if blobs.len() > MOST_NAMED {
-            let cause = format!("{} more blobs cannot be read, as in a blobless clone", blobs.len() - MOST_NAMED);
-            cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, root, cause, "fetch them")]);
+            let cause =
+                format!("{} more old file versions cannot be read, as in a partial clone", blobs.len() - MOST_NAMED);
+            cx.report([Diagnostic::new(DiagnosticCode::BlobUnreadable, root, cause, "fetch them with `git backfill`")]);
         }
         let mut has_come = false;
         for (id, _) in blobs.iter().filter(|(_, blob)| !blob.too_large) {

@@ -74,7 +74,9 @@ impl ViewBuilder {
         let count = view.history.unread_blob_count();
         if count > 0 && unread_blobs::report_and_watch(cx, view, count)? {
             self.generation.fetch_add(1, Relaxed);
-            return Err(Error::transient("missing blobs keep arriving"));
+            return Err(Error::transient(
+                "git is still fetching old versions of files; try again when it has finished",
+            ));
         }
         Ok(count)
     }

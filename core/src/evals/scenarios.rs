@@ -47,8 +47,8 @@ impl Scenarios {
                 flaws.add(
                     DiagnosticCode::ScenarioDuplicate,
                     line,
-                    format!("the scenario {} is declared again, and this one holds", quoted(&shown.name)),
-                    "rename one",
+                    format!("the scenario {} is declared again, and replaces the earlier one", quoted(&shown.name)),
+                    "rename one of them",
                 );
             }
             let digest = Sha256::digest(format!("{}\n{}", text::squeeze(&description), text::squeeze(&shown.expected)));
@@ -76,7 +76,7 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
         if field.is_empty() || field.starts_with('#') {
             continue;
         } else if field.starts_with("<<<<<<<") {
-            flaws.add(DiagnosticCode::MergeConflict, number, "the list holds a merge conflict", "resolve it");
+            flaws.add(DiagnosticCode::MergeConflict, number, "the scenarios have a merge conflict", "resolve it");
         }
         if is_dash && column <= dash_indent {
             written.push(Written { line: number, ..Written::default() });
@@ -84,14 +84,14 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
             column += 1 + indent(&field[1..]);
             field = trim(&field[1..]);
         } else if is_dash && trim(&field[1..]).starts_with("name:") {
-            let cause = "this is indented deeper than the scenario before it, so it starts none";
+            let cause = "this line is indented deeper than the scenario before it, so it does not start a new one";
             flaws.add(DiagnosticCode::ScenarioIndent, number, cause, "indent all scenarios alike, with spaces");
         } else if column == 0 {
             if key_and_value(field).is_some_and(|(key, _)| KEYS.contains(&key)) {
                 flaws.add(
                     DiagnosticCode::ScenarioIndent,
                     number,
-                    "this key stands in column one, which ends the list of scenarios",
+                    "this key is not indented, so it ends the list of scenarios",
                     "indent it",
                 );
             }
@@ -150,7 +150,7 @@ fn list_in_header<'a>(all: &'a [&'a str], flaws: &mut Flaws) -> Lines<'a> {
                     DiagnosticCode::ScenariosMisplaced,
                     stray,
                     "these scenarios are not read",
-                    "put `scenarios:` alone in column one, in a header that starts with `---`",
+                    "start the file with `---`, and put `scenarios:` unindented on a line of its own",
                 );
             }
             Lines::new(&[], 0)

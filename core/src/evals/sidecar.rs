@@ -114,9 +114,9 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> (Vec<ReadingLine<'a>>, Vec<Obje
                     format!("a line nested deeper than {} levels is skipped", limits::JSON_DEPTH),
                 )
             } else {
-                (DiagnosticCode::ReadingMalformed, "a line that is torn, or is not a JSON object, is skipped".into())
+                (DiagnosticCode::ReadingMalformed, "this line is not a complete JSON object, so it is skipped".into())
             };
-            flaws.add(code, number, cause, "mend or remove the line");
+            flaws.add(code, number, cause, "fix or remove the line");
             continue;
         };
         for line in records {
@@ -140,8 +140,8 @@ fn read<'a>(text: &'a str, flaws: &mut Flaws) -> (Vec<ReadingLine<'a>>, Vec<Obje
                 _ => flaws.add(
                     DiagnosticCode::ReadingMalformed,
                     number,
-                    "a record with no `scenario` or no `codeSha` is skipped",
-                    "mend or remove the line",
+                    "this reading has no `scenario` or no `codeSha`, so it is skipped",
+                    "fix or remove the line",
                 ),
             }
         }

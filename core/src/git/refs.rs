@@ -83,7 +83,7 @@ fn follow(cx: &mut Cx, checkout: &Checkout, name: &[u8]) -> Result<Resolved> {
     }
     let shown = quoted(&name.to_str_lossy());
     let error =
-        Error::repository(format!("the symbolic ref {shown} is part of a loop; mend it with `git symbolic-ref`"));
+        Error::repository(format!("the symbolic ref {shown} is part of a loop; fix it with `git symbolic-ref`"));
     Ok(Resolved { name: name.into(), id: Err(error) })
 }
 

@@ -33,7 +33,7 @@ pub fn commit(cx: &mut Cx, store: &Store, head: Option<Oid>, message: &str) -> R
     let tracked = index::tracked_in(cx, store, &file, "")?;
     if let Some(file) = tracked.iter().find(|file| file.staging == Staging::Conflicted) {
         return Err(Error::repository(format!(
-            "{} has an unresolved conflict, so the index cannot be committed; resolve it and run `git add`",
+            "{} has an unresolved conflict, so the staged changes cannot be checked; resolve it and run `git add`",
             quoted(&file.path.to_str_lossy())
         )));
     }
@@ -70,7 +70,7 @@ struct Builder {
 impl Builder {
     fn add(&mut self, kind: ObjectKind, data: Vec<u8>) -> Result<Oid> {
         let id = gix_object::compute_hash(self.format, kind, &data)
-            .map_err(|cause| Error::repository(format!("the index cannot be committed: {cause}")))?;
+            .map_err(|cause| Error::repository(format!("the staged changes cannot be read as a commit: {cause}")))?;
         self.objects.insert(id, Object { kind, data });
         Ok(id)
     }

@@ -63,7 +63,7 @@ impl SharedHistory {
         for (commit, changes) in results {
             if graph.change_count() + changes.len() > limits::HISTORY_CHANGES {
                 return Err(Error::repository(format!(
-                    "the commits in {} change more files than the limit of {} in all; serve a shallow clone",
+                    "the commits in {} change more files than the limit of {} in all; use a shallow clone",
                     self.objects.folders[0].display(),
                     limits::HISTORY_CHANGES
                 )));

@@ -22,7 +22,7 @@ impl IndexFile {
         let obstacle = self.obstacle();
         if let Some(obstacle) = obstacle.as_ref().filter(|_| state != IndexState::Ready) {
             problems.push(format!("it cannot be written: {obstacle}"));
-            remedies.push("write it from a place that may, or choose another file with `--index`".into());
+            remedies.push("run where it can be written, or choose another file with `--index`".into());
         }
         let feature = |feature: Feature| FeatureStatus {
             name: feature.name(),
@@ -85,14 +85,14 @@ fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(IndexState
                 "upgrade boardcache, or after a deliberate downgrade run `boardcache index --rebuild`",
             );
         }
-        Condition::Busy => return only(IndexState::Busy, "another process is writing it", "ask again"),
+        Condition::Busy => return only(IndexState::Busy, "another process is writing it", "try again"),
         Condition::Interrupted => return only(IndexState::Degraded, "a write was cut short", UPDATE),
         Condition::Damaged(cause) => return only(IndexState::Damaged, &format!("it is damaged: {cause}"), REBUILD),
         Condition::Unreadable(cause) => {
             return only(
                 IndexState::Unreadable,
                 &format!("it cannot be read: {cause}"),
-                "mend its permissions, or remove it",
+                "fix its permissions, or remove it",
             );
         }
     }
@@ -105,11 +105,15 @@ fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(IndexState
                 (IndexState::Damaged, format!("it is damaged: {count} rows of {name} fail their checksum"), UPDATE),
             );
         } else if !survey.is_ready(feature) {
-            findings.push((IndexState::Degraded, format!("{name} is not ready, so it is derived from git"), UPDATE));
+            findings.push((
+                IndexState::Degraded,
+                format!("{name} is not ready, so that part is read from git instead"),
+                UPDATE,
+            ));
         } else if survey.contract(feature) != Some(feature.contract()) {
             findings.push((
                 IndexState::Degraded,
-                format!("{name} was written under an older contract, so it is derived from git"),
+                format!("{name} is in an older format, so that part is read from git instead"),
                 UPDATE,
             ));
         }

@@ -206,7 +206,7 @@ impl Entry {
                 DiagnosticCode::FileUnreadable,
                 self.path(),
                 format!("it {cause}"),
-                "make it a readable file within the limits",
+                "make it a regular, readable file within the size limit",
             )]);
         }
         Ok(content.bytes())

@@ -20,7 +20,7 @@ pub fn parse(id: &str, text: &str, version: Version, flaws: &mut Flaws) -> Threa
         flaws.add(
             DiagnosticCode::ReplyMarkerIndented,
             number,
-            "blanks stand around this reply marker, so it is read as text",
+            "there are spaces around this reply marker, so it is read as text",
             "remove them",
         );
     }
@@ -42,7 +42,7 @@ pub fn parse(id: &str, text: &str, version: Version, flaws: &mut Flaws) -> Threa
                 DiagnosticCode::NodeIdsQuoted,
                 *line,
                 "quotes and brackets are read as part of the node ids",
-                "list the ids bare, with commas between",
+                "list only the ids, as in `nodes: cart, login`",
             );
         }
         front_matter::report_case(*line, key, &KEYS, flaws);
@@ -121,8 +121,8 @@ fn take_header<'a>(lines: &mut Vec<&'a str>, flaws: &mut Flaws) -> Map<&'a str, 
             flaws.add(
                 DiagnosticCode::HeaderMisplaced,
                 opening,
-                "blanks stand around the opening `---`, so the header is read as text",
-                "make `---` alone the first line",
+                "there are spaces around the opening `---`, so the header is read as text",
+                "remove them",
             );
         } else {
             front_matter::report_displaced(lines.iter().copied(), &KEYS, flaws);

@@ -30,7 +30,7 @@ pub fn folder(cx: &mut Cx, folders: &Folders, start: &Entry, chosen: Option<&Pat
     }
     if present.len() == 2 && *main == folders.root {
         return Err(Error::config(format!(
-            "{} has both .spec/.issues and .spec/.forum, its former name; move the threads into .spec/.issues",
+            "{} has both .spec/.issues and .spec/.forum, its former name; move the issues into .spec/.issues",
             main.path().display()
         )));
     }
@@ -59,7 +59,8 @@ pub fn threads(cx: &mut Cx, folder: &Option<Entry>, version: Version) -> Result<
             && let Some(thread) = hierarchy::too_deep(&threads)
         {
             let (id, limit) = (quoted(&thread.id), limits::ISSUE_DEPTH);
-            let cause = format!("the issue {id} is nested deeper than {limit} levels, where lists of descendants end");
+            let cause =
+                format!("the issue {id} is nested deeper than {limit} levels, so `descendants` lists stop there");
             cx.report([Diagnostic::new(DiagnosticCode::IssueTooDeep, folder.path(), cause, "give it a higher parent")]);
         }
         Ok(threads)

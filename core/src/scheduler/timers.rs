@@ -16,7 +16,10 @@ impl<P: Products> Machine<P> {
             let (_, timeout) = waiter.deadline.filter(|(deadline, _)| *deadline <= now)?;
             Some(Error::new(
                 ErrorKind::Timeout,
-                format!("no board within {} ms; the refresh goes on", timeout.as_millis()),
+                format!(
+                    "no board within {} ms; the refresh goes on, so try again or allow a longer timeout",
+                    timeout.as_millis()
+                ),
             ))
         });
         let patrols = self.next_patrol.is_some_and(|time| time <= now);

@@ -76,7 +76,7 @@ impl Given {
     /// `start` is where a relative path starts from.
     pub fn worktree(&self, cx: &mut Cx, start: &Entry, served: &Repository) -> Result<Option<Repository>> {
         if self.subject.is_corrupt {
-            return Err(self.failure("its record is unusable; mend it, or close the session"));
+            return Err(self.failure("its record is unusable; fix that file, or close the session"));
         }
         let registered = match &self.registered {
             Some(known) => known.clone(),

@@ -53,7 +53,7 @@ fn list(cx: &mut Cx, file: &Entry, cause: &str, is_valid: fn(&str) -> bool) -> R
             items.map(|item| item.text().filter(|text| is_valid(text)).map(String::from)).collect::<Option<Vec<_>>>()
         });
         if items.is_none() {
-            flaws.add(DiagnosticCode::ArtifactMalformed, 0, cause, "mend or remove it");
+            flaws.add(DiagnosticCode::ArtifactMalformed, 0, cause, "fix or remove it");
         }
         text::distinct(items.unwrap_or_default())
     })?;
@@ -85,7 +85,7 @@ fn widgets(cx: &mut Cx, file: &Entry) -> Result<Vec<Widget>> {
         });
         if widgets.is_none() {
             let cause = "it is not a JSON object of widgets, each with a lower-case name and a `body`";
-            flaws.add(DiagnosticCode::ArtifactMalformed, 0, cause, "mend or remove it");
+            flaws.add(DiagnosticCode::ArtifactMalformed, 0, cause, "fix or remove it");
         }
         widgets
     })?;

@@ -40,7 +40,7 @@ pub fn locate(cx: &mut Cx, base: &Entry, environment: &Environment, home: &Path)
         (None, None) => home.join("sessions.sqlite"),
     };
     if !path.is_absolute() {
-        let remedy = format!("give an absolute one, in {PATH_VARIABLE} or in the file that {CONFIG_VARIABLE} names");
+        let remedy = format!("give an absolute path, in {PATH_VARIABLE} or in the file that {CONFIG_VARIABLE} names");
         return Ok(Err(unusable(&base.path().join(path), "the session database's path is relative", &remedy)));
     }
     let file = base.resolve(cx, &path)?;
@@ -66,8 +66,8 @@ fn configured_path(cx: &mut Cx, base: &Entry, config: &Path) -> Result<Available
             Some(PathBuf::from(&*document.root().object()?.text("databasePath")?))
         })
     })?;
-    let cause = format!("{CONFIG_VARIABLE} names this, which is no JSON file with a `databasePath`");
-    Ok(path.flatten().ok_or_else(|| unusable(&base.path().join(config), cause, "mend it, or unset the variable")))
+    let cause = format!("{CONFIG_VARIABLE} names this file, but it is not a JSON file with a `databasePath`");
+    Ok(path.flatten().ok_or_else(|| unusable(&base.path().join(config), cause, "fix it, or unset the variable")))
 }
 
 #[cfg(feature = "session-store")]
@@ -103,8 +103,13 @@ mod follower {
             }
             self.reader.take_if(|reader| reader.path() != file.path());
             let reader = self.reader.get_or_insert_with(|| TableReader::new(file.path(), TABLE, &COLUMNS));
-            let refusal =
-                |cause| Ok(Err(unusable(file.path(), format!("the session database {cause}"), "mend or restore it")));
+            let refusal = |cause| {
+                Ok(Err(unusable(
+                    file.path(),
+                    format!("the session database {cause}"),
+                    "repair it, or restore it from a backup",
+                )))
+            };
             match reader.read() {
                 Ok(None) => {}
                 Ok(Some(rows)) => {
@@ -145,7 +150,7 @@ impl Follower {
     pub fn rows(&mut self, _: &mut Cx, file: &Entry) -> Result<Available<DatabaseRows>> {
         let cause =
             "this build of boardcache lacks the Cargo feature `session-store`, which reads the session database";
-        Ok(Err(unusable(file.path(), cause, "turn that feature on, or hand in the rows")))
+        Ok(Err(unusable(file.path(), cause, "turn that feature on, or supply `rows` as a host input")))
     }
 
     pub fn is_ahead_of_host(&self) -> bool {

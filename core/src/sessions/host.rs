@@ -41,7 +41,7 @@ pub struct Update {
 
 impl Update {
     pub fn parse(json: &str) -> Result<Self> {
-        read(json).and_then(Self::of).map_err(|cause| Error::invalid(format!("the host inputs are refused: {cause}")))
+        read(json).and_then(Self::of).map_err(|cause| Error::invalid(format!("the host inputs are not valid: {cause}")))
     }
 
     fn of(inputs: types::HostInputs) -> Result<Self, String> {

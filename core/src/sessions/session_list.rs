@@ -224,7 +224,7 @@ fn parsed(cx: &mut Cx, folder: &Entry, version: Version) -> Result<Option<Arc<Pa
                 DiagnosticCode::RecordMalformed,
                 file.path(),
                 format!("the session record is unusable: {reason}"),
-                "mend it, or close the session",
+                "fix this file, or close the session",
             )]);
         }
         if let Some(name) = version.rules().former_record_file.filter(|_| !file.exists(cx)) {
@@ -287,7 +287,7 @@ fn of_record(
             InDatabase::Unread => return Ok(None),
             InDatabase::Missing => {
                 let cause = "the session database has no row for this session, so it is left out";
-                let remedy = "unless it is just being made, close the session or remove its folder";
+                let remedy = "unless it is just being created, close the session or remove its folder";
                 cx.report([Diagnostic::new(DiagnosticCode::RecordNotInDatabase, &file, cause, remedy)]);
                 return Ok(None);
             }

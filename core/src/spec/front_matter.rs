@@ -50,7 +50,7 @@ pub fn parse<'a>(text: &'a str, version: Version, flaws: &mut Flaws) -> Map<&'a 
             keys.insert(key, Value { line: number, items });
             latest = Some(key);
         } else if visible.starts_with("<<<<<<<") {
-            flaws.add(DiagnosticCode::MergeConflict, number, "the header holds a merge conflict", "resolve it");
+            flaws.add(DiagnosticCode::MergeConflict, number, "the header has a merge conflict", "resolve it");
         }
     }
     keys
@@ -99,7 +99,7 @@ pub fn report_displaced<'a>(lines: impl Iterator<Item = &'a str>, keys: &[&str],
         flaws.add(
             DiagnosticCode::HeaderMisplaced,
             *number,
-            "something stands before this header, so it is read as text",
+            "this header is not at the start of the file, so it is read as text",
             "start the file with `---`",
         );
     }

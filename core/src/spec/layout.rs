@@ -90,7 +90,7 @@ fn scan(cx: &mut Cx, root: &Entry, folder: Folder, depth: usize, version: Versio
         }
         let mut names: Vec<_> = listing.of(Listed::Folder).collect();
         if *depth == limits::FOLDER_DEPTH && !names.is_empty() {
-            let cause = format!("the folders in it lie deeper than the limit of {depth}, and are not read");
+            let cause = format!("the folders in it are nested deeper than the limit of {depth}, so they are not read");
             cx.report([Diagnostic::new(DiagnosticCode::FolderTooDeep, at, cause, "move them up")]);
             names.clear();
         }
@@ -115,8 +115,8 @@ pub fn file_in(cx: &mut Cx, root: &Entry, folder: &Folder, name: &str) -> Result
         Kind::Absent => cx.report([Diagnostic::new(
             DiagnosticCode::LinkBroken,
             named.path(),
-            "it is a link to nothing",
-            "mend or remove the link",
+            "it is a symbolic link whose target does not exist",
+            "fix or remove the link",
         )]),
         other => cx.report([Diagnostic::new(
             DiagnosticCode::FileUnreadable,

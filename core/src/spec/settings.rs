@@ -76,7 +76,7 @@ fn read(cx: &mut Cx, root: &Entry, name: &'static str, version: Version) -> Resu
     cx.memo((root.clone(), name, version), |cx, (root, name, version)| {
         let folder = folder_with(cx, root, name, *version)?;
         let (path, folder) = (root.path().join(folder).join(name), root.resolve(cx, folder)?);
-        let fail = |cause: &str| Error::config(format!("{} {cause}; mend it or remove it", path.display()));
+        let fail = |cause: &str| Error::config(format!("{} {cause}; fix it or remove it", path.display()));
         // The local file is its user's own, and may well be a link into their home folder.
         let file = if *name == LOCAL {
             Some(folder.resolve(cx, name)?)

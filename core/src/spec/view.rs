@@ -30,7 +30,7 @@ pub fn follow_within(cx: &mut Cx, root: &Entry, entry: &Entry) -> Result<Option<
         DiagnosticCode::LinkOutsideProject,
         entry.path(),
         "it is a link that leads out of the project, and is not read",
-        "put the file itself there",
+        "replace the link with the file itself",
     )]);
     Ok(None)
 }

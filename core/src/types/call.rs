@@ -13,7 +13,8 @@ words! {
         /// `invalidate` has announced is.
         #[default]
         Fresh = "fresh",
-        /// The held board at once, truthfully marked. It waits only if there is none yet.
+        /// The last board that was built, at once, with a flag that says whether it is current. It waits only if there
+        /// is none yet.
         StaleOk = "stale-ok",
         /// Compares everything that the board was read from with the disk first, whatever was announced.
         Verified = "verified",
@@ -24,7 +25,7 @@ words! {
     /// What a host says has changed.
     #[derive(Default)]
     pub enum Scope {
-        /// Anything. All that the board was read from is compared with the disk, and only what has moved is derived again.
+        /// Anything. All that the board was read from is compared with the disk, and what differs is computed again.
         #[default]
         Full = "full",
         /// The sessions: their records, or what the provider would say.

@@ -18,7 +18,7 @@ pub struct HostInputs {
     /// The host's own session rows, in place of those that the records would give.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub rows: Option<Option<Vec<Verbatim<HostRow>>>>,
-    /// Finished eval summaries, by the session's id. They come before the summariser's.
+    /// Finished eval summaries, by the session's id. They take precedence over the summariser's.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub eval_summaries: Option<Option<BTreeMap<String, Option<Verbatim<EvalSummary>>>>>,
     /// The issues and pull requests of a service such as GitHub.

@@ -7,14 +7,14 @@ use serde::Serialize;
 use super::words;
 
 words! {
-    /// The worst that can be said of an index. The board is right in every state.
+    /// The state of an index. If several apply, it is the worst of them. The board is right in every state.
     #[non_exhaustive]
     pub enum IndexState {
         /// It is complete, and was written at the commit that is checked out.
         Ready = "ready",
         /// There is no file yet.
         Absent = "absent",
-        /// It was written at another commit, or for another shape of history.
+        /// It was written at another commit, or before the shallow boundary, grafts or replace refs changed.
         Stale = "stale",
         /// Some kind of facts is missing or too old, and is derived from git instead.
         Degraded = "degraded",
@@ -54,7 +54,7 @@ pub struct IndexStatus {
     /// The index file.
     #[serde(serialize_with = "crate::base::diagnostic::lossy")]
     pub path: PathBuf,
-    /// The worst that can be said of it.
+    /// Its state.
     pub state: IndexState,
     /// The index is complete, and was written at the workspace's HEAD.
     pub index_matches_workspace: bool,
@@ -76,7 +76,7 @@ pub struct IndexStatus {
     pub indexed_head: Option<String>,
     /// HEAD now.
     pub workspace_head: Option<String>,
-    /// The damage that a writer last found and mended.
+    /// The damage that a writer last found and repaired.
     pub last_repair: Option<String>,
     /// What is wrong. The board is right regardless.
     pub problems: Vec<String>,

@@ -14,7 +14,7 @@ words! {
         Failure = "failure",
         /// A refresh was cancelled, since it took longer than the build timeout.
         Watchdog = "watchdog",
-        /// A board was published. It is logged only in debug mode, and its message is one JSON object.
+        /// There is a new board. It is logged only in debug mode, and its message is one JSON object.
         CacheCommit = "cache-commit",
         /// The periodic comparison with the disk found a change that nothing had announced.
         PatrolRepair = "patrol-repair",

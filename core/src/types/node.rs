@@ -108,11 +108,11 @@ pub struct SpecNode {
     pub reason: String,
     /// The date of that commit, in ISO 8601.
     pub last_edited: Option<String>,
-    /// How far the code has gone on since that commit: the sum of `behind` over the `code` files.
+    /// How far the spec is behind its code: the sum of `behind` over `driftFiles`.
     pub drift: usize,
-    /// The `code` files that commits have changed since then.
+    /// The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count.
     pub drift_files: Vec<DriftFile>,
-    /// The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out.
+    /// Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub related_drift_files: Option<Vec<DriftFile>>,
     /// The changes to the `spec.md` that sessions have and the main branch does not.
@@ -214,7 +214,7 @@ pub struct Overlay {
     pub op: OpKind,
     /// The path of the session's worktree.
     pub source: String,
-    /// A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path.
+    /// A short name for the session: its node (in SpexCode 0.6), or else its branch, or else its path.
     pub label: String,
     /// The session's git branch, as its record gives it.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]

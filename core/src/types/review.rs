@@ -64,7 +64,7 @@ pub struct Scenario {
     /// The automated test that performs it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<ScenarioTest>,
-    /// The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code` holds.
+    /// The files, or `file#selector`s, whose change makes its results stale. By default it is the node's `code`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub code: Vec<String>,
 }
@@ -98,9 +98,9 @@ pub struct Reading {
     /// The files that show what happened, such as screenshots. It is left out if there are none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<EvidenceFile>,
-    /// The hash of the main one of those: the first video, or else the first file.
+    /// The hash of the main evidence file: the first video, or else the first file.
     pub blob: Option<String>,
-    /// The kind of that file.
+    /// The kind of the main evidence file.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub blob_kind: Option<Verbatim<String>>,
     /// The hash of a file that says which step happens when in the video.
@@ -118,7 +118,7 @@ pub struct Reading {
     /// When it was measured.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub ts: Option<Verbatim<String>>,
-    /// Whether it still holds, which is when there is no reason for it to be stale.
+    /// Whether it still applies. It is true when `staleAxes` is empty.
     pub fresh: bool,
     /// The reasons why it is stale.
     pub stale_axes: Vec<StaleAxis>,
@@ -160,7 +160,7 @@ words! {
         Code = "code",
         /// The scenario's own text has changed since, or it is no longer declared.
         Scenario = "scenario",
-        /// A remark on the scenario is unresolved, or was resolved only after it.
+        /// A remark on the scenario is unresolved, or was resolved only after the reading.
         Remark = "remark",
     }
 }
@@ -218,7 +218,7 @@ pub struct Remark {
     /// Who resolved it. It is left out if that is not known.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub resolved_by: String,
-    /// Whether no reading has its commit, so that it is shown on the scenario's newest one instead.
+    /// Whether no reading measured the commit that it names. It is then shown on the scenario's newest reading.
     pub dangling: bool,
 }
 

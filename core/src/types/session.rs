@@ -45,9 +45,9 @@ pub struct Session {
     pub node: Option<Option<String>>,
     /// Its git branch.
     pub branch: Option<String>,
-    /// A name that seldom changes: the first there is of its name, node, recorded title, branch and id.
+    /// A name that seldom changes: its name, or else its node, recorded title, branch or id.
     pub label: String,
-    /// A headline: the first there is of its name, activity, note, prompt and label.
+    /// A headline: its name, or else its activity, note, prompt or label.
     pub title: String,
     /// The name and the title as the record has them.
     pub raw: SessionNames,
@@ -73,9 +73,9 @@ pub struct Session {
     pub status: SessionStatus,
     /// Whether the agent is running, as the host reports it.
     pub liveness: Liveness,
-    /// Always false. An archived session is listed only while it has a hazard, and then as one that is not archived.
+    /// Always false. An archived session is listed only while it may still be running: see `archiveHazard`.
     pub archived: bool,
-    /// Why an archived session cannot be taken to have stopped.
+    /// For a session that was archived, why it may still be running. Otherwise it is null.
     pub archive_hazard: Option<String>,
     /// Always null, since the whole prompt is not on the board.
     pub prompt: (),
@@ -97,7 +97,7 @@ pub struct Session {
     /// In SpexCode 0.7, the ids of the issues that it works on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub issues: Option<Vec<String>>,
-    /// In SpexCode 0.7, the first of those.
+    /// In SpexCode 0.7, the first of `issues`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
     pub issue: Option<Option<String>>,
@@ -329,7 +329,7 @@ words! {
     }
 }
 
-/// How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it.
+/// How the scenarios that a session's work affects stand. boardcache computes it, unless the host supplies its own.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]

@@ -79,9 +79,9 @@ pub struct SessionNode {
     pub desc: String,
     /// Whether it has an `eval.md`.
     pub has_eval_file: bool,
-    /// Whether it has none, although the session changed user interface files that it lists.
+    /// Whether it has no `eval.md`, although the session changed user interface files that it lists.
     pub uncovered_frontend: bool,
-    /// Those files.
+    /// The user interface files that make `uncoveredFrontend` true.
     pub unknown_coverage: Vec<String>,
     /// Why it is affected.
     pub causes: Vec<Cause>,
@@ -171,7 +171,7 @@ pub struct Cause {
     pub paths: Vec<String>,
     /// The scenarios that are affected in this way.
     pub scenarios: Vec<String>,
-    /// The changes to the units that selectors name.
+    /// The changes to the declarations that selectors name.
     pub selector_hits: Vec<SelectorHit>,
 }
 
@@ -205,7 +205,7 @@ words! {
     }
 }
 
-/// One change to units that selectors name.
+/// One change to declarations that selectors name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -215,7 +215,7 @@ pub struct SelectorHit {
     pub path: String,
     /// The commit, or `worktree` for a change that is not committed.
     pub commit: String,
-    /// The selectors whose units it changed.
+    /// The selectors whose declarations it changed.
     pub selectors: Vec<String>,
 }
 
@@ -231,7 +231,7 @@ pub struct ScenarioImpact {
     pub state: ScenarioState,
     /// How it is affected. It is empty if it is not.
     pub impact: Vec<ImpactKind>,
-    /// The changes to the units that its selectors name.
+    /// The changes to the declarations that its selectors name.
     pub selector_hits: Vec<SelectorHit>,
     /// Its code at the base: its own list, or else its node's.
     pub base_effective_code: Vec<Relation>,

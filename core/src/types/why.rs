@@ -18,11 +18,11 @@ pub struct Why {
     pub status: NodeStatus,
     /// How many commits have changed its `spec.md`.
     pub version: usize,
-    /// The latest of those, from which drift is counted. It is null if the spec was never committed.
+    /// The last commit that changed its `spec.md`, from which drift is counted. It is null if there is none.
     pub version_commit: Option<CommitInfo>,
     /// The files of its `code` that have changed since.
     pub drift: Vec<FileDrift>,
-    /// The same for its `related` files, which do not count as drift.
+    /// The `related` files that have changed since. They do not count as drift.
     pub related_drift: Vec<FileDrift>,
     /// The commits whose `Spec-OK` trailer keeps changes to those files from counting, newest first.
     pub acknowledgements: Vec<Acknowledgement>,
@@ -71,7 +71,7 @@ pub struct Acknowledgement {
     pub commit: CommitInfo,
     /// Whether it changes no file, and so excuses all its ancestors. Any other excuses only itself.
     pub checkpoint: bool,
-    /// What would count without it.
+    /// The changes that would count as drift without it.
     pub excused: Vec<FileDrift>,
 }
 
@@ -113,7 +113,7 @@ pub struct ReadingInfo {
 pub struct StaleFile {
     /// The file, as the scenario or its node lists it.
     pub file: String,
-    /// The commits since the reading that changed it. If it is listed with selectors, only those that hit one.
+    /// The commits since the reading that changed it. With selectors, only those that changed what one names.
     pub commits: Vec<CommitHit>,
     /// What is wrong with its selectors. With a broken selector, any change to the file makes the reading stale.
     pub problems: Vec<String>,

@@ -47,7 +47,7 @@ pub fn blob_id(cx: &mut Cx, store: &Store, file: &Entry, path: &RepoPath, indexe
     cx.memo((store.clone(), file.clone(), Box::<RepoPath>::from(path), indexed), |cx, (store, file, path, indexed)| {
         let format = store.objects.format;
         let Some(bytes) = content(cx, store, file, path, *indexed)? else { return Ok(format.null()) };
-        let collides = |_| Error::repository(format!("{} is crafted to collide with another file", file.path().display()));
+        let collides = |_| Error::repository(format!("{} is crafted to share another file's SHA-1", file.path().display()));
         let id = gix_object::compute_hash(format, gix_object::Kind::Blob, &bytes).map_err(collides)?;
         if indexed.is_some_and(|indexed| indexed != id) && attributes::of(cx, &store.repository, path)?.is_filtered {
             let cause = "git would pass it through a filter, which boardcache never runs, so it may show as edited when it is not";

@@ -37,12 +37,12 @@ fn find_main(cx: &mut Cx, view: &View, configured: &MainBranch) -> Result<(Optio
         }
         if tip.is_none() && refs::head(cx, &store.repository)?.is_some() {
             let name = crate::base::diagnostic::quoted(configured.as_deref().unwrap_or("main"));
-            let cause = format!("there is no main branch {name}, so the tracked work of sessions is not shown");
+            let cause = format!("there is no main branch {name}, so sessions' changes to tracked files are not shown");
             cx.report([Diagnostic::new(
                 DiagnosticCode::MainBranchMissing,
                 config,
                 cause,
-                "set mainBranch to the branch that sessions merge into",
+                "in this file, set mainBranch to the branch that sessions merge into",
             )]);
         }
         Ok((tip, tries_master && tip.is_some()))
@@ -65,7 +65,7 @@ fn examine<T: Default>(
                     DiagnosticCode::WorktreeUnreadable,
                     root.path(),
                     "a session's path is not the top of a git worktree",
-                    "mend or close the session",
+                    "run `git worktree repair`, or close the session",
                 )]);
             }
             return Ok(T::default());
@@ -85,7 +85,7 @@ fn examine<T: Default>(
             DiagnosticCode::WorktreeUnreadable,
             root.path(),
             format!("this session's worktree cannot be read ({error})"),
-            "mend or close the session",
+            "run `git worktree repair`, or close the session",
         )]);
         Ok(T::default())
     })

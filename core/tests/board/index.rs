@@ -106,11 +106,7 @@ fn an_open_cache_writes_it_by_itself_and_a_restart_with_nothing_new_writes_nothi
 fn a_feature_whose_bit_is_clear_or_whose_contract_is_older_is_derived_and_filled_in_in_place() {
     let cases = [
         ("PRAGMA user_version = 13", "commits is not ready", (2, 0)),
-        (
-            "UPDATE meta SET value = '0' WHERE key = 'contract.syntax'",
-            "syntax was written under an older contract",
-            (0, 2),
-        ),
+        ("UPDATE meta SET value = '0' WHERE key = 'contract.syntax'", "syntax is in an older format", (0, 2)),
         (
             "PRAGMA user_version = 7; DELETE FROM meta WHERE key = 'contract.syntax'; DELETE FROM rows WHERE feature = 'syntax'",
             "syntax is not ready",
@@ -299,7 +295,7 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
     };
     let (others, syntax) = (rows("feature != 'syntax'"), rows("feature = 'syntax'"));
     let status = indexed.act(IndexAction::IntegrityCheck).unwrap();
-    assert_eq!(status.problems, ["syntax was written under an older contract, so it is derived from git"]);
+    assert_eq!(status.problems, ["syntax is in an older format, so that part is read from git instead"]);
 
     assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
     assert_eq!((indexed.status().state.name(), rows("feature != 'syntax'")), ("ready", others));

@@ -73,7 +73,7 @@ fn a_selector_that_names_no_unit_or_several_is_stale_and_reported() {
     assert_eq!(seen.stale("app"), ["A.x", "gone"]);
     seen.assert_reports(&["a.js", "\"gone\" is dead"]);
     seen.assert_reports(&["a.js", "\"A.x\" is ambiguous"]);
-    after_edit("a.txt", "HIT", &["a"]).assert_reports(&["a.txt", "no language"]);
+    after_edit("a.txt", "HIT", &["a"]).assert_reports(&["a.txt", "not in a language"]);
 }
 
 #[test]

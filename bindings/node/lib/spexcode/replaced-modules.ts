@@ -32,7 +32,7 @@ function mismatch(version: string, reason: string): Error {
   const own = JSON.parse(readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8')).version
   return new Error(
     `boardcache ${own} cannot take the place of the graph cache in SpexCode ${version}: ${reason}. ` +
-      `It fits SpexCode ${SUPPORTED_VERSIONS.join(', ')}. Remove boardcache/spexcode/register from NODE_OPTIONS to run without it.`,
+      `It works with SpexCode ${SUPPORTED_VERSIONS.join(', ')}. Remove boardcache/spexcode/register from NODE_OPTIONS to run without it.`,
   )
 }
 

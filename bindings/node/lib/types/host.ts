@@ -10,7 +10,7 @@ export interface Abortable {
 export interface ReadOptions extends Abortable {
   /** `fresh` by default. */
   consistency?: Consistency
-  /** Waits for a board that was made with at least this revision of the forge slice. */
+  /** Waits for a board that was made with at least this revision of the host's forge data. */
   forgeRevision?: number
   /** Replaces the cache's own `timeoutMs`. `Infinity` is no limit. */
   timeoutMs?: number

@@ -129,14 +129,14 @@ class Board:
 
     @property
     def data(self) -> BoardData:
-        """`json`, parsed on first use. Boards share the units that have not changed, so it is read-only."""
+        """`json`, parsed on first use. Boards share the parts that have not changed, so it is read-only."""
         if self._data is None:
             self._data = self._last.data_of(self._native)
         return self._data
 
     @property
     def tag(self) -> str:
-        """Names the content: equal boards have equal tags, in any process."""
+        """A hash of the content: equal boards have equal tags, in any process."""
         return self._native.tag
 
     @property
@@ -154,12 +154,12 @@ class Board:
 
     @property
     def forge_revision(self) -> int:
-        """The revision of the forge slice that the board was made with."""
+        """The revision of the host's forge data that the board was made with."""
         return self._native.forge_revision
 
     @property
     def fresh(self) -> bool:
-        """Whether it keeps the promise of a fresh read. Only a stale-ok read can say no."""
+        """Whether the board is current. It can be false only after a stale-ok read."""
         return self._native.fresh
 
     @property
@@ -178,7 +178,7 @@ class Board:
         return cast("list[Diagnostic]", json.loads(self._native.diagnostics()))
 
     def all_diagnostics(self) -> list[Diagnostic]:
-        """`diagnostics`, and each broken selector that no count depends on yet. It can take as long as a build."""
+        """`diagnostics`, and the result of checking every selector. It can take as long as a build."""
         return cast("list[Diagnostic]", json.loads(self._native.all_diagnostics()))
 
     def review_json(self) -> bytes:

@@ -22,7 +22,7 @@ class NotARepositoryError(Error):
 
 
 class ConfigError(Error):
-    """A config file, or the project's layout, has to be mended."""
+    """A config file, or the project's layout, has to be fixed."""
 
     code = "CONFIG"
 
@@ -34,7 +34,7 @@ class RepositoryError(Error):
 
 
 class IoError(Error, OSError):
-    """The machine failed, or a folder that the board needs cannot be listed."""
+    """The operating system reported an error, or a folder that the board needs cannot be listed."""
 
     code = "IO"
 
@@ -52,7 +52,7 @@ class ReadTimeoutError(Error, TimeoutError):
 
 
 class WatchdogError(Error):
-    """The watchdog cancelled a refresh that overran."""
+    """A refresh took longer than the build timeout, and was cancelled."""
 
     code = "WATCHDOG"
 
@@ -76,7 +76,7 @@ class ForkedError(Error):
 
 
 class IndexFileError(Error):
-    """The index cannot be written or mended. Reads never fail with this."""
+    """The index cannot be written or repaired. Reads never fail with this."""
 
     code = "INDEX"
 

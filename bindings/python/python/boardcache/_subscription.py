@@ -8,7 +8,7 @@ from ._errors import ClosedError
 
 
 class Subscription:
-    """The whole board and then chained patches, for `for` and for `async for`. Both end when it or its cache is closed.
+    """The whole board and then a patch per change, with `for` or `async for`, until it or its cache is closed.
 
     A subscriber that falls behind delays nobody: its queue is bounded, and collapses to one full frame.
     """

@@ -124,7 +124,9 @@ impl<'a> Gatherer<'a> {
         cx.run.proceed()?;
         for setting in &settings.0 {
             if self.purpose == Purpose::RemoteUrls && place.is_conditional && is_remote_url(setting) {
-                return Err(setting.invalid("is behind an includeIf, while another includeIf asks for remote URLs"));
+                return Err(
+                    setting.invalid("is in a file that an includeIf brings in, while an includeIf tests remote URLs")
+                );
             }
             self.found.0.push(setting.clone());
             if setting.is("include.path") {

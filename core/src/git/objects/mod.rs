@@ -118,7 +118,7 @@ impl Objects {
                 limits::describe(limits::OBJECT)
             ))),
             _ => Err(Error::repository(format!(
-                "{kind} {id} is missing or damaged in {folder}, as after pruning or in a treeless clone; {remedy}"
+                "{kind} {id} is missing or damaged in {folder}, as happens after pruning or in a treeless clone; {remedy}"
             ))),
         }
     }

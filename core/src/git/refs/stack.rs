@@ -98,7 +98,7 @@ fn read_table<T>(
                 )
             }
         },
-        Content::Refused(cause) => format!("{cause}; make it a readable file within the limits"),
+        Content::Refused(cause) => format!("{cause}; make it a regular, readable file within the size limit"),
         Content::Absent => {
             // Git deletes the tables that it has merged only after it has rewritten the list.
             git.resolve(cx, "reftable/tables.list")?.confirm()?;

@@ -96,7 +96,7 @@ fn has_dot_git_at_or_above(cx: &mut Cx, folder: &Entry) -> Result<bool> {
 
 fn no_work_tree(git: &Entry) -> Error {
     refusal(format!(
-        "{} is a bare repository or a git folder, not a work tree; serve one of its work trees, or make one with \
+        "{} is a bare repository or a git folder, not a work tree; use one of its work trees, or make one with \
          `git worktree add`",
         git.path().display()
     ))
@@ -106,11 +106,13 @@ fn no_work_tree(git: &Entry) -> Error {
 fn boundary(cx: &mut Cx, start: &Entry, folder: &Entry, environment: &Environment) -> Result<Option<String>> {
     let shown = folder.path().display();
     if ceilings(cx, start, environment)?.iter().any(|ceiling| ceiling == folder.path()) {
-        return Ok(Some(format!("GIT_CEILING_DIRECTORIES ends the search below {shown}; serve the repository's top.")));
+        return Ok(Some(format!(
+            "GIT_CEILING_DIRECTORIES ends the search below {shown}; use the repository's top folder."
+        )));
     }
     if !variables::flag(environment, "GIT_DISCOVERY_ACROSS_FILESYSTEM")? && device(cx, folder)? != device(cx, start)? {
         return Ok(Some(format!(
-            "{shown} is on another file system; serve the repository's top, or set GIT_DISCOVERY_ACROSS_FILESYSTEM=1."
+            "{shown} is on another file system; use the repository's top folder, or set GIT_DISCOVERY_ACROSS_FILESYSTEM=1."
         )));
     }
     Ok(None)
