@@ -95,7 +95,7 @@ typedef struct boardcache_read boardcache_read;
 typedef struct boardcache_request boardcache_request;
 
 /**
- * A stream of frames: the whole board, and then chained patches. A subscriber that falls behind delays nobody, since
+ * A stream of frames: the whole board, and then a patch per change. A subscriber that falls behind delays nobody, since
  * its queue is bounded and collapses to one full frame.
  */
 typedef struct boardcache_subscription boardcache_subscription;
@@ -215,7 +215,7 @@ typedef struct boardcache_read_options {
      */
     boardcache_consistency consistency;
     /**
-     * Wait for a board that was made with at least this revision of the forge slice.
+     * Wait for a board that was made with at least this revision of the host's forge data.
      */
     uint64_t forge_revision;
     /**
@@ -298,7 +298,7 @@ typedef int (*boardcache_frame_fn)(void *user_data, const struct boardcache_fram
 #define BOARDCACHE_NOT_A_REPOSITORY 2
 
 /**
- * A config file, or the project's layout, has to be mended.
+ * A config file, or the project's layout, has to be fixed.
  */
 #define BOARDCACHE_CONFIG 3
 
@@ -308,7 +308,7 @@ typedef int (*boardcache_frame_fn)(void *user_data, const struct boardcache_fram
 #define BOARDCACHE_REPOSITORY 4
 
 /**
- * The machine failed, or a folder that the board needs cannot be listed.
+ * The operating system reported an error, or a folder that the board needs cannot be listed.
  */
 #define BOARDCACHE_IO 5
 
@@ -323,7 +323,7 @@ typedef int (*boardcache_frame_fn)(void *user_data, const struct boardcache_fram
 #define BOARDCACHE_TIMEOUT 7
 
 /**
- * The watchdog cancelled a refresh that overran.
+ * A refresh took longer than the build timeout, and was cancelled.
  */
 #define BOARDCACHE_WATCHDOG 8
 
@@ -343,7 +343,7 @@ typedef int (*boardcache_frame_fn)(void *user_data, const struct boardcache_fram
 #define BOARDCACHE_FORKED 11
 
 /**
- * The index cannot be written or mended. Reads never fail with this.
+ * The index cannot be written or repaired. Reads never fail with this.
  */
 #define BOARDCACHE_INDEX 12
 
@@ -358,7 +358,7 @@ typedef int (*boardcache_frame_fn)(void *user_data, const struct boardcache_fram
 #define BOARDCACHE_FRESH 0
 
 /**
- * The held board at once, if there is one. `boardcache_board_is_fresh` says whether it is current.
+ * The last board, at once, if there is one. `boardcache_board_is_fresh` says whether it is current.
  */
 #define BOARDCACHE_STALE_OK 1
 
@@ -387,7 +387,7 @@ const char *boardcache_version(void);
 struct boardcache_str boardcache_board_json(const struct boardcache_board *board);
 
 /**
- * Lends the name of the content. Equal boards have equal tags, in any process.
+ * Lends the board's tag, a hash of its content. Equal boards have equal tags, in any process.
  */
 struct boardcache_str boardcache_board_tag(const struct boardcache_board *board);
 
@@ -403,12 +403,12 @@ struct boardcache_str boardcache_board_etag(const struct boardcache_board *board
 struct boardcache_str boardcache_board_spexcode(const struct boardcache_board *board);
 
 /**
- * The revision of the forge slice that the board was made with.
+ * The revision of the host's forge data that the board was made with.
  */
 uint64_t boardcache_board_forge_revision(const struct boardcache_board *board);
 
 /**
- * Whether the board keeps the promise of a fresh read. Only a stale-ok read can say no.
+ * Whether the board is current. It can be false only after a stale-ok read.
  */
 bool boardcache_board_is_fresh(const struct boardcache_board *board);
 
@@ -480,7 +480,7 @@ boardcache_status boardcache_board_diagnostics(const struct boardcache_board *bo
                                                struct boardcache_error **error);
 
 /**
- * The diagnostics, and also each broken selector that no count depends on yet. It can take as long as a first build.
+ * The diagnostics, and the result of checking every selector. It can take as long as a first build.
  *
  * # Safety
  * `out` and `error` are NULL or writable.
@@ -503,7 +503,7 @@ struct boardcache_board *boardcache_board_with_cancel(const struct boardcache_bo
                                                       const struct boardcache_cancel *cancel);
 
 /**
- * Frees the handle, and ends what it has lent.
+ * Frees the handle. The strings that it has lent are no longer valid.
  */
 void boardcache_board_free(struct boardcache_board *board);
 
@@ -726,7 +726,7 @@ struct boardcache_str boardcache_frame_to(const struct boardcache_frame *frame);
 struct boardcache_frame *boardcache_frame_clone(const struct boardcache_frame *frame);
 
 /**
- * Frees the handle, and ends what it has lent.
+ * Frees the handle. The strings that it has lent are no longer valid.
  */
 void boardcache_frame_free(struct boardcache_frame *frame);
 

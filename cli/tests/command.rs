@@ -195,7 +195,7 @@ fn errors_name_the_path_the_cause_and_the_remedy() {
     project.write("spexcode.json", "{,}");
     assert!(
         refusal(&mut command(&project, "watch"))
-            .contains("project/spexcode.json is not valid JSON (key must be a string at line 1 column 2); mend it")
+            .contains("project/spexcode.json is not valid JSON (key must be a string at line 1 column 2); fix it")
     );
 }
 

@@ -61,7 +61,7 @@ fn what_cannot_be_read_as_meant_is_reported_with_file_line_and_cause() {
         ("app/cart/eval.md", "---\nscenarios:\n  - name: a  # checked\n---\n", "eval.md:3", "comment"),
         ("app/cart/eval.md", "scenarios:\n  - name: a\n", "eval.md:1", "not read"),
         ("app/cart/eval.md", "---\nscenarios:\n  - name: a\n  - name: a\n---\n", "eval.md:4", "declared again"),
-        ("app/cart/evals.ndjson", "\n{\"scenario\":\"adds\",\"code\n", "evals.ndjson:2", "torn"),
+        ("app/cart/evals.ndjson", "\n{\"scenario\":\"adds\",\"code\n", "evals.ndjson:2", "not a complete JSON object"),
         ("app/cart/evals.ndjson", "<<<<<<< HEAD\n", "evals.ndjson:1", "conflict"),
         ("app/cart/evals.ndjson", "{\"scenario\":\"adds\"}\n", "evals.ndjson:1", "codeSha"),
         (".issues/slow.md", "---\nconcern: Never closed\n", "slow.md:1", "never closed"),
