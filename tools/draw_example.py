@@ -26,7 +26,8 @@ node shop 'title: The shop'
 node shop/cart 'title: Cart\ncode: src/cart.js'
 node shop/login 'title: Login\ncode: src/login.js'
 node shop/search 'title: Search\nstatus: pending'
-{ printf -- '---\nscenarios:\n'; scenario 'adds an item' add; scenario 'sums the prices' total; echo ---; } > .spec/shop/cart/eval.md
+{ printf -- '---\nscenarios:\n'; scenario 'adds an item' add; scenario 'sums the prices' total; echo ---; } \
+    > .spec/shop/cart/eval.md
 printf -- '---\nconcern: Login is slow\nnodes: login\n---\n' > .spec/.issues/slow-login.md
 echo 'export const login = () => true' > src/login.js
 printf 'export const add = () => 1\nexport const total = () => 0\n' > src/cart.js
