@@ -18,7 +18,7 @@ pub struct View {
     /// Look at the staged changes, as if they were committed
     #[arg(long)]
     staged: bool,
-    /// The message of that commit, so that its Spec-OK trailers count
+    /// With --staged, the file with the commit message, so that a Spec-OK line in it counts
     #[arg(long, value_name = "FILE", requires = "staged", conflicts_with = "rev")]
     message_file: Option<PathBuf>,
 }
@@ -34,9 +34,13 @@ impl View {
         Ok(Revision::from_arguments(self.rev.as_deref(), self.staged, message.as_deref())?)
     }
 
+    pub fn is_of_disk(&self) -> bool {
+        self.rev.is_none() && !self.staged
+    }
+
     /// The board of the files on disk, if no flag is given.
     pub fn board(&self, cache: &Cache) -> Outcome<Board> {
-        Ok(if self.rev.is_some() || self.staged { cache.board_at(&self.revision()?)? } else { cache.get_board()? })
+        Ok(if self.is_of_disk() { cache.get_board()? } else { cache.board_at(&self.revision()?)? })
     }
 }
 

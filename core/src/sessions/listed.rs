@@ -108,7 +108,7 @@ pub(super) fn of_record(
             InDatabase::Unread => return Ok(None),
             InDatabase::Missing => {
                 let cause = "the session database has no row for this session, so it is left out";
-                let remedy = "unless it is just being made, close the session or remove its folder";
+                let remedy = "unless it is just being created, close the session or remove its folder";
                 cx.report([Diagnostic::new(DiagnosticCode::RecordNotInDatabase, &file, cause, remedy)]);
                 return Ok(None);
             }

@@ -65,7 +65,7 @@ pub fn parsed(cx: &mut Cx, folder: &Entry, version: Version) -> Result<Option<Ar
                 DiagnosticCode::RecordMalformed,
                 file.path(),
                 format!("the session record is unusable: {reason}"),
-                "mend it, or close the session",
+                "fix this file, or close the session",
             )]);
         }
         if let Some(name) = version.rules().former_record_file.filter(|_| !file.exists(cx)) {

@@ -78,7 +78,7 @@ fn scan(cx: &mut Cx, position: Position) -> Result<Scan> {
                 Ok(Scan::union(scans))
             })?;
         } else if listing.of(Listed::Folder).next().is_some() {
-            let cause = format!("the folders in it lie deeper than the limit of {depth}, and are not read");
+            let cause = format!("the folders in it are nested deeper than the limit of {depth}, so they are not read");
             cx.report([Diagnostic::new(DiagnosticCode::FolderTooDeep, at, cause, "move them up")]);
         }
         let spec = file_in(cx, root, folder, "spec.md")?;
@@ -101,8 +101,8 @@ pub fn file_in(cx: &mut Cx, root: &Entry, folder: &Folder, name: &str) -> Result
         Kind::Absent => cx.report([Diagnostic::new(
             DiagnosticCode::LinkBroken,
             named.path(),
-            "it is a link to nothing",
-            "mend or remove the link",
+            "it is a symbolic link whose target does not exist",
+            "fix or remove the link",
         )]),
         other => cx.report([Diagnostic::new(
             DiagnosticCode::FileUnreadable,
