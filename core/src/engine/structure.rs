@@ -84,7 +84,16 @@ struct Derived {
 impl StructureLane {
     pub fn new(reader: Reader, has_provider: bool, rebuilds_index: bool) -> Self {
         let (aged, structures, version, state, areas_of) = Default::default();
-        Self { reader, has_provider, aged, views: ViewBuilder::new(rebuilds_index), structures, version, state, areas_of }
+        Self {
+            reader,
+            has_provider,
+            aged,
+            views: ViewBuilder::new(rebuilds_index),
+            structures,
+            version,
+            state,
+            areas_of,
+        }
     }
 
     /// That of the last build. This lane decides it, since only this one waits while git replaces the config.
