@@ -38,7 +38,7 @@ test('each bad argument is refused in words that name it, and the cache goes on'
     [() => cache.invalidate(1), /scope must be a string/],
     [() => cache.subscribeDeltas(() => {}), /options must be an object/],
     [() => cache.setHostInputs(), /must be an object/],
-    [() => cache.setHostInputs('{'), /refused/],
+    [() => cache.setHostInputs('{'), /not valid/],
     [() => cache.setHostInputs(circular), /circular/],
     [() => cache.setHostInputs({ probes: { s1: { liveness: 'asleep' } } }), /asleep/],
     [() => cache.index('vacuum'), /vacuum/],
