@@ -1,5 +1,6 @@
 // Makes one thing in a project ten times as large, and times the same small changes before and after.
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
+import { basename } from 'node:path'
 
 import { megabytes, withDriver } from './library.mjs'
 import { Results, rounded, table } from './report.mjs'
@@ -17,6 +18,7 @@ export const DIMENSIONS = {
   nodes: { size: 2000, shape: (size) => `nodes=${size} commits=${size} readings=${size}`, changes: ['new node', 'spec edit', 'new reading', 'issue write', 'spec commit', 'commit', 'merge'] },
   'nodes-in-one-folder': { size: 2000, shape: (size) => `nodes=${size} children=${size} commits=100 readings=100 sources=100`, changes: ['new node', 'spec edit'] },
   'nodes-of-0.7': { size: 2000, shape: (size) => `nodes=${size} commits=100 readings=0 measured=0 sources=100 upgraded`, changes: ['new node', 'spec edit', 'issue write'] },
+  'nodes-with-a-session': { size: 2000, shape: (size) => `nodes=${size} commits=100 readings=${size} sources=${size}`, added: () => ({ sessions: 1 }), changes: ['worktree edit', 'git add'] },
   sessions: { size: 50, shape: () => `${SMALL} readings=300 sources=20`, added: (sessions) => ({ sessions }), changes: ['spec commit', 'commit', 'spec edit', 'new node', 'record change', 'worktree edit'] },
   untracked: { size: 20_000, shape: () => `${SMALL} readings=300`, added: (untracked) => ({ sessions: 1, untracked }), changes: ['git add', 'worktree edit'] },
 }
@@ -52,7 +54,9 @@ async function measure(job, changes) {
         for (let round = 0; round < rounds; round++) {
           const { from, to } = prepare()
           await ask('settle')
-          record(isFollowed ? work : `${work}, no subscriber`, await ask(`apply ${from} ${to}`))
+          const applied = await ask(`apply ${from} ${to}`)
+          record(isFollowed ? work : `${work}, no subscriber`, applied)
+          if (isFollowed && work === 'worktree edit') record(`${work} and its evals`, { value: applied.value + (await ask(`evals ${basename(to.split('/.spec/')[0])}`)).value })
           if (name === 'crate' && statSync(to).size > 1e6) record(`${work}: reading its file`, timeReading(to))
         }
       }

@@ -274,6 +274,9 @@ fn run(action: Action) -> Outcome {
         Action::Check { base, json, format, view, project } => project.once(|cache| {
             let revision = view.revision()?;
             let report = progress::during(cache, || cache.check(base.as_deref(), &revision))?;
+            if base.is_none() && report.base == report.rev && report.rev.is_some() {
+                terminal::warn("this commit is on the main branch, so it was compared with itself; name a base, as in --base HEAD~1");
+            }
             match check::print(&report, if json { check::Format::Json } else { format }) {
                 // A reader that stops early must not turn findings into a pass.
                 Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),

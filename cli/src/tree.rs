@@ -43,7 +43,12 @@ fn describe(node: &BoardNode) -> String {
     add(true, colour.on_default(), node.status().to_string());
     if let BoardNode::Spec(spec) = node {
         add(spec.version > 0, DIM, format!("v{}", spec.version));
-        add(spec.drift > 0, YELLOW, format!("{} behind", count(spec.drift, "commit")));
+        // Drift is a sum over files, so a commit to two of them counts twice.
+        let behind = match spec.drift_files.len() {
+            0 | 1 => format!("{} behind", count(spec.drift, "commit")),
+            files => format!("{} behind in {files} files", count(spec.drift, "change")),
+        };
+        add(spec.drift > 0, YELLOW, behind);
     }
     let summary = node.review_summary();
     if let Some(evals) = summary.and_then(|summary| summary.evals).filter(|evals| evals.total > 0) {

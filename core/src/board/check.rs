@@ -9,7 +9,7 @@ use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, DiagnosticCode, Error, Map, Result, Run, Set, text};
 use crate::evals::capture::{Evals, Standing};
 use crate::evals::explain;
-use crate::evals::sidecar::{Measure, Verdict};
+use crate::evals::lines::{Measure, Verdict};
 use crate::git::Oid;
 use crate::history::Ancestors;
 use crate::memo::Diagnostics;

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::Board;
 use super::overlays::Ghost;
 use super::structure::Node;
-use crate::base::{Result, json};
+use crate::base::{Result, Run, json};
 use crate::evals::capture::Evals;
 use crate::evals::rows::{self, Rows};
 use crate::types::{Hue, Issue, NodeReviewData, Review};
@@ -66,7 +66,8 @@ impl Board {
         let real = real.filter_map(|node| Some((&**node.evals.as_ref()?, Some(Hue(node.fields.declared.hue)))));
         let ghosts = ghosts.filter_map(|ghost| Some((&**structure.strays.get(&ghost.id)?, None)));
         let (nodes, hues): (Vec<&Evals>, Vec<_>) = real.chain(ghosts).unzip();
-        let rows = self.derive(|run| rows::of_all(run, &structure.history, &structure.evidence, &nodes))?;
+        let work = |run: &Run| rows::of_all(run, &structure.history, &structure.evidence, &nodes);
+        let rows = if nodes.len() > 1 { self.derive_for_all(work) } else { self.derive(work) }?;
         let reviews = nodes.iter().zip(hues).zip(rows);
         Ok(reviews.map(|((evals, hue), rows)| NodeReview { id: evals.owner.id.clone(), hue, rows }).collect())
     }

@@ -83,11 +83,19 @@ impl Board {
         Self { snapshot: self.snapshot.clone(), cancel: Some(cancel.clone()) }
     }
 
-    /// Does work that the refresh left for later.
+    /// Does work for all nodes that the refresh left for later. A second caller waits, and then finds it done.
+    pub(super) fn derive_for_all<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        self.derive(|run| {
+            let _only_one = self.snapshot.deferred.acquire(run)?;
+            work(run)
+        })
+    }
+
+    /// Does work that the refresh left for later. It does not wait for the work on all nodes, which takes far longer.
     pub(super) fn derive<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         let run = self.snapshot.run.with_cancel(self.cancel.clone().unwrap_or_default());
         run.refuse_after_fork()?;
-        let _only_one = self.snapshot.deferred.acquire(&run)?;
+        run.proceed()?;
         let result = run.stats.review_us.time(|| crate::Error::catch(|| work(&run)));
         (self.snapshot.parts.after_deferred_work)();
         result
@@ -174,7 +182,7 @@ impl Board {
     pub fn all_diagnostics(&self) -> Result<Vec<Diagnostic>> {
         let structure = &self.snapshot.parts.structure;
         let entries = structure.nodes().flat_map(|node| node.selector_entries()).collect();
-        let faults = self.derive(|run| anchors::check(run, &structure.history, entries))?;
+        let faults = self.derive_for_all(|run| anchors::check(run, &structure.history, entries))?;
         Ok(sorted([self.diagnostics(), &faults].concat()))
     }
 }

@@ -114,7 +114,11 @@ impl StructureBuilder {
                 layout,
             })
         })?;
-        stats.evals_us.time(|| self.count(cx.run, &structure))?;
+        if has_evals {
+            stats.evals_us.time(|| self.count(cx.run, &structure))?;
+        } else {
+            *self.counted.lock() = Default::default();
+        }
         structure.proposals =
             stats.worktrees_us.time(|| proposals(cx, view, roots, &structure.settings.main_branch))?;
         Ok(structure)

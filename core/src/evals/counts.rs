@@ -2,7 +2,7 @@
 
 use super::capture::{Evals, Standing};
 use super::judge::{Code, Judge};
-use super::sidecar::Verdict;
+use super::lines::Verdict;
 use crate::anchors;
 use crate::base::{Diagnostic, Map, Result, Run};
 use crate::history::History;

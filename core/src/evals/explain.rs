@@ -2,7 +2,7 @@
 
 use super::capture::{Evals, Standing};
 use super::judge::Judge;
-use super::sidecar::{Measure, Verdict};
+use super::lines::{Measure, Verdict};
 use crate::anchors::FileVersions;
 use crate::base::{Result, Run, text};
 use crate::history::Ancestors;

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::capture::{Evals, OwnPast, Standing};
+use super::lines::Measure;
 use super::scenarios;
-use super::sidecar::Measure;
 use crate::anchors::{Question, Staleness};
 use crate::base::diagnostic::Flaws;
 use crate::base::{Map, Result, Run, text};

@@ -5,6 +5,7 @@ pub mod counts;
 pub mod evidence;
 pub mod explain;
 mod judge;
+pub mod lines;
 pub mod rows;
 pub mod scenarios;
 pub mod sidecar;

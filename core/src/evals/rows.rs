@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::capture::{Evals, Standing};
 use super::evidence::Evidence;
 use super::judge::{Code, Judge};
-use super::sidecar::{Measure, ReadingLine, Verdict};
+use super::lines::{Measure, ReadingLine, Verdict};
 use crate::anchors::{self, Question, Staleness};
 use crate::base::diagnostic::quoted;
 use crate::base::json::{self, Object, Opaque, Value};
@@ -105,7 +105,7 @@ pub fn of_scenarios(
     readings.retain(|reading| is_wanted(&reading.scenario));
     let axes = code_axes(run, evals, &readings)?;
     let answers = anchors::answer(run, &evals.history, axes.iter().flat_map(Code::questions).cloned().collect())?;
-    judged(run, evals, evidence, readings.iter().zip(&axes), &answers)
+    judged(run, evals, evidence, &readings, &axes, &answers).collect()
 }
 
 fn code_axes<'a>(run: &'a Run, evals: &'a Evals, readings: &[ReadingLine]) -> Result<Vec<Code<'a>>> {
@@ -114,20 +114,21 @@ fn code_axes<'a>(run: &'a Run, evals: &'a Evals, readings: &[ReadingLine]) -> Re
     readings.iter().map(|reading| judge.code(&reading.measure(), evals.standing(&reading.code_sha))).collect()
 }
 
+/// The rows one by one, since all of a large node's together take far more memory than their JSON.
 fn judged<'a: 'r, 'r>(
-    run: &Run,
-    evals: &Evals,
-    evidence: &Evidence,
-    readings: impl Iterator<Item = (&'r ReadingLine<'r>, &'r Code<'a>)>,
-    answers: &Map<Question<'a>, Staleness>,
-) -> Result<Vec<Reading>> {
-    let (mut judge, mut rows) = (Judge::new(evals, run), Vec::new());
-    for (reading, code) in readings {
+    run: &'r Run,
+    evals: &'r Evals,
+    evidence: &'r Evidence,
+    readings: &'r [ReadingLine<'r>],
+    axes: &'r [Code<'a>],
+    answers: &'r Map<Question<'a>, Staleness>,
+) -> impl Iterator<Item = Result<Reading>> {
+    let (mut judge, mut remarks) = (Judge::new(evals, run), remarks_by_row(evals, readings));
+    readings.iter().zip(axes).enumerate().map(move |(index, (reading, code))| {
         run.proceed()?;
-        rows.push(row(&mut judge, evals, evidence, reading, code.is_stale(answers))?);
-    }
-    attach_remarks(evals, &mut rows);
-    Ok(rows)
+        let row = row(&mut judge, evals, evidence, reading, code.is_stale(answers))?;
+        Ok(Reading { remarks: remarks.remove(&index).unwrap_or_default(), ..row })
+    })
 }
 
 /// Each row repeats its scenario's expectation, entries and thread, so small files can ask for enormous rows.
@@ -161,11 +162,11 @@ fn of_node<'a>(
     axes: &[Code<'a>],
     answers: &Map<Question<'a>, Staleness>,
 ) -> Result<Rows> {
-    let rows = judged(run, evals, evidence, evals.sidecar.readings().iter().zip(axes), answers)?;
-    let texts: Vec<_> = rows.iter().map(json::to_raw).collect();
-    let mut named = Set::default();
-    let newest: Vec<_> =
-        rows.iter().zip(&texts).filter(|(row, _)| named.insert(&row.scenario)).map(|(_, text)| text).collect();
+    let (readings, mut named) = (evals.sidecar.readings(), Set::default());
+    let rows = judged(run, evals, evidence, &readings, axes, answers);
+    let texts = rows.map(|row| Ok(json::to_raw(&row?))).collect::<Result<Vec<_>>>()?;
+    let newest = readings.into_iter().zip(&texts).filter(|(reading, _)| named.insert(reading.scenario.clone()));
+    let newest: Vec<_> = newest.map(|(_, text)| text).collect();
     let scenarios: Vec<_> = evals.scenarios.list.iter().map(|scenario| &scenario.shown).collect();
     Ok(Rows { scenarios: json::to_raw(&scenarios), newest: json::to_raw(&newest), readings: json::to_raw(&texts) })
 }
@@ -195,7 +196,7 @@ fn row(
     Ok(Reading {
         scenario: reading.scenario.to_string(),
         expected: evals.scenarios.named(&reading.scenario).map_or("", |scenario| &scenario.shown.expected).into(),
-        code_sha: evals.tidied(&reading.code_sha).map_or_else(|| reading.code_sha.to_string(), |id| id.to_string()),
+        code_sha: shown_code_sha(evals, reading),
         blob: primary.map(|item| item.hash.clone()),
         blob_kind: primary.and_then(|item| item.kind.clone()),
         blob_state: primary.map_or(EvidenceState::None, |item| item.state),
@@ -212,6 +213,10 @@ fn row(
         remarks: Vec::new(),
         human_ok: reading.sign_off.map(|[by, ts]| SignOff { by: by.map(Verbatim::from), ts: ts.map(Verbatim::from) }),
     })
+}
+
+fn shown_code_sha(evals: &Evals, reading: &ReadingLine) -> String {
+    evals.tidied(&reading.code_sha).map_or_else(|| reading.code_sha.to_string(), |id| id.to_string())
 }
 
 fn tidy_verdict(line: &Object, measure: &Measure) -> Option<Opaque> {
@@ -247,26 +252,20 @@ fn evidence_items(line: &Object, stored: &Evidence) -> Vec<EvidenceFile> {
 }
 
 /// A remark goes to the newest row of its scenario that measured its commit, or else to the newest row of all.
-fn attach_remarks(evals: &Evals, rows: &mut [Reading]) {
-    if evals.threads.is_empty() {
-        return;
+fn remarks_by_row(evals: &Evals, readings: &[ReadingLine]) -> Map<usize, Vec<Remark>> {
+    let (mut newest, mut placed) = (Map::default(), Map::<_, Vec<_>>::default());
+    for (index, reading) in readings.iter().enumerate().filter(|(_, it)| evals.threads.contains_key(&*it.scenario)) {
+        newest.entry((&*reading.scenario, None)).or_insert(index);
+        newest.entry((&*reading.scenario, Some(shown_code_sha(evals, reading)))).or_insert(index);
     }
-    let mut newest: Map<(&str, Option<&str>), usize> = Map::default();
-    for (index, row) in rows.iter().enumerate() {
-        newest.entry((&row.scenario, None)).or_insert(index);
-        newest.entry((&row.scenario, Some(&row.code_sha))).or_insert(index);
-    }
-    let mut placed = Vec::new();
     for (scenario, thread) in evals.threads.iter() {
         for remark in dangling_remarks(thread) {
-            let exact = newest.get(&(scenario.as_str(), Some(remark.target_code_sha.as_str()))).copied();
+            let exact = newest.get(&(scenario.as_str(), Some(remark.target_code_sha.clone()))).copied();
             let Some(index) = exact.or(newest.get(&(scenario.as_str(), None)).copied()) else { continue };
-            placed.push((index, Remark { dangling: exact.is_none(), ..remark }));
+            placed.entry(index).or_default().push(Remark { dangling: exact.is_none(), ..remark });
         }
     }
-    for (index, remark) in placed {
-        rows[index].remarks.push(remark);
-    }
+    placed
 }
 
 /// The thread's remarks, before any has found its reading.

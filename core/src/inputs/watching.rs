@@ -24,6 +24,7 @@ pub enum Watched {
     /// Until this is dropped.
     Until(Box<dyn Send + Sync>),
     /// This watcher leaves such an entry to checks, and nothing is wrong.
+    #[cfg_attr(all(target_os = "linux", not(feature = "imitate-macos")), expect(dead_code))]
     Polled,
     Refused(Refusal),
 }

@@ -45,6 +45,15 @@ impl Changes {
         self.dirty.contains_key(&PathKey::from(path.as_bytes()))
     }
 
+    /// Some may come twice, here and in the count.
+    pub fn paths(&self) -> impl Iterator<Item = &PathKey> {
+        self.committed.keys().chain(self.dirty.keys())
+    }
+
+    pub fn count(&self) -> usize {
+        self.committed.len() + self.dirty.len()
+    }
+
     pub fn includes(&self, path: &str) -> bool {
         self.starting_like(path).any(|other| other == path)
     }
@@ -64,12 +73,17 @@ impl Changes {
     pub fn claimed_by(&self, pattern: &str) -> Vec<Cow<'_, str>> {
         let folder = pattern.trim_end_matches('/');
         let is_inside = |path: &str| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
-        let candidates = self.starting_like(folder.split('*').next().unwrap_or_default());
+        let candidates = self.starting_like(fixed_start(pattern));
         let mut claimed: Vec<_> = candidates.filter(|path| is_inside(path) || matches(pattern, path)).collect();
         claimed.sort_unstable();
         claimed.dedup();
         claimed
     }
+}
+
+/// What every path that the pattern claims starts with.
+pub fn fixed_start(pattern: &str) -> &str {
+    pattern.trim_end_matches('/').split('*').next().unwrap_or_default()
 }
 
 /// Each `*` stands for any text. Taking each fixed piece at its first place never loses a match.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use super::candidates;
 use super::changes::Changes;
 use super::findings::{self, Findings, sort_hits, sort_texts};
 use super::own_readings::{self, Ownership};
-use super::sides::{self, SideNode};
+use super::sides::SideNode;
 use crate::base::{Result, Set, Shared};
 use crate::memo::Cx;
-use crate::spec::relations::{self, Relation};
-use crate::spec::view::{View, repository};
+use crate::spec::relations::Relation;
+use crate::spec::view::View;
 use crate::types::{
     Cause, CauseKind, ImpactKind, NodeImpact, ScenarioDelta, ScenarioDeltaKind, ScenarioImpact, ScenarioState,
     SessionImpact,
@@ -23,18 +24,14 @@ pub fn of(
 ) -> Result<Shared<SessionImpact>> {
     let impact = cx.memo((view.clone(), changes.clone(), ownership.clone()), |cx, (view, changes, ownership)| {
         let history = &view.history;
-        let base = sides::of_tree(cx, view, history.tree(changes.base))?;
-        let head = if changes.dirty.is_empty() {
-            sides::of_tree(cx, view, history.tree(changes.head))?
-        } else {
-            sides::on_disk(cx, &repository(view).root)?
-        };
+        let head_tree = changes.dirty.is_empty().then(|| history.tree(changes.head));
+        let sides = candidates::sides(cx, view, history.tree(changes.base), head_tree)?;
         let measured = own_readings::scenarios(cx, view, ownership)?;
-        let mut ids: Vec<String> = base.0.keys().chain(head.0.keys()).map(ToString::to_string).collect();
+        let ids = candidates::ids(&sides, changes);
+        let mut ids: Vec<String> = ids.iter().chain(measured.keys()).map(ToString::to_string).collect();
         sort_texts(&mut ids);
         let nodes = cx.map(&ids, |cx, id| {
-            let (sides, measured) =
-                ([&base, &head].map(|side| side.0.get(&**id)), measured.get(&**id).map(Arc::as_ref));
+            let (sides, measured) = ([sides.base.node(id), sides.head.node(id)], measured.get(&**id).map(Arc::as_ref));
             Node { view, changes, sides, measured }.impact(cx, id)
         })?;
         Ok(Arc::new(SessionImpact {
@@ -85,11 +82,6 @@ impl Causes {
     }
 }
 
-fn related(node: &SideNode) -> Vec<Relation> {
-    let of_scenarios = node.scenarios.list.iter().flat_map(|scenario| relations::group("related", &scenario.related).0);
-    node.declared.related.iter().cloned().chain(of_scenarios).collect()
-}
-
 impl Node<'_> {
     fn find(&self, cx: &mut Cx, versions: [Option<&[Relation]>; 2]) -> Result<Findings> {
         findings::of_list(cx, self.view, self.changes, versions)
@@ -107,7 +99,7 @@ impl Node<'_> {
         causes.add(CauseKind::Spec, self.own_file("spec.md"), None);
         causes.add(CauseKind::Eval, self.own_file("eval.md"), None);
         causes.add(CauseKind::Code, self.find(cx, self.sides.map(|node| Some(&*node?.declared.code)))?, None);
-        let [base, head] = self.sides.map(|node| node.map(related));
+        let [base, head] = self.sides.map(|node| node.map(SideNode::related));
         causes.add(CauseKind::Related, self.find(cx, [base.as_deref(), head.as_deref()])?, None);
 
         let declared = self.sides.iter().flatten().flat_map(|node| &node.scenarios.list);

@@ -3,6 +3,7 @@
 //! It is derived from a view of the session's worktree. Two *sides* are compared: the nodes at the base, where the
 //! session left the main branch, and the nodes now.
 
+mod candidates;
 mod changes;
 mod findings;
 mod impact;

@@ -38,15 +38,19 @@ type Names = Arc<Set<String>>;
 pub fn scenarios(cx: &mut Cx, view: &View, ownership: &Shared<Ownership>) -> Result<Arc<Map<Arc<str>, Names>>> {
     cx.memo((view.clone(), ownership.clone()), |cx, (view, ownership)| {
         let layout = layout::of_work_tree(cx, repository(view), Version::WITH_EVALS)?;
-        let of_nodes = layout.places().filter_map(|place| Some((&place.id, place.evals.as_ref()?)));
-        let folders: Vec<_> = of_nodes.chain(layout.strays.iter().map(|(id, folder)| (id, folder))).collect();
-        let found =
-            cx.map(&folders, |cx, (id, folder)| Ok(((*id).clone(), in_folder(cx, view, ownership, folder)?)))?;
-        Ok(Arc::new(found.into_iter().filter(|(_, names)| !names.is_empty()).collect()))
+        let context = (view.clone(), ownership.clone());
+        let of_nodes = cx.map_values(&context, &layout.places, |cx, (view, ownership), _, place| {
+            let Some(folder) = &place.evals else { return Ok(None) };
+            Ok(in_folder(cx, view, ownership, folder)?.map(|names| (place.id.clone(), names)))
+        })?;
+        let of_strays = cx.map_values(&context, &layout.strays, |cx, (view, ownership), _, folder| {
+            in_folder(cx, view, ownership, folder)
+        })?;
+        Ok(Arc::new(of_nodes.values().chain(of_strays.iter()).cloned().collect()))
     })
 }
 
-fn in_folder(cx: &mut Cx, view: &View, ownership: &Shared<Ownership>, folder: &Folder) -> Result<Names> {
+fn in_folder(cx: &mut Cx, view: &View, ownership: &Shared<Ownership>, folder: &Folder) -> Result<Option<Names>> {
     cx.memo((view.clone(), ownership.clone(), folder.clone()), |cx, (view, ownership, folder)| {
         let sidecar = capture::sidecar_in(cx, &repository(view).root, folder)?;
         let mut own_commits = Set::default();
@@ -57,12 +61,12 @@ fn in_folder(cx: &mut Cx, view: &View, ownership: &Shared<Ownership>, folder: &F
         }
         // Most sidecars have none, and need not be parsed again.
         if own_commits.is_empty() && sidecar.authors.iter().all(|author| **author != *ownership.session) {
-            return Ok(Names::default());
+            return Ok(None);
         }
         let own = sidecar.readings().into_iter().filter(|reading| {
             own_commits.contains(&*reading.code_sha)
                 || reading.line.text("by").is_some_and(|by| *by == *ownership.session)
         });
-        Ok(Arc::new(own.map(|reading| reading.scenario.into()).collect()))
+        Ok(Some(Names::new(own.map(|reading| reading.scenario.into()).collect())).filter(|names| !names.is_empty()))
     })
 }

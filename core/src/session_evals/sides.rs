@@ -1,8 +1,9 @@
 //! The nodes and scenarios on one side of a session's work.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::base::{Map, Result};
+use super::changes::fixed_start;
+use crate::base::{Map, PathKey, Result, SortedMap, text};
 use crate::evals::capture;
 use crate::evals::scenarios::{Scenario, Scenarios};
 use crate::git::Oid;
@@ -11,16 +12,50 @@ use crate::inputs::{Entry, Inputs};
 use crate::memo::{Cx, Graph};
 use crate::spec::fields::{self, Declared};
 use crate::spec::layout;
-use crate::spec::relations::Relation;
+use crate::spec::relations::{self, Relation};
 use crate::spec::view::View;
 use crate::version::Version;
 
-/// By id.
-#[derive(PartialEq, Eq)]
-pub struct Side(pub Map<Arc<str>, SideNode>);
+pub struct Side {
+    /// By the path of each one's folder.
+    pub nodes: SortedMap<PathKey, SideNode>,
+    by_id: SortedMap<(Arc<str>, PathKey), ()>,
+    /// The ids, by the [`fixed_start`] of each entry that their nodes list. Only a base needs it.
+    by_entry: OnceLock<Map<Box<[u8]>, Vec<Arc<str>>>>,
+}
 
-#[derive(PartialEq, Eq)]
+impl PartialEq for Side {
+    fn eq(&self, other: &Self) -> bool {
+        self.nodes == other.nodes
+    }
+}
+
+impl Side {
+    /// The last node with this id.
+    pub fn node(&self, id: &str) -> Option<&SideNode> {
+        self.nodes.get(self.by_id.group(id).last()?.0)
+    }
+
+    /// At least the ids of the nodes with an entry that claims the path.
+    pub fn ids_claiming<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Arc<str>> {
+        let by_entry = self.by_entry.get_or_init(|| {
+            let mut by_entry: Map<_, Vec<_>> = Map::default();
+            for node in self.nodes.values() {
+                let (related, scenarios) = (node.related(), node.scenarios.list.iter().flat_map(|it| &*it.entries));
+                let entries = node.declared.code.iter().chain(&related).chain(scenarios);
+                for start in text::distinct(entries.map(|entry| fixed_start(&entry.path))) {
+                    by_entry.entry(start.as_bytes().into()).or_default().push(node.id.clone());
+                }
+            }
+            by_entry
+        });
+        (0..=path.len()).filter_map(|end| by_entry.get(&path.as_bytes()[..end])).flatten()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
 pub struct SideNode {
+    pub id: Arc<str>,
     pub folder: String,
     pub declared: Arc<Declared>,
     /// Those of the `eval.md` beside its `spec.md`.
@@ -28,6 +63,12 @@ pub struct SideNode {
 }
 
 impl SideNode {
+    /// Its own `related` entries, and those of its scenarios.
+    pub fn related(&self) -> Vec<Relation> {
+        let of_scenarios = self.scenarios.list.iter().flat_map(|it| relations::group("related", &it.related).0);
+        self.declared.related.iter().cloned().chain(of_scenarios).collect()
+    }
+
     /// The scenario of this name, with its own `code` or else the node's.
     pub fn scenario(&self, name: &str) -> Option<(&Scenario, &[Relation])> {
         let scenario = self.scenarios.named(name)?;
@@ -62,11 +103,11 @@ pub fn of_tree(cx: &mut Cx, view: &View, tree: Oid) -> Result<Arc<Side>> {
 
 fn read(cx: &mut Cx, root: &Entry) -> Result<Side> {
     let layout = layout::of(cx, root, Version::WITH_EVALS, false)?;
-    let nodes = cx.map(&Vec::from_iter(layout.places()), |cx, place| {
+    let nodes = cx.map_values(root, &layout.places, |cx, root, _, place| {
         let scenarios =
             if place.has_own_evals() { capture::scenarios_in(cx, root, &place.folder)? } else { Arc::default() };
-        let folder = String::from_utf8_lossy(&place.folder.path).into();
-        Ok((place.id.clone(), SideNode { folder, declared: fields::declared(cx, place)?, scenarios }))
+        let (id, folder) = (place.id.clone(), String::from_utf8_lossy(&place.folder.path).into());
+        Ok(Some(SideNode { id, folder, declared: fields::declared(cx, place)?, scenarios }))
     })?;
-    Ok(Side(nodes.into_iter().collect()))
+    Ok(Side { nodes, by_id: layout.by_id.clone(), by_entry: OnceLock::new() })
 }

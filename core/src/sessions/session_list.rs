@@ -1,5 +1,6 @@
 //! The listed sessions, in order.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::sync::Arc;
 
@@ -137,7 +138,12 @@ fn own_rows(
     database: Option<&DatabaseRows>,
     host: &HostInputs,
 ) -> Result<OwnRows> {
-    let context = (store.clone(), database.cloned().map(Shared), host.probes.clone());
+    // The database is that of all projects. Only this one's part goes into the key.
+    let own_part = |database: &DatabaseRows| {
+        let found = records.values().filter_map(|stored| database.get_key_value(&stored.parsed.usable()?.id));
+        cx.intern(Arc::new(BTreeMap::from_iter(found.map(|(id, row)| (id.clone(), row.clone())))))
+    };
+    let context = (store.clone(), database.map(own_part).transpose()?, host.probes.clone());
     cx.memo((context, records.by_address()), |cx, (context, records)| {
         cx.map_values(context, records, |cx, (store, database, probes), _, stored| {
             let id = stored.parsed.usable().map(|record| &record.id);

@@ -58,7 +58,7 @@ pub struct Layout {
     by_family: SortedMap<(u64, PathKey), ()>,
     /// The ids, first by [`names_of`] the folder.
     by_names: SortedMap<(PathKey, PathKey), Arc<str>>,
-    by_id: SortedMap<(Arc<str>, PathKey), ()>,
+    pub by_id: SortedMap<(Arc<str>, PathKey), ()>,
     repeated_ids: SortedMap<Arc<str>, ()>,
 }
 
