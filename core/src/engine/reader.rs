@@ -10,7 +10,7 @@ use super::Context;
 use super::git_wait::{GitWait, WorkTrees};
 use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, Error, ErrorKind, Result, Run, Shared, platform, text};
+use crate::base::{Diagnostic, Error, Result, Run, Shared, platform, text};
 use crate::git::activity::Activity;
 use crate::git::repository::{self, Repository};
 use crate::inputs::{Entry, EntryWatcher, Extent, Inputs, SavedRecord};
@@ -21,7 +21,8 @@ use crate::scheduler::{Depth, Job, Produced};
 const LONG_JOB: Duration = Duration::from_millis(10);
 /// A job waits this long for git to finish. Then it takes what is there.
 const LONGEST_WAIT_FOR_GIT: Duration = Duration::from_secs(10);
-/// How long a repository that was fine may seem damaged or gone, as while a folder is swapped for another.
+/// How long a project that was fine may seem damaged or gone, as while a folder is swapped for another, or the config is
+/// being saved.
 const SWAPPING: Duration = Duration::from_millis(250);
 const RETRY_PAUSE: Duration = Duration::from_millis(2);
 
@@ -123,7 +124,7 @@ impl Reader {
             derived |= result.as_ref().is_ok_and(|outcome| outcome.derived);
             let is_in_doubt = match &result {
                 Ok(_) => pass.git.look(),
-                Err(error) => matches!(error.kind(), ErrorKind::Repository | ErrorKind::NotARepository),
+                Err(error) => error.is_damage() || error.is_transient(),
             };
             if !is_in_doubt || !has_time() {
                 break result;

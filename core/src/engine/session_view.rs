@@ -102,15 +102,19 @@ impl SessionView {
         self.reader.inputs.watch_diagnostics()
     }
 
+    fn is_check_due(&self, extent: Extent) -> bool {
+        extent == Extent::Whole || (extent != Extent::Hinted && self.is_blind())
+    }
+
+    pub fn needs_examining(&self, extent: Extent) -> bool {
+        self.is_check_due(extent) || self.standing().0
+    }
+
     /// It never waits. If another thread has the view, it stays in doubt until that thread has it examined again.
     pub fn examine(&self, run: &Run, extent: Extent) {
-        let is_due = extent == Extent::Whole || (extent != Extent::Hinted && self.is_blind());
-        if !is_due && !self.standing().0 {
-            return;
-        }
         match self.state.try_lock() {
             Some(mut state) => self.examine_locked(&mut state, run, extent),
-            None if is_due => {
+            None if self.is_check_due(extent) => {
                 self.owes_whole_check.store(true, SeqCst);
                 self.events.fetch_add(1, SeqCst);
             }

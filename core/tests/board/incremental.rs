@@ -29,7 +29,8 @@ fn keep_up(project: Project, seed: u64) {
     let (told, watching) = (warm(&project, shared()), warm(&project, shared().watch(true)));
     let polling = warm(&project, shared().watch(true).max_watches(0));
     // This one builds while git is at work, and so meets every half-finished state.
-    let eager = open(&project, shared().watch(true).retry_backoff(Duration::ZERO));
+    let log = Logbook::default();
+    let eager = open(&project, log.attach(shared().watch(true).retry_backoff(Duration::ZERO)));
     let (subscription, mut mirror) = (eager.subscribe_deltas().unwrap(), Mirror::default());
     for step in 0..120 {
         let what = format!("seed {seed}, step {step}: {}", churn.step());
@@ -54,6 +55,6 @@ fn keep_up(project: Project, seed: u64) {
             mirror.apply(frame.data());
         }
         assert_eq!((mirror.tag.as_deref(), mirror.board()), (Some(board.tag()), Seen::of(&board).board), "{what}");
-        assert_eq!(eager.stats().failures, 0, "{what}");
+        assert!(eager.stats().failures == 0, "{what}: {:?}", log.lines(LogKind::Failure));
     }
 }

@@ -108,3 +108,20 @@ fn half_an_emoji_as_javascript_writes_it_spoils_nothing_else() {
         (&json!("cut \u{fffd} \\ud83d 😀"), &json!("\u{fffd}"))
     );
 }
+
+#[test]
+fn a_config_that_is_read_while_it_is_being_saved_fails_no_read() {
+    let project = shop();
+    project.write("spexcode.json", "{}");
+    let cache = watched(&project);
+    let parses = cache.stats().parses;
+    project.write("spexcode.json", r#"{"dashboard": {"ti"#);
+    std::thread::scope(|scope| {
+        let read = scope.spawn(|| cache.get_board());
+        while cache.stats().parses == parses {
+            std::thread::yield_now();
+        }
+        project.write("spexcode.json", r#"{"dashboard": {"title": "Saved"}}"#);
+        assert!(read.join().unwrap().unwrap().json().contains("Saved"));
+    });
+}

@@ -148,6 +148,29 @@ fn a_commit_on_the_main_branch_leaves_the_summaries_of_other_sessions_ready() {
 }
 
 #[test]
+fn a_sessions_evals_after_an_edit_do_not_depend_on_the_number_of_nodes() {
+    let [small, large] = [100, 1000].map(|size| {
+        let project = Project::new();
+        for number in 0..size {
+            project.node(&format!("app/g{}/n{number}", number / 10), &format!("code: src/{number}.ts#a"));
+            project.scenarios(&format!("app/g{}/n{number}", number / 10), &[("works", "")]);
+            project.write(format!("src/{number}.ts"), functions(0, 0));
+        }
+        project.commit("start");
+        let tree = project.session("s1");
+        tree.write("src/1.ts", functions(1, 0));
+        let cache = warm(&project, options(&project).watch(true).compute_summaries(true));
+        cache.session_evals("s1").unwrap();
+        let spent = cost(&cache, || {
+            tree.write("src/2.ts", functions(1, 0));
+            assert_eq!(cache.session_evals("s1").unwrap().unwrap().summary().total, 2);
+        });
+        (spent.derivations, spent.parses)
+    });
+    assert!(small.1 == large.1 && large.0 <= small.0 + MORE_DERIVATIONS, "{small:?}, then {large:?}");
+}
+
+#[test]
 fn staging_or_adding_a_file_does_not_depend_on_the_number_of_untracked_files() {
     let make = |size: usize| {
         let project = with_nodes(2);

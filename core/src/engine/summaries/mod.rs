@@ -37,8 +37,8 @@ struct State {
     latest: Option<Latest>,
     /// What the last board showed.
     shown: Shared<[Opaque]>,
-    /// Whether some row of the last board had no current summary that is ours or the summariser's to compute.
-    has_work: bool,
+    /// The rows of the last board that had no current summary, where that is ours or the summariser's to compute.
+    lacking: Vec<Shared<ListedSession>>,
     has_shown_doubt: bool,
     running: Vec<Arc<str>>,
     /// Goes up whenever some row has to show another summary.
@@ -114,7 +114,7 @@ impl Summaries {
         let earlier_sessions = earlier.as_ref().map_or(&[][..], |earlier| &earlier.session_list.sessions);
         let loading = Entry::new(state.first_generation).shown(&self.epoch, false);
         let (mut summaries, mut seen) = (Vec::with_capacity(session_list.sessions.len()), Set::default());
-        state.has_work = false;
+        state.lacking.clear();
         for (place, session) in session_list.sessions.iter().enumerate() {
             let (id, is_own) = (&session.id, self.is_own(&latest, session));
             // Of rows with one id, the first decides.
@@ -135,7 +135,9 @@ impl Summaries {
                 entry.follow(given, view_changes);
                 state.has_shown_doubt |= is_in_doubt && entry.current().is_some();
             }
-            state.has_work |= entry.as_ref().map_or(is_own, |entry| entry.current().is_none());
+            if entry.as_ref().map_or(is_own, |entry| entry.current().is_none()) {
+                state.lacking.push(session.clone());
+            }
             summaries.push(match (finished.get(&**id), entry) {
                 (Some(given), _) => given.clone(),
                 (None, Some(entry)) => entry.shown(&self.epoch, is_in_doubt),
@@ -163,12 +165,12 @@ impl Summaries {
         let mut state = self.state.lock();
         let departed = std::mem::take(&mut state.entries);
         state.note_departed(&departed);
-        (state.latest, state.has_work) = (None, false);
+        (state.latest, state.lacking) = (None, Vec::new());
         drop(state);
     }
 
     pub fn has_work(&self) -> bool {
-        self.context.run.stats.subscribers.get() > 0 && self.state.lock().has_work
+        self.context.run.stats.subscribers.get() > 0 && !self.state.lock().lacking.is_empty()
     }
 
     /// Live sessions come first.
@@ -189,7 +191,7 @@ impl Summaries {
         let rank = |session: &&Shared<ListedSession>| {
             (!session.is_live(), state.entries.get(&session.id).map(|entry| entry.last_started))
         };
-        latest.session_list.sessions.iter().filter(is_due).min_by_key(rank).cloned()
+        state.lacking.iter().filter(is_due).min_by_key(rank).cloned()
     }
 
     /// Starts jobs for the summaries that are due, as far as there is room and a subscriber.

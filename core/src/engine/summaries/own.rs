@@ -57,7 +57,7 @@ impl Summaries {
     /// Examines the views, so that the next board shows whether each summary still holds. Returns whether the rows have
     /// to be made again.
     pub fn examine(&self, run: &Run, extent: Extent) -> bool {
-        let views = self.views();
+        let views = self.views(|view| view.needs_examining(extent));
         let has_changed = run.map(&views, |view| {
             let (_, changes) = view.standing();
             view.examine(run, extent);
@@ -72,18 +72,20 @@ impl Summaries {
 
     /// Whether something that a summary depends on raises no events.
     pub fn is_blind(&self) -> bool {
-        self.views().iter().any(|view| view.is_blind())
+        !self.views(SessionView::is_blind).is_empty()
     }
 
     pub fn watch_diagnostics(&self) -> Vec<Diagnostic> {
-        let blind = self.views().into_iter().filter(|view| view.is_blind());
+        let blind = self.views(SessionView::is_blind).into_iter();
         let mut all: Vec<_> = blind.flat_map(|view| view.watch_diagnostics()).collect();
         all.sort_unstable();
         all
     }
 
-    fn views(&self) -> Vec<Arc<SessionView>> {
-        self.state.lock().entries.values().filter_map(|entry| Some(entry.own.as_ref()?.view.clone())).collect()
+    fn views(&self, is_wanted: impl Fn(&SessionView) -> bool) -> Vec<Arc<SessionView>> {
+        let state = self.state.lock();
+        let all = state.entries.values().filter_map(|entry| Some(&entry.own.as_ref()?.view));
+        all.filter(|view| is_wanted(view)).cloned().collect()
     }
 
     /// The evals of the session, going by the last board. `None` if that has neither a row nor a record of it.
