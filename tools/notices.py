@@ -22,6 +22,7 @@ COPYRIGHTS = {
         "Copyright (c) 2020 RustPython Team",
         "Copyright (c) Rome Tools, Inc. and its affiliates.",
     ],
+    "https://github.com/madsmtm/objc2": ["Copyright 2026 Mads Marquart"],
     "https://github.com/napi-rs/napi-rs": ["Copyright (c) 2020 LongYinan", "Copyright (c) 2018 GitHub"],
     "https://github.com/oxc-project/oxc": [
         "Copyright (c) 2024-present VoidZero Inc. & Contributors",
