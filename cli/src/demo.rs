@@ -25,7 +25,7 @@ fn fill(project: &Repository) -> Outcome<()> {
     let reading = |scenario| {
         format!("{{\"scenario\":\"{scenario}\",\"codeSha\":\"{measured}\",\"verdict\":{{\"status\":\"pass\"}}}}\n")
     };
-    project.write(".spec/shop/cart/evals.ndjson", &["adds an item", "sums the prices"].map(reading).concat())?;
+    project.write(".spec/shop/cart/evals.ndjson", ["adds an item", "sums the prices"].map(reading).concat())?;
     project.commit("Measure the cart").map(drop)
 }
 
@@ -52,8 +52,7 @@ pub fn run() -> Outcome<()> {
     let retitle =
         || Ok(project.write(".spec/shop/search/spec.md", "---\ntitle: Find anything\nstatus: pending\n---\n")?);
     let rework = || {
-        project
-            .write("src/cart.js", &CART.replace("cart.length", "cart.reduce((sum, item) => sum + item.price, 0)"))?;
+        project.write("src/cart.js", CART.replace("cart.length", "cart.reduce((sum, item) => sum + item.price, 0)"))?;
         project.commit("Sum the prices").map(drop)
     };
     let changes: [(&str, &dyn Fn() -> Outcome<()>); 2] = [
