@@ -54,7 +54,9 @@ struct Last {
     overlays: Option<Overlays>,
     issue_index: Option<Arc<IssueIndex>>,
     rows: SortedMap<usize, Row>,
-    rows_made_of: Option<(Shared<SessionList>, Option<Shared<[Opaque]>>)>,
+    /// What `rows` was made from.
+    session_list: Option<Shared<SessionList>>,
+    summaries: Option<Shared<[Opaque]>>,
 }
 
 impl Composer {
@@ -133,8 +135,7 @@ impl Tables {
 
 impl Last {
     fn follow_rows(&mut self, Parts { session_list, summaries, .. }: &Parts) {
-        let made_of = Some((session_list.clone(), summaries.clone()));
-        if self.rows_made_of == made_of {
+        if self.session_list.as_ref() == Some(session_list) && self.summaries == *summaries {
             return;
         }
         let (sessions, mut old_rows) = (&session_list.sessions, self.rows.values());
@@ -146,7 +147,8 @@ impl Last {
             }
         }
         drop(old_rows);
-        (self.rows, self.rows_made_of) = (self.rows.edited(edits), made_of);
+        self.rows = self.rows.edited(edits);
+        (self.session_list, self.summaries) = (Some(session_list.clone()), summaries.clone());
     }
 
     fn follow_issues(&mut self, structure: &Structure, forge: &ForgeThreads) -> Arc<IssueIndex> {

@@ -16,12 +16,14 @@ use crate::spec::relations::{self, Relation};
 use crate::spec::view::View;
 use crate::version::Version;
 
+type Ids = Vec<Arc<str>>;
+
 pub struct Side {
     /// By the path of each one's folder.
     pub nodes: SortedMap<PathKey, SideNode>,
     by_id: SortedMap<(Arc<str>, PathKey), ()>,
     /// The ids, by the [`fixed_start`] of each entry that their nodes list. Only a base needs it.
-    by_entry: OnceLock<Map<Box<[u8]>, Vec<Arc<str>>>>,
+    by_entry: OnceLock<Map<Box<[u8]>, Ids>>,
 }
 
 impl PartialEq for Side {
