@@ -57,7 +57,7 @@ async function measure(job, changes) {
           const applied = await ask(`apply ${from} ${to}`)
           record(isFollowed ? work : `${work}, no subscriber`, applied)
           if (isFollowed && work === 'worktree edit') record(`${work} and its evals`, { value: applied.value + (await ask(`evals ${basename(to.split('/.spec/')[0])}`)).value })
-          if (name === 'crate' && statSync(to).size > 1e6) record(`${work}: reading its file`, timeReading(to))
+          if (name === 'crate' && statSync(to).size > 2e5) record(`${work}: reading its file`, timeReading(to))
         }
       }
     }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Inputs;
 use super::disk::{self, Digest, Kind, Sample, Stamp};
@@ -27,8 +27,9 @@ pub struct SavedRecord<'a> {
 
 #[derive(Serialize, Deserialize)]
 struct SavedEntry<'a> {
-    #[serde(borrow)]
-    path: Cow<'a, [u8]>,
+    /// A folder has its whole path here.
+    #[serde(borrow, serialize_with = "as_bytes")]
+    name: Cow<'a, [u8]>,
     kind: SavedKind,
     stamp: Stamp,
     settled: bool,
@@ -38,6 +39,11 @@ struct SavedEntry<'a> {
     content: Option<(Digest, u64)>,
     /// With whether it covers only the folders.
     listing: Option<(Digest, bool)>,
+}
+
+/// Serde would write them one by one.
+fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -77,12 +83,13 @@ impl SavedRecord<'_> {
     pub fn add(&mut self, inputs: &Inputs) {
         let mut pending = vec![inputs.root.clone()];
         while let Some(folder) = pending.pop() {
-            let (mut saved, children) = (vec![SavedEntry::of(&folder)], folder.children.lock().values());
+            let (mut saved, children) =
+                (vec![SavedEntry::of(&folder, folder.path().as_os_str())], folder.children.lock().values());
             for child in children.into_iter().map(Shared) {
                 if child.seen.lock().sample.kind == Kind::Folder {
                     pending.push(child);
                 } else {
-                    saved.push(SavedEntry::of(&child));
+                    saved.push(SavedEntry::of(&child, child.name()));
                 }
             }
             self.folders.push(saved);
@@ -112,22 +119,23 @@ impl SavedRecord<'_> {
 
 fn check_folder(run: &Run, entries: &mut [SavedEntry]) -> Result<Validity> {
     let Some((folder, inside)) = entries.split_first_mut() else { return Ok(Validity::Outdated) };
-    let (mut validity, is_quiet) = folder.check(run)?;
+    let path = PathBuf::from(OsStr::from_bytes(&folder.name));
+    let (mut validity, is_quiet) = folder.check(run, &path)?;
     // Nothing appears in a folder without moving its stamp.
     for entry in inside.iter_mut().filter(|entry| !is_quiet || entry.kind != SavedKind::Absent) {
         if validity > Validity::Outdated {
-            validity = validity.min(entry.check(run)?.0);
+            validity = validity.min(entry.check(run, &path.join(OsStr::from_bytes(&entry.name)))?.0);
         }
     }
     Ok(validity)
 }
 
 impl SavedEntry<'_> {
-    fn of(entry: &Entry) -> Self {
+    fn of(entry: &Entry, name: &OsStr) -> Self {
         let (seen, asked) = (entry.seen.lock(), entry.asked.load(Relaxed));
         let folders_only = asked & (1 << NAMES) == 0;
         Self {
-            path: entry.path().as_os_str().as_bytes().to_vec().into(),
+            name: name.as_bytes().to_vec().into(),
             kind: SavedKind::of(&seen.sample.kind),
             stamp: seen.sample.stamp,
             settled: seen.sample.settled,
@@ -138,8 +146,7 @@ impl SavedEntry<'_> {
     }
 
     /// Also gives whether the stamp alone has vouched for it.
-    fn check(&mut self, run: &Run) -> Result<(Validity, bool)> {
-        let path = Path::new(OsStr::from_bytes(&self.path));
+    fn check(&mut self, run: &Run, path: &Path) -> Result<(Validity, bool)> {
         run.stats.files_checked.bump();
         let Sample { kind, stamp, settled } = disk::sample(path)?;
         // The top folder is never sampled for a build, so it has no owner to compare.
