@@ -9,7 +9,7 @@ export interface Acknowledgement {
   commit: CommitInfo
   /** Whether it changes no file, and so excuses all its ancestors. Any other excuses only itself. */
   checkpoint: boolean
-  /** What would count without it. */
+  /** The changes that would count as drift without it. */
   excused: FileDrift[]
 }
 
@@ -21,10 +21,7 @@ export interface AffectedScenario {
   expected: string
   /** How it is affected. */
   impact: ImpactKind[]
-  /**
-   * The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
-   * holds.
-   */
+  /** The files, or `file#selector`s, whose change makes its results stale. By default it is the node's `code`. */
   code?: string[]
   /** Words that group it with others. It is left out if there are none. */
   tags?: string[]
@@ -69,7 +66,7 @@ export interface Cause {
   paths: string[]
   /** The scenarios that are affected in this way. */
   scenarios: string[]
-  /** The changes to the units that selectors name. */
+  /** The changes to the declarations that selectors name. */
   selectorHits: SelectorHit[]
 }
 
@@ -150,7 +147,8 @@ export interface CommitInfo {
  *
  * - `fresh`: With watching on, every write that finished before the call is in the answer. With it off,
  *   everything that `invalidate` has announced is.
- * - `stale-ok`: The held board at once, truthfully marked. It waits only if there is none yet.
+ * - `stale-ok`: The last board that was built, at once, with a flag that says whether it is current. It waits
+ *   only if there is none yet.
  * - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
  */
 export type Consistency = 'fresh' | 'stale-ok' | 'verified'
@@ -189,7 +187,7 @@ export type DeltaData = Frozen<{
   del: string[]
 }>
 
-/** Something in the project that cost an entry of the board, or that a person should look at. */
+/** A problem with a file of the project. The board is still built, though the entry for that file may be missing. */
 export interface Diagnostic {
   /** The absolute path of the file or folder. */
   path: string
@@ -214,7 +212,7 @@ export interface Diagnostic {
  * - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
  * - `folder-too-deep`: Folders under `.spec` are nested past the limit.
  * - `folder-unreadable`: A folder under `.spec` cannot be listed.
- * - `header-misplaced`: Something stands before the `---` that opens a header.
+ * - `header-misplaced`: There is something before the `---` that opens a header.
  * - `header-unclosed`: A header has no closing `---`.
  * - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
  * - `issue-too-deep`: Issues are nested past the limit.
@@ -231,19 +229,19 @@ export interface Diagnostic {
  * - `record-malformed`: A session's record is not usable.
  * - `record-not-migrated`: A session has only a record of SpexCode 0.6, in a project of 0.7.
  * - `record-not-in-database`: A session has a record, and no row in the session database.
- * - `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
+ * - `reply-marker-indented`: There are spaces around the marker of an issue's reply.
  * - `scenario-duplicate`: Two scenarios of a node have the same name.
  * - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
  * - `scenario-unnamed`: A scenario has no name.
  * - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
- * - `selector-ambiguous`: A selector names several units of its file.
- * - `selector-dead`: A selector names no unit of its file.
+ * - `selector-ambiguous`: A selector's name is declared more than once in its file.
+ * - `selector-dead`: A selector's name is not declared in its file.
  * - `session-database-unusable`: The session database is missing, has not been set up, or cannot be read.
- * - `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
- * - `source-too-complex`: A file that selectors point into is nested past the limit.
- * - `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
+ * - `source-syntax`: A file that is listed with a selector has a syntax error, or syntax that is too new.
+ * - `source-too-complex`: A file that is listed with a selector is nested past the limit.
+ * - `source-unreadable`: A file that is listed with a selector is missing, cannot be read, or is in no known
  *   language.
- * - `value-unknown`: A status, proposal or hue has a value that means nothing.
+ * - `value-unknown`: A status, proposal or hue has a value that boardcache does not know.
  * - `watch-refused`: A folder cannot be watched for changes. The board is still right, but reads are slower and
  *   frames come later.
  * - `worktree-unreadable`: A session's worktree is not a git worktree, or is damaged.
@@ -304,16 +302,16 @@ export interface DriftFile {
  *
  * - `INVALID_ARGUMENT`: The caller passed a value that cannot be used.
  * - `NOT_A_REPOSITORY`: The folder is not inside a git work tree.
- * - `CONFIG`: A config file, or the project's layout, has to be mended.
+ * - `CONFIG`: A config file, or the project's layout, has to be fixed.
  * - `REPOSITORY`: The repository is damaged, incomplete, or of a kind that cannot be read.
- * - `IO`: The machine failed, or a folder that the board needs cannot be listed.
- * - `HOST`: A provider of the host failed.
+ * - `IO`: The operating system reported an error, or a folder that the board needs cannot be listed.
+ * - `HOST`: The host's provider callback failed.
  * - `TIMEOUT`: The read's own timeout passed. The refresh goes on.
- * - `WATCHDOG`: The watchdog cancelled a refresh that overran.
+ * - `WATCHDOG`: A refresh took longer than the build timeout, and was cancelled.
  * - `CANCELLED`: The caller cancelled the call.
  * - `CLOSED`: The cache or subscription is closed.
  * - `FORKED`: The cache was opened by another process, before a `fork`.
- * - `INDEX`: The index cannot be written or mended. Reads never fail with this.
+ * - `INDEX`: The index cannot be written or repaired. Reads never fail with this.
  * - `INTERNAL`: A bug in boardcache.
  */
 export type ErrorCode =
@@ -359,7 +357,10 @@ export interface EvalRevision {
   content: string
 }
 
-/** How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it. */
+/**
+ * How the scenarios that a session's work affects stand. boardcache computes it, unless the host supplies its
+ * own.
+ */
 export interface EvalSummary {
   /** Names the cache or host that counts the generations. Generations of different epochs cannot be compared. */
   epoch: string
@@ -547,7 +548,7 @@ export interface GhostNode {
 
 /** What only the host knows. A member that is left out keeps its value, and a null one goes back to its default. */
 export interface HostInputs {
-  /** Finished eval summaries, by the session's id. They come before the summariser's. */
+  /** Finished eval summaries, by the session's id. They take precedence over the summariser's. */
   evalSummaries?: Record<string, EvalSummary | null> | null
   /** The issues and pull requests of a service such as GitHub. */
   forge?: Forge | null
@@ -611,11 +612,11 @@ export type ImpactKind = 'code' | 'contract' | 'measurement'
 export type IndexAction = 'status' | 'integrity-check' | 'update' | 'rebuild'
 
 /**
- * The worst that can be said of an index. The board is right in every state.
+ * The state of an index. If several apply, it is the worst of them. The board is right in every state.
  *
  * - `ready`: It is complete, and was written at the commit that is checked out.
  * - `absent`: There is no file yet.
- * - `stale`: It was written at another commit, or for another shape of history.
+ * - `stale`: It was written at another commit, or before the shallow boundary, grafts or replace refs changed.
  * - `degraded`: Some kind of facts is missing or too old, and is derived from git instead.
  * - `damaged`: The file, or some of its rows, is damaged.
  * - `newer`: A newer release wrote it.
@@ -638,7 +639,7 @@ export type IndexState =
 export interface IndexStatus {
   /** The index file. */
   path: string
-  /** The worst that can be said of it. */
+  /** Its state. */
   state: IndexState
   /** The index is complete, and was written at the workspace's HEAD. */
   indexMatchesWorkspace: boolean
@@ -660,7 +661,7 @@ export interface IndexStatus {
   indexedHead: string | null
   /** HEAD now. */
   workspaceHead: string | null
-  /** The damage that a writer last found and mended. */
+  /** The damage that a writer last found and repaired. */
   lastRepair: string | null
   /** What is wrong. The board is right regardless. */
   problems: string[]
@@ -823,7 +824,7 @@ export type Liveness = 'online' | 'starting' | 'offline' | 'unknown'
  * - `budget`: A refresh took longer than the `budget` option.
  * - `failure`: A refresh failed. The last good board is kept.
  * - `watchdog`: A refresh was cancelled, since it took longer than the build timeout.
- * - `cache-commit`: A board was published. It is logged only in debug mode, and its message is one JSON object.
+ * - `cache-commit`: There is a new board. It is logged only in debug mode, and its message is one JSON object.
  * - `patrol-repair`: The periodic comparison with the disk found a change that nothing had announced.
  * - `watch`: A folder cannot be watched, and is checked instead.
  * - `index`: The index could not be used or written.
@@ -902,11 +903,11 @@ export type OpKind = 'added' | 'deleted' | 'moved' | 'edited'
 
 /** The options of a cache that are values. One that is left out or null has its default. */
 export interface OptionValues {
-  /** A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. */
+  /** A refresh that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. */
   budgetMs?: number | null
   /**
-   * When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year or
-   * more is no limit.
+   * A refresh that takes longer is cancelled. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year
+   * or more is no limit.
    */
   buildTimeoutMs?: number | null
   /**
@@ -914,11 +915,11 @@ export interface OptionValues {
    * the host hands in, comes first. On by default.
    */
   computeSummaries?: boolean | null
-  /** Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`. */
+  /** Log a `cache-commit` record for each new board. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`. */
   debug?: boolean | null
   /** SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`. */
   home?: string | URL | null
-  /** Whether to keep permanent facts in an index, so that a restart is quick. On by default. */
+  /** Whether to save what was read from git's history in an index file, so that a restart is quick. On by default. */
   index?: boolean | null
   /** The index file. By default it is in the user's cache folder, one for each repository. */
   indexPath?: string | URL | null
@@ -950,6 +951,11 @@ export interface OptionValues {
    */
   share?: boolean | null
   /**
+   * Says that the program reads one board and exits, as a hook does. Nothing is watched, and no time is spent on
+   * finding edits that were made during the build. Off by default.
+   */
+  singleRead?: boolean | null
+  /**
    * The version of SpexCode whose board is built. By default it is 0.7 while the project has a
    * `.spec/spexcode.json`, and otherwise 0.6.
    */
@@ -976,7 +982,7 @@ export interface Overlay {
   op: OpKind
   /** The path of the session's worktree. */
   source: string
-  /** A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path. */
+  /** A short name for the session: its node (in SpexCode 0.6), or else its branch, or else its path. */
   label: string
   /** The session's id. Of several sessions with one worktree, it is the last on the board. */
   seed: string
@@ -1050,15 +1056,15 @@ export interface Reading {
   expected: string
   /** The commit that was measured. */
   codeSha: string
-  /** The hash of the main one of those: the first video, or else the first file. */
+  /** The hash of the main evidence file: the first video, or else the first file. */
   blob: string | null
-  /** Whether it still holds, which is when there is no reason for it to be stale. */
+  /** Whether it still applies. It is true when `staleAxes` is empty. */
   fresh: boolean
   /** The reasons why it is stale. */
   staleAxes: StaleAxis[]
   /** Whether the main evidence file is on this machine. */
   blobState: EvidenceState
-  /** The kind of that file. */
+  /** The kind of the main evidence file. */
   blobKind?: string
   /** Who filed the result. */
   by?: string
@@ -1116,7 +1122,7 @@ export interface Remark {
   targetCodeSha: string
   /** Whether somebody has resolved it. */
   resolved: boolean
-  /** Whether no reading has its commit, so that it is shown on the scenario's newest one instead. */
+  /** Whether no reading measured the commit that it names. It is then shown on the scenario's newest reading. */
   dangling: boolean
   /** When it was resolved. It is left out if that is not known. */
   resolvedAt?: string
@@ -1186,10 +1192,7 @@ export interface Scenario {
   name: string
   /** What should happen. */
   expected: string
-  /**
-   * The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
-   * holds.
-   */
+  /** The files, or `file#selector`s, whose change makes its results stale. By default it is the node's `code`. */
   code?: string[]
   /** Words that group it with others. It is left out if there are none. */
   tags?: string[]
@@ -1243,7 +1246,7 @@ export interface ScenarioImpact {
   state: ScenarioState
   /** How it is affected. It is empty if it is not. */
   impact: ImpactKind[]
-  /** The changes to the units that its selectors name. */
+  /** The changes to the declarations that its selectors name. */
   selectorHits: SelectorHit[]
   /** Its code at the base: its own list, or else its node's. */
   baseEffectiveCode: Relation[]
@@ -1277,19 +1280,19 @@ export interface ScenarioTest {
 /**
  * What a host says has changed.
  *
- * - `full`: Anything. All that the board was read from is compared with the disk, and only what has moved is
- *   derived again.
+ * - `full`: Anything. All that the board was read from is compared with the disk, and what differs is computed
+ *   again.
  * - `sessions`: The sessions: their records, or what the provider would say.
  */
 export type Scope = 'full' | 'sessions'
 
-/** One change to units that selectors name. */
+/** One change to declarations that selectors name. */
 export interface SelectorHit {
   /** The path that the selectors are on. */
   path: string
   /** The commit, or `worktree` for a change that is not committed. */
   commit: string
-  /** The selectors whose units it changed. */
+  /** The selectors whose declarations it changed. */
   selectors: string[]
 }
 
@@ -1305,9 +1308,9 @@ export interface Session {
   id: string
   /** Its git branch. */
   branch: string | null
-  /** A name that seldom changes: the first there is of its name, node, recorded title, branch and id. */
+  /** A name that seldom changes: its name, or else its node, recorded title, branch or id. */
   label: string
-  /** A headline: the first there is of its name, activity, note, prompt and label. */
+  /** A headline: its name, or else its activity, note, prompt or label. */
   title: string
   /** The name and the title as the record has them. */
   raw: SessionNames
@@ -1333,9 +1336,9 @@ export interface Session {
   status: SessionStatus
   /** Whether the agent is running, as the host reports it. */
   liveness: Liveness
-  /** Always false. An archived session is listed only while it has a hazard, and then as one that is not archived. */
+  /** Always false. An archived session is listed only while it may still be running: see `archiveHazard`. */
   archived: boolean
-  /** Why an archived session cannot be taken to have stopped. */
+  /** For a session that was archived, why it may still be running. Otherwise it is null. */
   archiveHazard: string | null
   /** Always null, since the whole prompt is not on the board. */
   prompt: null
@@ -1359,7 +1362,7 @@ export interface Session {
   closedAt?: string | null
   /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
   evalSummary?: EvalSummary
-  /** In SpexCode 0.7, the first of those. */
+  /** In SpexCode 0.7, the first of `issues`. */
   issue?: string | null
   /** In SpexCode 0.7, the ids of the issues that it works on. */
   issues?: string[]
@@ -1433,9 +1436,9 @@ export interface SessionNode {
   desc: string
   /** Whether it has an `eval.md`. */
   hasEvalFile: boolean
-  /** Whether it has none, although the session changed user interface files that it lists. */
+  /** Whether it has no `eval.md`, although the session changed user interface files that it lists. */
   uncoveredFrontend: boolean
-  /** Those files. */
+  /** The user interface files that make `uncoveredFrontend` true. */
   unknownCoverage: string[]
   /** Why it is affected. */
   causes: Cause[]
@@ -1453,9 +1456,9 @@ export interface SessionReading {
   expected: string
   /** The commit that was measured. */
   codeSha: string
-  /** The hash of the main one of those: the first video, or else the first file. */
+  /** The hash of the main evidence file: the first video, or else the first file. */
   blob: string | null
-  /** Whether it still holds, which is when there is no reason for it to be stale. */
+  /** Whether it still applies. It is true when `staleAxes` is empty. */
   fresh: boolean
   /** The reasons why it is stale. */
   staleAxes: StaleAxis[]
@@ -1463,7 +1466,7 @@ export interface SessionReading {
   blobState: EvidenceState
   /** Whether the session filed it, or it measured one of the session's own commits. */
   inSession: boolean
-  /** The kind of that file. */
+  /** The kind of the main evidence file. */
   blobKind?: string
   /** Who filed the result. */
   by?: string
@@ -1571,9 +1574,9 @@ export interface Spec {
   reason: string
   /** The date of that commit, in ISO 8601. */
   lastEdited: string | null
-  /** How far the code has gone on since that commit: the sum of `behind` over the `code` files. */
+  /** How far the spec is behind its code: the sum of `behind` over `driftFiles`. */
   drift: number
-  /** The `code` files that commits have changed since then. */
+  /** The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count. */
   driftFiles: DriftFile[]
   /** The changes to the `spec.md` that sessions have and the main branch does not. */
   overlays: Overlay[]
@@ -1581,7 +1584,7 @@ export interface Spec {
   body: string
   /** It is null if the body has neither of the two headings. */
   parts: SpecParts | null
-  /** The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
+  /** Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
   relatedDriftFiles?: DriftFile[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
@@ -1635,13 +1638,13 @@ export interface SpecNode {
   reason: string
   /** The date of that commit, in ISO 8601. */
   lastEdited: string | null
-  /** How far the code has gone on since that commit: the sum of `behind` over the `code` files. */
+  /** How far the spec is behind its code: the sum of `behind` over `driftFiles`. */
   drift: number
-  /** The `code` files that commits have changed since then. */
+  /** The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count. */
   driftFiles: DriftFile[]
   /** The changes to the `spec.md` that sessions have and the main branch does not. */
   overlays: Overlay[]
-  /** The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
+  /** Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
   relatedDriftFiles?: DriftFile[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
@@ -1705,7 +1708,7 @@ export type SpexcodeVersion = '0.6' | '0.7'
  * - `anchor`: The commit that it measured is not in the repository.
  * - `code`: The scenario's code has changed since.
  * - `scenario`: The scenario's own text has changed since, or it is no longer declared.
- * - `remark`: A remark on the scenario is unresolved, or was resolved only after it.
+ * - `remark`: A remark on the scenario is unresolved, or was resolved only after the reading.
  */
 export type StaleAxis = 'anchor' | 'code' | 'scenario' | 'remark'
 
@@ -1713,7 +1716,7 @@ export type StaleAxis = 'anchor' | 'code' | 'scenario' | 'remark'
 export interface StaleFile {
   /** The file, as the scenario or its node lists it. */
   file: string
-  /** The commits since the reading that changed it. If it is listed with selectors, only those that hit one. */
+  /** The commits since the reading that changed it. With selectors, only those that changed what one names. */
   commits: CommitHit[]
   /** What is wrong with its selectors. With a broken selector, any change to the file makes the reading stale. */
   problems: string[]
@@ -1721,35 +1724,41 @@ export interface StaleFile {
 
 /** What a cache has done since it was opened. All are totals, except where a field says "now". */
 export interface Stats {
-  /** Refreshes that derived part of the board's structure anew. */
+  /** Refreshes that computed some of the nodes or issues again. */
   builds: number
-  /** Refreshes that listed the sessions and left the structure as it was. */
+  /** Refreshes that only listed the sessions again. */
   splices: number
-  /** Checks of the structure that found nothing moved. */
+  /** Refreshes that found the project's files unchanged. */
   discharges: number
-  /** Times a new snapshot became the one that reads return. */
+  /** Times that a new board became the one that reads return. */
   publications: number
-  /** Refreshes that failed or were cancelled by the watchdog. */
+  /** Times that a board which an earlier process had saved was still right, and was used. */
+  savedBoardsUsed: number
+  /** Refreshes that failed, or took longer than the build timeout. */
   failures: number
-  /** Changes that the patrol found and nothing had announced. */
+  /** Changes that only the periodic comparison with the disk found. */
   repairs: number
   /** Files and folders whose metadata was sampled. */
   filesChecked: number
   /** Files whose bytes were read. */
   filesRead: number
+  /** Names that were read from the listings of folders. */
+  namesListed: number
   /** Git objects that were read. */
   objectsRead: number
-  /** Texts that were parsed: specs, evals, sidecars, issues, records, config and source files. */
+  /** Texts that were parsed: specs, scenarios, readings, issues, session records, config and source files. */
   parses: number
-  /** Of those, source files. */
+  /** Source files that were parsed. */
   sourceParses: number
-  /** Memoised values that were derived. */
+  /** Lines of `evals.ndjson` files that were parsed for the board. */
+  readingLines: number
+  /** Intermediate results that were computed. */
   derivations: number
   /** Session rows that were derived from records. */
   sessionRows: number
   /** Times that the table of the session database was read. */
   databaseReads: number
-  /** Units of the board that were serialised. */
+  /** Parts of the board, such as a node or a session, that were written as JSON. */
   unitsSerialised: number
   /** Times the whole JSON text was joined. */
   boardsJoined: number
@@ -1759,13 +1768,13 @@ export interface Stats {
   sessionEvals: number
   /** Commits whose changes are needed and were not known. */
   commitsWanted: number
-  /** Of those, the ones that have been compared with their parents. */
+  /** Wanted commits that have been compared with their parents. */
   commitsCompared: number
   /** Folders that are watched now. */
   watches: number
   /** Subscriptions that are open now. */
   subscribers: number
-  /** Microseconds spent comparing the record with the disk. */
+  /** Microseconds spent looking for changes on the disk. */
   checkUs: number
   /** Microseconds spent reading history. */
   historyUs: number
@@ -1777,7 +1786,7 @@ export interface Stats {
   worktreesUs: number
   /** Microseconds spent listing sessions, the host's provider included. */
   sessionsUs: number
-  /** Microseconds spent laying sessions over the structure and serialising. */
+  /** Microseconds spent adding the sessions to the nodes and writing JSON. */
   publishUs: number
   /** Microseconds spent on review rows. */
   reviewUs: number
@@ -1859,11 +1868,11 @@ export interface Why {
   status: NodeStatus
   /** How many commits have changed its `spec.md`. */
   version: number
-  /** The latest of those, from which drift is counted. It is null if the spec was never committed. */
+  /** The last commit that changed its `spec.md`, from which drift is counted. It is null if there is none. */
   versionCommit: CommitInfo | null
   /** The files of its `code` that have changed since. */
   drift: FileDrift[]
-  /** The same for its `related` files, which do not count as drift. */
+  /** The `related` files that have changed since. They do not count as drift. */
   relatedDrift: FileDrift[]
   /** The commits whose `Spec-OK` trailer keeps changes to those files from counting, newest first. */
   acknowledgements: Acknowledgement[]

@@ -16,7 +16,7 @@ class Acknowledgement(TypedDict):
     checkpoint: bool
     """Whether it changes no file, and so excuses all its ancestors. Any other excuses only itself."""
     excused: list[FileDrift]
-    """What would count without it."""
+    """The changes that would count as drift without it."""
 
 
 class _AffectedScenario(TypedDict):
@@ -31,9 +31,7 @@ class _AffectedScenario(TypedDict):
 class AffectedScenario(_AffectedScenario, total=False):
     """A scenario that a session's work affects."""
     code: list[str]
-    """The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
-    holds.
-    """
+    """The files, or `file#selector`s, whose change makes its results stale. By default it is the node's `code`."""
     tags: list[str]
     """Words that group it with others. It is left out if there are none."""
     test: ScenarioTest
@@ -84,9 +82,9 @@ class _BoardNode(TypedDict):
     version: int
     """How many commits have changed the content of the `spec.md`. It is 0 until the file is committed."""
     drift: int
-    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    """How far the spec is behind its code: the sum of `behind` over `driftFiles`."""
     driftFiles: list[DriftFile]
-    """The `code` files that commits have changed since then."""
+    """The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count."""
     overlays: list[Overlay]
     """The changes to the `spec.md` that sessions have and the main branch does not."""
 
@@ -110,7 +108,7 @@ class BoardNode(_BoardNode, total=False):
     lastEdited: str | None
     """The date of that commit, in ISO 8601."""
     relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
+    """Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
     body: str
@@ -134,7 +132,7 @@ class Cause(TypedDict):
     scenarios: list[str]
     """The scenarios that are affected in this way."""
     selectorHits: list[SelectorHit]
-    """The changes to the units that selectors name."""
+    """The changes to the declarations that selectors name."""
 
 
 CauseKind = Literal[
@@ -217,7 +215,8 @@ Consistency = Literal[
 
 - `fresh`: With watching on, every write that finished before the call is in the answer. With it off,
   everything that `invalidate` has announced is.
-- `stale-ok`: The held board at once, truthfully marked. It waits only if there is none yet.
+- `stale-ok`: The last board that was built, at once, with a flag that says whether it is current. It waits
+  only if there is none yet.
 - `verified`: Compares everything that the board was read from with the disk first, whatever was announced.
 """
 
@@ -258,7 +257,7 @@ DeltaData = TypedDict("DeltaData", {
 
 
 class Diagnostic(TypedDict):
-    """Something in the project that cost an entry of the board, or that a person should look at."""
+    """A problem with a file of the project. The board is still built, though the entry for that file may be missing."""
     path: str
     """The absolute path of the file or folder."""
     line: int | None
@@ -323,7 +322,7 @@ DiagnosticCode = Literal[
 - `filter-not-run`: Git would pass a spec through a filter, so it may show as edited when it is not.
 - `folder-too-deep`: Folders under `.spec` are nested past the limit.
 - `folder-unreadable`: A folder under `.spec` cannot be listed.
-- `header-misplaced`: Something stands before the `---` that opens a header.
+- `header-misplaced`: There is something before the `---` that opens a header.
 - `header-unclosed`: A header has no closing `---`.
 - `history-shallow`: The clone is shallow, so versions and drift count only the commits that it has.
 - `issue-too-deep`: Issues are nested past the limit.
@@ -340,19 +339,19 @@ DiagnosticCode = Literal[
 - `record-malformed`: A session's record is not usable.
 - `record-not-migrated`: A session has only a record of SpexCode 0.6, in a project of 0.7.
 - `record-not-in-database`: A session has a record, and no row in the session database.
-- `reply-marker-indented`: Blanks stand around the marker of an issue's reply.
+- `reply-marker-indented`: There are spaces around the marker of an issue's reply.
 - `scenario-duplicate`: Two scenarios of a node have the same name.
 - `scenario-indent`: A line of `eval.md` is indented so that it is not read as meant.
 - `scenario-unnamed`: A scenario has no name.
 - `scenarios-misplaced`: `scenarios:` is not at the start of a line in the header.
-- `selector-ambiguous`: A selector names several units of its file.
-- `selector-dead`: A selector names no unit of its file.
+- `selector-ambiguous`: A selector's name is declared more than once in its file.
+- `selector-dead`: A selector's name is not declared in its file.
 - `session-database-unusable`: The session database is missing, has not been set up, or cannot be read.
-- `source-syntax`: A file that selectors point into has a syntax error, or syntax that is too new.
-- `source-too-complex`: A file that selectors point into is nested past the limit.
-- `source-unreadable`: A file that selectors point into is missing, cannot be read, or is in no known
+- `source-syntax`: A file that is listed with a selector has a syntax error, or syntax that is too new.
+- `source-too-complex`: A file that is listed with a selector is nested past the limit.
+- `source-unreadable`: A file that is listed with a selector is missing, cannot be read, or is in no known
   language.
-- `value-unknown`: A status, proposal or hue has a value that means nothing.
+- `value-unknown`: A status, proposal or hue has a value that boardcache does not know.
 - `watch-refused`: A folder cannot be watched for changes. The board is still right, but reads are slower and
   frames come later.
 - `worktree-unreadable`: A session's worktree is not a git worktree, or is damaged.
@@ -387,16 +386,16 @@ ErrorCode = Literal[
 
 - `INVALID_ARGUMENT`: The caller passed a value that cannot be used.
 - `NOT_A_REPOSITORY`: The folder is not inside a git work tree.
-- `CONFIG`: A config file, or the project's layout, has to be mended.
+- `CONFIG`: A config file, or the project's layout, has to be fixed.
 - `REPOSITORY`: The repository is damaged, incomplete, or of a kind that cannot be read.
-- `IO`: The machine failed, or a folder that the board needs cannot be listed.
-- `HOST`: A provider of the host failed.
+- `IO`: The operating system reported an error, or a folder that the board needs cannot be listed.
+- `HOST`: The host's provider callback failed.
 - `TIMEOUT`: The read's own timeout passed. The refresh goes on.
-- `WATCHDOG`: The watchdog cancelled a refresh that overran.
+- `WATCHDOG`: A refresh took longer than the build timeout, and was cancelled.
 - `CANCELLED`: The caller cancelled the call.
 - `CLOSED`: The cache or subscription is closed.
 - `FORKED`: The cache was opened by another process, before a `fork`.
-- `INDEX`: The index cannot be written or mended. Reads never fail with this.
+- `INDEX`: The index cannot be written or repaired. Reads never fail with this.
 - `INTERNAL`: A bug in boardcache.
 """
 
@@ -440,7 +439,9 @@ class _EvalSummary(TypedDict):
 
 
 class EvalSummary(_EvalSummary, total=False):
-    """How the scenarios that a session's work affects stand. The host computes it, and boardcache keeps it."""
+    """How the scenarios that a session's work affects stand. boardcache computes it, unless the host supplies its
+    own.
+    """
     lastKnown: KnownSummary
     """When it is not ready, the last summary that was."""
     revision: str
@@ -634,7 +635,7 @@ class GhostNode(_GhostNode, total=False):
 class HostInputs(TypedDict, total=False):
     """What only the host knows. A member that is left out keeps its value, and a null one goes back to its default."""
     evalSummaries: dict[str, EvalSummary | None] | None
-    """Finished eval summaries, by the session's id. They come before the summariser's."""
+    """Finished eval summaries, by the session's id. They take precedence over the summariser's."""
     forge: Forge | None
     """The issues and pull requests of a service such as GitHub."""
     probes: dict[str, Probe | None] | None
@@ -716,11 +717,11 @@ IndexState = Literal[
     "busy",
     "unreadable",
 ]
-"""The worst that can be said of an index. The board is right in every state.
+"""The state of an index. If several apply, it is the worst of them. The board is right in every state.
 
 - `ready`: It is complete, and was written at the commit that is checked out.
 - `absent`: There is no file yet.
-- `stale`: It was written at another commit, or for another shape of history.
+- `stale`: It was written at another commit, or before the shallow boundary, grafts or replace refs changed.
 - `degraded`: Some kind of facts is missing or too old, and is derived from git instead.
 - `damaged`: The file, or some of its rows, is damaged.
 - `newer`: A newer release wrote it.
@@ -735,7 +736,7 @@ class IndexStatus(TypedDict):
     path: str
     """The index file."""
     state: IndexState
-    """The worst that can be said of it."""
+    """Its state."""
     index_matches_workspace: bool
     """The index is complete, and was written at the workspace's HEAD."""
     index_newer_than_reader: bool
@@ -757,7 +758,7 @@ class IndexStatus(TypedDict):
     workspace_head: str | None
     """HEAD now."""
     last_repair: str | None
-    """The damage that a writer last found and mended."""
+    """The damage that a writer last found and repaired."""
     problems: list[str]
     """What is wrong. The board is right regardless."""
     remedies: list[str]
@@ -941,7 +942,7 @@ LogKind = Literal[
 - `budget`: A refresh took longer than the `budget` option.
 - `failure`: A refresh failed. The last good board is kept.
 - `watchdog`: A refresh was cancelled, since it took longer than the build timeout.
-- `cache-commit`: A board was published. It is logged only in debug mode, and its message is one JSON object.
+- `cache-commit`: There is a new board. It is logged only in debug mode, and its message is one JSON object.
 - `patrol-repair`: The periodic comparison with the disk found a change that nothing had announced.
 - `watch`: A folder cannot be watched, and is checked instead.
 - `index`: The index could not be used or written.
@@ -1037,19 +1038,19 @@ OpKind = Literal[
 class OptionValues(TypedDict, total=False):
     """The options of a cache that are values. One that is left out or null has its default."""
     budget: float | None
-    """A build or splice that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. It is
-    given in seconds.
+    """A refresh that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. It is given in
+    seconds.
     """
     build_timeout: float | None
-    """When the watchdog cancels a refresh. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year or
-    more is no limit. It is given in seconds.
+    """A refresh that takes longer is cancelled. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year
+    or more is no limit. It is given in seconds.
     """
     compute_summaries: bool | None
     """Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that
     the host hands in, comes first. On by default.
     """
     debug: bool | None
-    """Log a `cache-commit` row for each publication. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`."""
+    """Log a `cache-commit` record for each new board. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`."""
     home: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
     """SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`."""
     index_path: str | bytes | os.PathLike[str] | os.PathLike[bytes] | None
@@ -1079,6 +1080,10 @@ class OptionValues(TypedDict, total=False):
     """Whether to share history and parsed files with the other caches of this process. The board is the same either
     way. On by default.
     """
+    single_read: bool | None
+    """Says that the program reads one board and exits, as a hook does. Nothing is watched, and no time is spent on
+    finding edits that were made during the build. Off by default.
+    """
     spexcode: SpexcodeVersion | None
     """The version of SpexCode whose board is built. By default it is 0.7 while the project has a
     `.spec/spexcode.json`, and otherwise 0.6.
@@ -1101,7 +1106,7 @@ class _Overlay(TypedDict):
     source: str
     """The path of the session's worktree."""
     label: str
-    """A short name for the session: the first there is of its node (in SpexCode 0.6), its branch and its path."""
+    """A short name for the session: its node (in SpexCode 0.6), or else its branch, or else its path."""
     seed: str
     """The session's id. Of several sessions with one worktree, it is the last on the board."""
     committed: bool
@@ -1181,9 +1186,9 @@ class _Reading(TypedDict):
     codeSha: str
     """The commit that was measured."""
     blob: str | None
-    """The hash of the main one of those: the first video, or else the first file."""
+    """The hash of the main evidence file: the first video, or else the first file."""
     fresh: bool
-    """Whether it still holds, which is when there is no reason for it to be stale."""
+    """Whether it still applies. It is true when `staleAxes` is empty."""
     staleAxes: list[StaleAxis]
     """The reasons why it is stale."""
     blobState: EvidenceState
@@ -1193,7 +1198,7 @@ class _Reading(TypedDict):
 class Reading(_Reading, total=False):
     """One result of a scenario, measured at one commit: a line of `evals.ndjson`, and whether it still holds."""
     blobKind: str
-    """The kind of that file."""
+    """The kind of the main evidence file."""
     by: str
     """Who filed the result."""
     codeDrift: list[DriftFile]
@@ -1250,7 +1255,7 @@ class _Remark(TypedDict):
     resolved: bool
     """Whether somebody has resolved it."""
     dangling: bool
-    """Whether no reading has its commit, so that it is shown on the scenario's newest one instead."""
+    """Whether no reading measured the commit that it names. It is then shown on the scenario's newest reading."""
 
 
 class Remark(_Remark, total=False):
@@ -1330,9 +1335,7 @@ class _Scenario(TypedDict):
 class Scenario(_Scenario, total=False):
     """A check of a node's behaviour, as its `eval.md` declares it."""
     code: list[str]
-    """The files, or `file#selector`s, whose change makes its results stale. If it is left out, the node's `code`
-    holds.
-    """
+    """The files, or `file#selector`s, whose change makes its results stale. By default it is the node's `code`."""
     tags: list[str]
     """Words that group it with others. It is left out if there are none."""
     test: ScenarioTest
@@ -1392,7 +1395,7 @@ class ScenarioImpact(TypedDict):
     impact: list[ImpactKind]
     """How it is affected. It is empty if it is not."""
     selectorHits: list[SelectorHit]
-    """The changes to the units that its selectors name."""
+    """The changes to the declarations that its selectors name."""
     baseEffectiveCode: list[Relation]
     """Its code at the base: its own list, or else its node's."""
     headEffectiveCode: list[Relation]
@@ -1435,20 +1438,20 @@ Scope = Literal[
 ]
 """What a host says has changed.
 
-- `full`: Anything. All that the board was read from is compared with the disk, and only what has moved is
-  derived again.
+- `full`: Anything. All that the board was read from is compared with the disk, and what differs is computed
+  again.
 - `sessions`: The sessions: their records, or what the provider would say.
 """
 
 
 class SelectorHit(TypedDict):
-    """One change to units that selectors name."""
+    """One change to declarations that selectors name."""
     path: str
     """The path that the selectors are on."""
     commit: str
     """The commit, or `worktree` for a change that is not committed."""
     selectors: list[str]
-    """The selectors whose units it changed."""
+    """The selectors whose declarations it changed."""
 
 
 class _Session(TypedDict):
@@ -1457,9 +1460,9 @@ class _Session(TypedDict):
     branch: str | None
     """Its git branch."""
     label: str
-    """A name that seldom changes: the first there is of its name, node, recorded title, branch and id."""
+    """A name that seldom changes: its name, or else its node, recorded title, branch or id."""
     title: str
-    """A headline: the first there is of its name, activity, note, prompt and label."""
+    """A headline: its name, or else its activity, note, prompt or label."""
     raw: SessionNames
     """The name and the title as the record has them."""
     path: str
@@ -1485,9 +1488,9 @@ class _Session(TypedDict):
     liveness: Liveness
     """Whether the agent is running, as the host reports it."""
     archived: bool
-    """Always false. An archived session is listed only while it has a hazard, and then as one that is not archived."""
+    """Always false. An archived session is listed only while it may still be running: see `archiveHazard`."""
     archiveHazard: str | None
-    """Why an archived session cannot be taken to have stopped."""
+    """For a session that was archived, why it may still be running. Otherwise it is null."""
     prompt: None
     """Always null, since the whole prompt is not on the board."""
     promptPreview: str | None
@@ -1520,7 +1523,7 @@ class Session(_Session, total=False):
     evalSummary: EvalSummary
     """How the scenarios that its work affects stand. SpexCode 0.7 leaves it out."""
     issue: str | None
-    """In SpexCode 0.7, the first of those."""
+    """In SpexCode 0.7, the first of `issues`."""
     issues: list[str]
     """In SpexCode 0.7, the ids of the issues that it works on."""
     node: str | None
@@ -1594,9 +1597,9 @@ class SessionNode(TypedDict):
     hasEvalFile: bool
     """Whether it has an `eval.md`."""
     uncoveredFrontend: bool
-    """Whether it has none, although the session changed user interface files that it lists."""
+    """Whether it has no `eval.md`, although the session changed user interface files that it lists."""
     unknownCoverage: list[str]
-    """Those files."""
+    """The user interface files that make `uncoveredFrontend` true."""
     causes: list[Cause]
     """Why it is affected."""
     scenarios: list[AffectedScenario]
@@ -1613,9 +1616,9 @@ class _SessionReading(TypedDict):
     codeSha: str
     """The commit that was measured."""
     blob: str | None
-    """The hash of the main one of those: the first video, or else the first file."""
+    """The hash of the main evidence file: the first video, or else the first file."""
     fresh: bool
-    """Whether it still holds, which is when there is no reason for it to be stale."""
+    """Whether it still applies. It is true when `staleAxes` is empty."""
     staleAxes: list[StaleAxis]
     """The reasons why it is stale."""
     blobState: EvidenceState
@@ -1627,7 +1630,7 @@ class _SessionReading(TypedDict):
 class SessionReading(_SessionReading, total=False):
     """A reading, as a session sees it."""
     blobKind: str
-    """The kind of that file."""
+    """The kind of the main evidence file."""
     by: str
     """Who filed the result."""
     codeDrift: list[DriftFile]
@@ -1735,9 +1738,9 @@ class _Spec(TypedDict):
     lastEdited: str | None
     """The date of that commit, in ISO 8601."""
     drift: int
-    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    """How far the spec is behind its code: the sum of `behind` over `driftFiles`."""
     driftFiles: list[DriftFile]
-    """The `code` files that commits have changed since then."""
+    """The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count."""
     overlays: list[Overlay]
     """The changes to the `spec.md` that sessions have and the main branch does not."""
     body: str
@@ -1749,7 +1752,7 @@ class _Spec(TypedDict):
 class Spec(_Spec, total=False):
     """A node with its text. Sessions and issues play no part: `overlays` is empty, and `reviewSummary` is left out."""
     relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
+    """Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
 
@@ -1802,9 +1805,9 @@ class _SpecNode(TypedDict):
     lastEdited: str | None
     """The date of that commit, in ISO 8601."""
     drift: int
-    """How far the code has gone on since that commit: the sum of `behind` over the `code` files."""
+    """How far the spec is behind its code: the sum of `behind` over `driftFiles`."""
     driftFiles: list[DriftFile]
-    """The `code` files that commits have changed since then."""
+    """The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count."""
     overlays: list[Overlay]
     """The changes to the `spec.md` that sessions have and the main branch does not."""
 
@@ -1812,7 +1815,7 @@ class _SpecNode(TypedDict):
 class SpecNode(_SpecNode, total=False):
     """A folder under `.spec` with a `spec.md`, which describes one part of the project."""
     relatedDriftFiles: list[DriftFile]
-    """The same for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
+    """Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out."""
     reviewSummary: ReviewSummary
     """Counts of its issues and scenarios. It is left out if the node has neither."""
 
@@ -1881,7 +1884,7 @@ StaleAxis = Literal[
 - `anchor`: The commit that it measured is not in the repository.
 - `code`: The scenario's code has changed since.
 - `scenario`: The scenario's own text has changed since, or it is no longer declared.
-- `remark`: A remark on the scenario is unresolved, or was resolved only after it.
+- `remark`: A remark on the scenario is unresolved, or was resolved only after the reading.
 """
 
 
@@ -1890,7 +1893,7 @@ class StaleFile(TypedDict):
     file: str
     """The file, as the scenario or its node lists it."""
     commits: list[CommitHit]
-    """The commits since the reading that changed it. If it is listed with selectors, only those that hit one."""
+    """The commits since the reading that changed it. With selectors, only those that changed what one names."""
     problems: list[str]
     """What is wrong with its selectors. With a broken selector, any change to the file makes the reading stale."""
 
@@ -1898,35 +1901,41 @@ class StaleFile(TypedDict):
 class Stats(TypedDict):
     """What a cache has done since it was opened. All are totals, except where a field says "now"."""
     builds: int
-    """Refreshes that derived part of the board's structure anew."""
+    """Refreshes that computed some of the nodes or issues again."""
     splices: int
-    """Refreshes that listed the sessions and left the structure as it was."""
+    """Refreshes that only listed the sessions again."""
     discharges: int
-    """Checks of the structure that found nothing moved."""
+    """Refreshes that found the project's files unchanged."""
     publications: int
-    """Times a new snapshot became the one that reads return."""
+    """Times that a new board became the one that reads return."""
+    saved_boards_used: int
+    """Times that a board which an earlier process had saved was still right, and was used."""
     failures: int
-    """Refreshes that failed or were cancelled by the watchdog."""
+    """Refreshes that failed, or took longer than the build timeout."""
     repairs: int
-    """Changes that the patrol found and nothing had announced."""
+    """Changes that only the periodic comparison with the disk found."""
     files_checked: int
     """Files and folders whose metadata was sampled."""
     files_read: int
     """Files whose bytes were read."""
+    names_listed: int
+    """Names that were read from the listings of folders."""
     objects_read: int
     """Git objects that were read."""
     parses: int
-    """Texts that were parsed: specs, evals, sidecars, issues, records, config and source files."""
+    """Texts that were parsed: specs, scenarios, readings, issues, session records, config and source files."""
     source_parses: int
-    """Of those, source files."""
+    """Source files that were parsed."""
+    reading_lines: int
+    """Lines of `evals.ndjson` files that were parsed for the board."""
     derivations: int
-    """Memoised values that were derived."""
+    """Intermediate results that were computed."""
     session_rows: int
     """Session rows that were derived from records."""
     database_reads: int
     """Times that the table of the session database was read."""
     units_serialised: int
-    """Units of the board that were serialised."""
+    """Parts of the board, such as a node or a session, that were written as JSON."""
     boards_joined: int
     """Times the whole JSON text was joined."""
     review_nodes: int
@@ -1936,13 +1945,13 @@ class Stats(TypedDict):
     commits_wanted: int
     """Commits whose changes are needed and were not known."""
     commits_compared: int
-    """Of those, the ones that have been compared with their parents."""
+    """Wanted commits that have been compared with their parents."""
     watches: int
     """Folders that are watched now."""
     subscribers: int
     """Subscriptions that are open now."""
     check_us: int
-    """Microseconds spent comparing the record with the disk."""
+    """Microseconds spent looking for changes on the disk."""
     history_us: int
     """Microseconds spent reading history."""
     nodes_us: int
@@ -1954,7 +1963,7 @@ class Stats(TypedDict):
     sessions_us: int
     """Microseconds spent listing sessions, the host's provider included."""
     publish_us: int
-    """Microseconds spent laying sessions over the structure and serialising."""
+    """Microseconds spent adding the sessions to the nodes and writing JSON."""
     review_us: int
     """Microseconds spent on review rows."""
     index_us: int
@@ -2044,11 +2053,11 @@ class Why(TypedDict):
     version: int
     """How many commits have changed its `spec.md`."""
     versionCommit: CommitInfo | None
-    """The latest of those, from which drift is counted. It is null if the spec was never committed."""
+    """The last commit that changed its `spec.md`, from which drift is counted. It is null if there is none."""
     drift: list[FileDrift]
     """The files of its `code` that have changed since."""
     relatedDrift: list[FileDrift]
-    """The same for its `related` files, which do not count as drift."""
+    """The `related` files that have changed since. They do not count as drift."""
     acknowledgements: list[Acknowledgement]
     """The commits whose `Spec-OK` trailer keeps changes to those files from counting, newest first."""
     evals: list[JudgedScenario]
