@@ -6,9 +6,18 @@ use boardcache::types::{CheckReport, Finding};
 
 use crate::style::{self, BOLD, YELLOW, commit_line, count, paint, short_id};
 use crate::terminal::{self, harmless};
+use crate::view::View;
 
 /// The exit status when there are findings.
 pub const FOUND: u8 = 3;
+
+// In a hook, the remedies need these to be of any use.
+const HOW_TO_ACKNOWLEDGE: &str =
+    "`Spec-OK` has to be in a last paragraph of its own. `git commit --trailer 'Spec-OK: NODE'` puts it there.";
+const NO_MESSAGE: &str = "This check was given no commit message, so it cannot see `Spec-OK`. \
+    To use that, run it from a commit-msg hook, with `--message-file \"$1\"`.";
+const HOW_TO_MEASURE: &str = "A reading is the result of running a scenario, and names the commit that it was run on. \
+    So commit with `--no-verify` first, then run the scenario, and commit its reading.";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -19,15 +28,15 @@ pub enum Format {
     Github,
 }
 
-pub fn print(report: &CheckReport, format: Format) -> io::Result<()> {
+pub fn print(report: &CheckReport, view: &View, format: Format) -> io::Result<()> {
     match format {
-        Format::Text => print_text(report),
+        Format::Text => print_text(report, view),
         Format::Json => terminal::print_json(&[&serde_json::to_string(report)?]),
         Format::Github => report.findings.iter().try_for_each(|it| writeln!(io::stdout(), "{}", annotation(it))),
     }
 }
 
-fn print_text(report: &CheckReport) -> io::Result<()> {
+fn print_text(report: &CheckReport, view: &View) -> io::Result<()> {
     let mut text = Vec::new();
     for finding in &report.findings {
         let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -38,6 +47,13 @@ fn print_text(report: &CheckReport) -> io::Result<()> {
             writeln!(text, "  commit: {}", without_commands(&commit_line(commit)))?;
         }
         writeln!(text, "  remedy: {}\n", harmless(&without_commands(&finding.remedy)))?;
+    }
+    let has = |kind: &str| view.staged && report.findings.iter().any(|finding| finding.kind == kind);
+    if has("drift") {
+        writeln!(text, "{}\n", if view.message_file.is_some() { HOW_TO_ACKNOWLEDGE } else { NO_MESSAGE })?;
+    }
+    if has("stale") {
+        writeln!(text, "{HOW_TO_MEASURE}\n")?;
     }
     let base = report.base.as_deref().map_or("an empty project".into(), short_id);
     match report.findings.len() {

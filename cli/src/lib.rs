@@ -277,7 +277,7 @@ fn run(action: Action) -> Outcome {
             if base.is_none() && report.base == report.rev && report.rev.is_some() {
                 terminal::warn("this commit is on the main branch, so it was compared with itself; name a base, as in --base HEAD~1");
             }
-            match check::print(&report, if json { check::Format::Json } else { format }) {
+            match check::print(&report, &view, if json { check::Format::Json } else { format }) {
                 // A reader that stops early must not turn findings into a pass.
                 Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
                 _ if report.findings.is_empty() => Ok(SUCCESS),

@@ -17,10 +17,10 @@ pub struct View {
     rev: Option<String>,
     /// Look at the staged changes, as if they were committed
     #[arg(long)]
-    staged: bool,
+    pub staged: bool,
     /// With --staged, the file with the commit message, so that a Spec-OK line in it counts
     #[arg(long, value_name = "FILE", requires = "staged", conflicts_with = "rev")]
-    message_file: Option<PathBuf>,
+    pub message_file: Option<PathBuf>,
 }
 
 impl View {

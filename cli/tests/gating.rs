@@ -63,6 +63,7 @@ fn the_manuals_hook_blocks_the_commit_that_causes_drift_and_lets_the_one_that_me
             "{said}"
         );
     }
+    assert!(commit(&project, &["-a", "-m", "drift", "--trailer", "Spec-OK: cart"]).1.contains("commit-msg hook"));
     assert_eq!(project.git("rev-list --count HEAD"), "1");
     assert_eq!(commit(&project, &["-a", "--no-verify", "-m", "drift"]).0, 0);
     project.append(".spec/app/cart/spec.md", "It is now two.\n");
@@ -78,9 +79,16 @@ fn the_manuals_message_hook_honours_an_acknowledgement() {
     let project = shop();
     install(&project, "commit-msg");
     project.write("cart.js", "two\n");
-    assert_eq!(commit(&project, &["-a", "-m", "tidy"]).0, 1);
+    let (status, said) = commit(&project, &["-a", "-m", "tidy"]);
+    assert!(status == 1 && said.contains("git commit --trailer"), "{said}");
     assert_eq!(commit(&project, &["-a", "--edit", "--verbose", "-m", "tidy\n\nSpec-OK: cart"]).0, 0);
     assert!(run(&project, "why cart").1.contains("Acknowledged by"));
+
+    project.append(".git/hooks/commit-msg", "touch .git/the-rest-has-run\nexit 0\n");
+    project.write("cart.js", "three\n");
+    assert_eq!(commit(&project, &["-a", "-m", "tidy"]).0, 1);
+    assert_eq!(commit(&project, &["-a", "-m", "tidy", "--trailer", "Spec-OK: cart"]).0, 0);
+    assert!(project.path(".git/the-rest-has-run").exists());
 }
 
 #[test]
