@@ -34,7 +34,7 @@ function timeReading(path) {
 /** @param {import('./library.mjs').Job} job @param {string[]} changes */
 async function measure(job, changes) {
   const { name, subject, rounds, record } = job
-  for (let round = 0; round < 3 && name === 'crate'; round++) {
+  for (const round of name === 'crate' ? [0, 1, 2] : []) {
     await withDriver(job, async (ask, pid) => {
       const idle = megabytes(pid, 'VmRSS')
       record('first board', await ask('open 1 0'))

@@ -1,5 +1,5 @@
 /* The benchmark's driver for the C interface: c ROOT. It answers each command with microseconds and the stats. */
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 #include <boardcache.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static void get_board(const boardcache_cache *source) {
     boardcache_board_free(earlier);
 }
 
-static const char *read_board(void) {
+static boardcache_str read_board(void) {
     get_board(cache);
     return boardcache_board_json(board);
 }
@@ -54,14 +54,15 @@ static void read_many_caches(const char *root, long count) {
     free(caches);
 }
 
+static int is_at_work(boardcache_str json) {
+    const char *loading = "\"phase\":\"loading\"", *updating = "\"phase\":\"updating\"";
+    return memmem(json.data, json.len, loading, strlen(loading)) || memmem(json.data, json.len, updating, strlen(updating));
+}
+
 /* Waits until no eval summary is being computed, and drops the frames that have come. */
 static void settle(void) {
     const struct timespec pause = {.tv_nsec = 1000000};
-    const char *json = read_board();
-    while (frames && (strstr(json, "\"phase\":\"loading\"") || strstr(json, "\"phase\":\"updating\""))) {
-        nanosleep(&pause, NULL);
-        json = read_board();
-    }
+    while (is_at_work(read_board()) && frames) nanosleep(&pause, NULL);
     boardcache_frame *frame = NULL;
     while (frames && boardcache_subscription_next(frames, 0, &frame, NULL) == BOARDCACHE_OK && frame) {
         boardcache_frame_free(frame);

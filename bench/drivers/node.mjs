@@ -50,7 +50,9 @@ const commands = {
   },
   async settle() {
     const isAtWork = (/** @type {Buffer} */ json) => json.includes('"phase":"loading"') || json.includes('"phase":"updating"')
-    while (isAtWork(await read()) && frames) await sleep(1)
+    await read()
+    if (!frames) return
+    while (isAtWork(await read())) await sleep(1)
   },
   leave() {
     frames?.close()

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict'
-import { once } from 'node:events'
 import { test } from 'node:test'
 
 import { PausableProvider, Project, until } from './support/project.mjs'
@@ -71,9 +70,12 @@ test('the watchdog ends a refresh whose provider hangs, and the next read recove
 
 test('a log callback that throws becomes a warning, and one may close its cache', async (t) => {
   const project = new Project()
-  const warned = once(process, 'warning')
+  let warning
+  process.once('warning', (first) => (warning = first))
   await project.open(t, { debug: true, log: () => assert.fail('bad sink') }).getBoard()
-  assert.match((await warned)[0].message, /log callback threw: bad sink/)
+  // The record may come after the read, when the cache no longer keeps the process alive.
+  await until(() => warning)
+  assert.match(warning.message, /log callback threw: bad sink/)
 
   let closed
   const cache = project.open(t, { debug: true, log: () => (closed = cache.close()) })
