@@ -315,6 +315,8 @@ impl<'a> Churn<'a> {
             "merge -q --no-commit {} {other}",
             self.pick(&["--ff", "--no-ff", "-Xtheirs", "-sours"])
         ));
+        // A config with conflict markers would rightly fail every read.
+        tree.try_git("checkout -q --ours -- .spec/spexcode.json");
         match self.rng.u8(..6) {
             0 => self.edit_source(tree),
             1 => self.edit_spec(tree),
