@@ -45,7 +45,7 @@ pub struct Common {
 /// How one [`Common`] differs from an earlier one.
 pub struct CommonChanges {
     affect_all: bool,
-    has_tip_moved: bool,
+    pub has_tip_moved: bool,
     /// Of the sessions whose proposals differ.
     paths: Set<Arc<str>>,
 }

@@ -136,7 +136,7 @@ fn a_commit_on_the_main_branch_derives_only_the_sessions_that_it_concerns() {
 }
 
 #[test]
-fn a_commit_on_the_main_branch_leaves_the_summaries_of_other_sessions_ready() {
+fn a_commit_on_the_main_branch_gives_other_sessions_a_new_generation_of_the_same_summary() {
     let project = shop();
     project.session("s1").write("src/cart.ts", functions(5, 5));
     let cache = warm(&project, options(&project).watch(true).compute_summaries(true));
@@ -144,7 +144,10 @@ fn a_commit_on_the_main_branch_leaves_the_summaries_of_other_sessions_ready() {
     let before = now(&cache).session("s1")["evalSummary"].clone();
     project.append(".spec/app/cart/spec.md", "A rule.\n");
     project.commit("edit");
-    assert_eq!((&before["phase"], &now(&cache).session("s1")["evalSummary"]), (&json!("ready"), &before));
+    let mut expected = before.clone();
+    expected["generation"] = json!(before["generation"].as_u64().unwrap() + 1);
+    assert_eq!((&before["phase"], &now(&cache).session("s1")["evalSummary"]), (&json!("ready"), &expected));
+    assert_eq!(cache.stats().session_evals, 1);
 }
 
 #[test]

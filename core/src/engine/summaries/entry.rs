@@ -70,6 +70,12 @@ impl Entry {
         }
     }
 
+    /// Raises the generation, and keeps the summary.
+    pub fn start_generation(&mut self) {
+        (self.generation, self.last_shown) = (self.generation + 1, None);
+        self.move_to(self.address);
+    }
+
     /// Takes the outcome of computing it at the present address.
     pub fn settle(&mut self, answer: Option<SummaryAnswer>) {
         (self.failed, self.last_shown) = (answer.is_none().then(Instant::now), None);

@@ -132,7 +132,12 @@ impl Summaries {
                 let given = (is_first && !is_unaffected).then(|| Given::new(session.subject(), &latest.common));
                 let view_changes;
                 (is_in_doubt, view_changes) = own.view.standing();
+                let generation = entry.generation;
                 entry.follow(given, view_changes);
+                // As in SpexCode, a new generation tells clients that the summary holds for the new main tip.
+                if is_first && entry.generation == generation && changes.as_ref().is_some_and(|it| it.has_tip_moved) {
+                    entry.start_generation();
+                }
                 state.has_shown_doubt |= is_in_doubt && entry.current().is_some();
             }
             if entry.as_ref().map_or(is_own, |entry| entry.current().is_none()) {
