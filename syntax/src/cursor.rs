@@ -175,6 +175,6 @@ impl<'a> Cursor<'a> {
 
     /// Notes a unit from `start` to the last token that was passed.
     pub fn declare(&mut self, name: Name, start: usize) {
-        self.found.push((name, start..self.end()));
+        self.found.push(Declaration::new(name, start..self.end()));
     }
 }

@@ -41,7 +41,7 @@ pub use name::Name;
 
 /// Names the parsers and the rules. It has to change whenever some file would get other units, since it is part of the
 /// key of every stored fact about syntax.
-pub const RELEASES: &str = "oxc 0.146.0, ruff 0.0.10, rust-analyzer 0.0.349, prism 2.1.0, go 1, java 1, rules 2";
+pub const RELEASES: &str = "oxc 0.146.0, ruff 0.0.10, rust-analyzer 0.0.349, prism 2.1.0, go 1, java 1, rules 3";
 
 /// A named declaration. Lines end in LF and are counted from 0, and both ends are inside the unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +52,8 @@ pub struct Unit {
     pub first_line: u32,
     /// The line on which it ends.
     pub last_line: u32,
+    /// Whether it is an interface or a type alias of TypeScript, and so has no behaviour.
+    pub is_type_only: bool,
 }
 
 /// Why a file has no units.
@@ -115,7 +117,17 @@ impl Parser {
 }
 
 /// A unit as a parser gives it: with its range in bytes.
-type Declaration = (Name, Range<usize>);
+struct Declaration {
+    name: Name,
+    bytes: Range<usize>,
+    is_type_only: bool,
+}
+
+impl Declaration {
+    fn new(name: Name, bytes: Range<usize>) -> Self {
+        Self { name, bytes, is_type_only: false }
+    }
+}
 
 /// A [`Rejection`] as a parser gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,8 +143,12 @@ type Parsed = Result<Vec<Declaration>, Failure>;
 fn located(text: &str, parsed: Parsed) -> Result<Vec<Unit>, Rejection> {
     let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let line_of = |position: usize| line_ends.partition_point(|&end| end < position) as u32;
-    let unit =
-        |(name, bytes): Declaration| Unit { name, first_line: line_of(bytes.start), last_line: line_of(bytes.end) };
+    let unit = |Declaration { name, bytes, is_type_only }| Unit {
+        name,
+        first_line: line_of(bytes.start),
+        last_line: line_of(bytes.end),
+        is_type_only,
+    };
     match parsed {
         Ok(declarations) => Ok(declarations.into_iter().map(unit).collect()),
         // An error at the end of the file belongs to its last line, not to the empty one after it.

@@ -76,7 +76,7 @@ impl<'a> StatementVisitor<'a> for Finder<'_> {
         };
         let outer = self.scope;
         self.scope = outer.member(&self.text[name.range()]);
-        self.found.push((self.scope, self.with_trailing_comments(statement.range().into(), body)));
+        self.found.push(Declaration::new(self.scope, self.with_trailing_comments(statement.range().into(), body)));
         self.visit_body(body);
         self.scope = outer;
     }

@@ -43,7 +43,7 @@ fn member(scope: Name, name: &Location) -> Name {
 
 impl Finder {
     fn add(&mut self, name: Name, location: &Location) {
-        self.found.push((name, location.start() as usize..location.end() as usize));
+        self.found.push(Declaration::new(name, location.start() as usize..location.end() as usize));
     }
 
     fn add_scope(&mut self, path: &Node, location: &Location, body: Option<Node>) {

@@ -9,6 +9,7 @@ fn assert_units(file: &str, text: &str, expected: &[(&str, u32, u32)]) {
         name: Name::of(name),
         first_line: first - 1,
         last_line: last - 1,
+        is_type_only: false,
     };
     let described = |mut units: Vec<Unit>| {
         units.sort();
@@ -20,6 +21,14 @@ fn assert_units(file: &str, text: &str, expected: &[(&str, u32, u32)]) {
         let found = Parser::default().units(language, text.as_bytes()).unwrap();
         assert_eq!(described(found), described(expected.iter().map(unit).collect()));
     }
+}
+
+#[test]
+fn only_interfaces_and_type_aliases_are_types_alone() {
+    let text = "interface A {}\nexport type B = 1\nexport default interface C {}\nenum D {}\nclass E {}\nconst f = 1\n";
+    let units = Parser::default().units(Language::TypeScript, text.as_bytes()).unwrap();
+    let types = units.iter().filter(|unit| unit.is_type_only).map(|unit| unit.name);
+    assert_eq!((units.len(), Vec::from_iter(types)), (6, ["A", "B", "C"].map(Name::of).into()));
 }
 
 #[test]

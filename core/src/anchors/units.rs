@@ -16,6 +16,7 @@ pub struct Unit {
     pub name: u64,
     pub first_line: u32,
     pub last_line: u32,
+    pub is_type_only: bool,
 }
 
 /// Why a file has no units. It follows from the file's bytes alone.
@@ -43,6 +44,7 @@ pub fn parse(run: &Run, parser: &mut Parser, language: Language, bytes: &[u8]) -
         name: unit.name.0,
         first_line: unit.first_line,
         last_line: unit.last_line,
+        is_type_only: unit.is_type_only,
     };
     match parser.units(language, bytes) {
         Ok(units) => Ok(Ok(units.iter().map(stored).collect())),

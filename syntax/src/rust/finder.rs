@@ -89,7 +89,7 @@ impl Finder<'_> {
             _ => None,
         };
         if let Some((scope, name)) = scope.zip(node.name) {
-            self.found.push((scope.member(&self.text[name]), range.clone()));
+            self.found.push(Declaration::new(scope.member(&self.text[name]), range.clone()));
         }
 
         let Some(parent) = self.open.last_mut() else { return };

@@ -25,8 +25,13 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn add(&mut self, scope: Name, name: Span, span: Span) -> Name {
         let name = scope.member(name.source_text(self.text));
-        self.found.push((name, span.start as usize..span.end as usize));
+        self.found.push(Declaration::new(name, span.start as usize..span.end as usize));
         name
+    }
+
+    fn add_type(&mut self, name: Span, span: Span) {
+        let (name, bytes) = (Name::of(name.source_text(self.text)), span.start as usize..span.end as usize);
+        self.found.push(Declaration { name, bytes, is_type_only: true });
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -35,9 +40,7 @@ impl Finder<'_> {
             Statement::ExportDefaultDeclaration(export) => match &export.declaration {
                 ExportDefaultDeclarationKind::FunctionDeclaration(function) => self.function(function),
                 ExportDefaultDeclarationKind::ClassDeclaration(class) => self.class(class),
-                ExportDefaultDeclarationKind::TSInterfaceDeclaration(it) => {
-                    _ = self.add(Name::TOP, it.id.span, it.span)
-                }
+                ExportDefaultDeclarationKind::TSInterfaceDeclaration(it) => self.add_type(it.id.span, it.span),
                 _ => {}
             },
             _ => {
@@ -55,8 +58,8 @@ impl Finder<'_> {
             ast::Declaration::ClassDeclaration(class) => self.class(class),
             ast::Declaration::VariableDeclaration(variables) => self.variables(variables),
             ast::Declaration::TSEnumDeclaration(it) => _ = self.add(Name::TOP, it.id.span, it.span),
-            ast::Declaration::TSInterfaceDeclaration(it) => _ = self.add(Name::TOP, it.id.span, it.span),
-            ast::Declaration::TSTypeAliasDeclaration(it) => _ = self.add(Name::TOP, it.id.span, it.span),
+            ast::Declaration::TSInterfaceDeclaration(it) => self.add_type(it.id.span, it.span),
+            ast::Declaration::TSTypeAliasDeclaration(it) => self.add_type(it.id.span, it.span),
             _ => {}
         }
     }
