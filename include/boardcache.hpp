@@ -142,11 +142,29 @@ inline owned<boardcache_board> board_at(const boardcache_cache *cache, const boa
     return make<boardcache_board>(boardcache_board_at, cache, &revision, cancel);
 }
 
-/// What the revision makes worse than its merge base with `base`, as JSON. Findings do not throw. Without a `base`,
-/// the staged changes are compared with HEAD, and a commit with the main branch.
+/// The findings that the revision adds to those of its merge base with `base`, as JSON. They do not throw. Without a
+/// `base`, the staged changes are compared with HEAD, and a commit with the main branch.
 inline owned<boardcache_text> check(const boardcache_cache *cache, const boardcache_revision &revision = commit(),
                                     const char *base = nullptr, const boardcache_cancel *cancel = nullptr) {
     return make<boardcache_text>(boardcache_check, cache, base, &revision, cancel);
+}
+
+/// `check` with all its choices, which `request` gives as JSON.
+inline owned<boardcache_text> check_with(const boardcache_cache *cache, const char *request,
+                                         const boardcache_cancel *cancel = nullptr) {
+    return make<boardcache_text>(boardcache_check_with, cache, request, cancel);
+}
+
+/// The findings of SpexCode's lint, as JSON. Without a `request`, they are those of the specs on disk.
+inline owned<boardcache_text> lint(const boardcache_cache *cache, const char *request = nullptr,
+                                   const boardcache_cancel *cancel = nullptr) {
+    return make<boardcache_text>(boardcache_lint, cache, request, cancel);
+}
+
+/// The owners of the files that `request` names, as JSON.
+inline owned<boardcache_text> owners(const boardcache_cache *cache, const char *request,
+                                     const boardcache_cancel *cancel = nullptr) {
+    return make<boardcache_text>(boardcache_owners, cache, request, cancel);
 }
 
 /// Why the node drifts, and why its readings are stale, as JSON. An unknown id throws.

@@ -3,6 +3,8 @@
 mod check;
 mod demo;
 mod demo_repository;
+mod lint;
+mod owner;
 mod progress;
 mod session_evals;
 mod status;
@@ -24,6 +26,8 @@ use view::View;
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
+/// A lint or a check has failed.
+const FOUND: u8 = 3;
 /// The status of any Rust program that panics.
 const PANICKED: u8 = 101;
 
@@ -56,7 +60,8 @@ enum Action {
     },
     /// Explain a node: the commits that make it drift, and why its scenarios are stale
     Why {
-        /// The node's id
+        /// The node's id, or a file that it governs
+        #[arg(value_name = "NODE|PATH")]
         node: String,
         /// Print JSON
         #[arg(long)]
@@ -66,19 +71,24 @@ enum Action {
         #[command(flatten)]
         project: Project,
     },
-    /// Check a change for new drift, stale or failing scenarios and broken files. Exits with 3 if it finds any
-    Check {
-        /// Compare with the commit where the change branched off REV [default: HEAD with --staged, or else the main branch]
-        #[arg(long, value_name = "REV")]
-        base: Option<String>,
-        /// The same as --format json
-        #[arg(long, conflicts_with = "format")]
-        json: bool,
-        /// How to print the findings
-        #[arg(long, default_value = "text")]
-        format: check::Format,
+    /// Show the nodes that govern and reference a file, and the scenarios that depend on it
+    Owner {
         #[command(flatten)]
-        view: View,
+        owner: owner::Owner,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Check the project against SpexCode's rules. Exits with 3 if there is an error
+    Lint {
+        #[command(flatten)]
+        lint: lint::Lint,
+        #[command(flatten)]
+        project: Project,
+    },
+    /// Show the findings that a change adds. Exits with 3 if one of them is an error
+    Check {
+        #[command(flatten)]
+        check: check::Check,
         #[command(flatten)]
         project: Project,
     },
@@ -102,7 +112,7 @@ enum Action {
     SessionEvals {
         #[command(flatten)]
         project: Project,
-        /// Only these sessions
+        /// Only these sessions. Each is an id or its start, a branch, a node, or `.` for the one that you are in
         #[arg(value_name = "SESSION")]
         ids: Vec<String>,
     },
@@ -247,6 +257,15 @@ fn print_with_diagnostics(json: &[&str], diagnostics: &[Diagnostic]) -> Outcome 
     Ok(SUCCESS)
 }
 
+/// The exit status of a lint or a check, given how the printing of its findings went.
+fn verdict(printed: io::Result<()>, has_passed: bool) -> Outcome {
+    match printed {
+        // A reader that stops early must not turn a failure into a pass.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(if has_passed { SUCCESS } else { FOUND }),
+    }
+}
+
 fn run(action: Action) -> Outcome {
     match action {
         Action::Board { view, project } => project.print_board(&view),
@@ -254,7 +273,7 @@ fn run(action: Action) -> Outcome {
         Action::Watch(project) => project.watch(),
         Action::SessionEvals { project, ids } => project.once(|cache| {
             let board = progress::during(cache, || cache.get_board())?;
-            terminal::print_json(&[&session_evals::json(cache, &board, ids)?])?;
+            terminal::print_json(&[&session_evals::json(cache, &board, &project.root, &ids)?])?;
             Ok(SUCCESS)
         }),
         Action::Tree { selection, view, project } => project.once(|cache| {
@@ -263,27 +282,16 @@ fn run(action: Action) -> Outcome {
             Ok(SUCCESS)
         }),
         Action::Why { node, json, view, project } => project.once(|cache| {
-            let why = progress::during(cache, || view.board(cache))?.why(&node)?;
-            if json {
-                terminal::print_json(&[&serde_json::to_string(&why)?])?
-            } else {
-                why::print(&why)?
-            }
+            let board = progress::during(cache, || view.board(cache))?;
+            why::print_all(&board, &project.root, &node, json)?;
             Ok(SUCCESS)
         }),
-        Action::Check { base, json, format, view, project } => project.once(|cache| {
-            let revision = view.revision()?;
-            let report = progress::during(cache, || cache.check(base.as_deref(), &revision))?;
-            if base.is_none() && report.base == report.rev && report.rev.is_some() {
-                terminal::warn("this commit is on the main branch, so it was compared with itself; name a base, as in --base HEAD~1");
-            }
-            match check::print(&report, &view, if json { check::Format::Json } else { format }) {
-                // A reader that stops early must not turn findings into a pass.
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-                _ if report.findings.is_empty() => Ok(SUCCESS),
-                _ => Ok(check::FOUND),
-            }
-        }),
+        Action::Owner { owner, project } => project.once(|cache| owner.run(cache)),
+        Action::Lint { lint, project } => project.once(|cache| lint.run(cache)),
+        Action::Check { check, project } => match check.request()? {
+            Some(request) => project.once(|cache| check.run(cache, request)),
+            None => Ok(SUCCESS),
+        },
         Action::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "boardcache", &mut script);

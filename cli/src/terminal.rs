@@ -30,3 +30,8 @@ pub fn print_json(pieces: &[&str]) -> io::Result<()> {
     }
     writeln!(out)
 }
+
+/// CI runners take `##[` anywhere in a line for a command.
+pub fn without_commands(text: &str) -> String {
+    text.replace("##[", "##\\[")
+}

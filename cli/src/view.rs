@@ -7,14 +7,11 @@ use clap::Args;
 
 use crate::Outcome;
 
-/// `git commit --verbose` puts the diff below this line, and drops both.
-const SCISSORS: &str = "# ------------------------ >8 ------------------------";
-
 #[derive(Args)]
 pub struct View {
     /// Look at this commit, with no checkout
     #[arg(long, value_name = "REV", conflicts_with = "staged")]
-    rev: Option<String>,
+    pub rev: Option<String>,
     /// Look at the staged changes, as if they were committed
     #[arg(long)]
     pub staged: bool,
@@ -24,14 +21,11 @@ pub struct View {
 }
 
 impl View {
-    /// HEAD, if no flag is given.
-    pub fn revision(&self) -> Outcome<Revision> {
-        let mut message = None;
-        if let Some(path) = &self.message_file {
-            let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
-            message = Some(without_comments(&String::from_utf8_lossy(&bytes)));
-        }
-        Ok(Revision::from_arguments(self.rev.as_deref(), self.staged, message.as_deref())?)
+    /// The message that git will make of the file, if one is given.
+    pub fn message(&self, cache: &Cache) -> Outcome<Option<String>> {
+        let Some(path) = &self.message_file else { return Ok(None) };
+        let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+        Ok(Some(cache.commit_message(&String::from_utf8_lossy(&bytes))?))
     }
 
     pub fn is_of_disk(&self) -> bool {
@@ -40,12 +34,10 @@ impl View {
 
     /// The board of the files on disk, if no flag is given.
     pub fn board(&self, cache: &Cache) -> Outcome<Board> {
-        Ok(if self.is_of_disk() { cache.get_board()? } else { cache.board_at(&self.revision()?)? })
+        if self.is_of_disk() {
+            return Ok(cache.get_board()?);
+        }
+        let message = self.message(cache)?;
+        Ok(cache.board_at(&Revision::from_arguments(self.rev.as_deref(), self.staged, message.as_deref())?)?)
     }
-}
-
-/// A hook gets the message as the editor left it.
-fn without_comments(message: &str) -> String {
-    let lines = message.lines().take_while(|line| *line != SCISSORS).filter(|line| !line.starts_with('#'));
-    lines.flat_map(|line| [line, "\n"]).collect()
 }

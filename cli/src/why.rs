@@ -1,11 +1,30 @@
 //! `boardcache why`, as a person reads it.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use boardcache::Board;
 use boardcache::types::{FileDrift, JudgedScenario, ReadingInfo, Why};
 
+use crate::Outcome;
 use crate::style::{self, BOLD, DIM, RED, YELLOW, commit_line, count, paint, short_id, start_of};
-use crate::terminal::harmless;
+use crate::terminal::{self, harmless};
+
+/// Explains each node that `name` stands for. As a path, it may start at `folder`.
+pub fn print_all(board: &Board, folder: &Path, name: &str, json: bool) -> Outcome<()> {
+    let here = folder.join(name).canonicalize().ok().filter(|_| board.require_node(name).is_err());
+    let of_here = here.and_then(|path| board.nodes_named(path.to_str()?).ok());
+    for (place, id) in of_here.map_or_else(|| board.nodes_named(name), Ok)?.iter().enumerate() {
+        let why = board.why(id)?;
+        if json {
+            terminal::print_json(&[&serde_json::to_string(&why)?])?;
+        } else {
+            style::print(if place == 0 { b"" } else { b"\n" })?;
+            print(&why)?;
+        }
+    }
+    Ok(())
+}
 
 pub fn print(why: &Why) -> io::Result<()> {
     let mut text = Vec::new();

@@ -38,6 +38,7 @@ mod host;
 mod index;
 mod inputs;
 mod issues;
+mod lint;
 mod memo;
 mod options;
 mod scheduler;

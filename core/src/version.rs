@@ -19,6 +19,17 @@ pub struct Rules {
     /// Scenarios, readings, remarks and sessions' eval summaries exist, and selectors are resolved for them.
     pub has_evals: bool,
 
+    /// The folders whose source files the lint expects a spec for, if the config names none.
+    pub default_governed_roots: &'static [&'static str],
+    /// Ids, and mentions of them, may have combining marks.
+    pub allows_marks_in_ids: bool,
+    /// A spec that mentions one unknown node several times gets one finding.
+    pub reports_mentions_once: bool,
+    /// A node may have a `diagram.json`, which the lint checks.
+    pub has_diagrams: bool,
+    /// A commit that the lint passes over still gets a warning for each of its source files.
+    pub reports_sources_of_skipped: bool,
+
     /// The statuses that an issue's file may state. Any other word is read as `open`.
     pub issue_statuses: &'static [&'static str],
     pub issue_status_remedy: &'static str,
@@ -50,6 +61,11 @@ const RULES_0_6: Rules = Rules {
     unquotes_all_values: false,
     has_related_drift: true,
     has_evals: true,
+    default_governed_roots: &["spec-dashboard/src", "spec-cli/src"],
+    allows_marks_in_ids: false,
+    reports_mentions_once: false,
+    has_diagrams: false,
+    reports_sources_of_skipped: false,
     issue_statuses: &["open", "landed"],
     issue_status_remedy: "use open or landed",
     has_issue_hierarchy: false,
@@ -69,6 +85,11 @@ const RULES_0_7: Rules = Rules {
     unquotes_all_values: true,
     has_related_drift: false,
     has_evals: false,
+    default_governed_roots: &[],
+    allows_marks_in_ids: true,
+    reports_mentions_once: true,
+    has_diagrams: true,
+    reports_sources_of_skipped: true,
     issue_statuses: &["open", "landed", "rejected"],
     issue_status_remedy: "use open, landed or rejected",
     has_issue_hierarchy: true,

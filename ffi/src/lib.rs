@@ -12,7 +12,8 @@ pub mod cancel;
 pub mod details;
 pub mod error;
 pub mod frame;
-pub mod options;
+pub mod lint;
+mod options;
 pub mod read;
 pub mod request;
 pub mod revisions;
@@ -23,7 +24,7 @@ mod user_data;
 use std::ffi::c_char;
 
 /// The version of the interface in this header. It rises with each addition, and nothing is ever changed or removed.
-pub const BOARDCACHE_ABI_VERSION: u32 = 2;
+pub const BOARDCACHE_ABI_VERSION: u32 = 3;
 
 /// As a time limit: none.
 pub const BOARDCACHE_FOREVER: i64 = -1;

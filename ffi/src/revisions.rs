@@ -31,7 +31,7 @@ const FIRST_REVISION_SIZE: usize = 2 * size_of::<u32>() + 2 * size_of::<*const c
 /// # Safety
 ///
 /// `pointer` is NULL, or a NUL-terminated string that stays as it is for `'a`.
-unsafe fn optional_text<'a>(name: &str, pointer: *const c_char) -> Result<Option<&'a str>> {
+pub(crate) unsafe fn optional_text<'a>(name: &str, pointer: *const c_char) -> Result<Option<&'a str>> {
     // SAFETY: the caller vouches for it.
     if pointer.is_null() { Ok(None) } else { unsafe { terminated_text(name, pointer) }.map(Some) }
 }
@@ -72,8 +72,8 @@ pub unsafe extern "C" fn boardcache_board_at(
     }
 }
 
-/// What the revision makes worse than its merge base with `base`, as JSON: `{base, rev, findings}`. Findings are no
-/// failure of the call. A NULL `base` is HEAD for the staged changes, and the main branch for a commit.
+/// The findings that the revision adds to those of its merge base with `base`, as JSON: `{base, rev, passed, findings}`.
+/// They are no failure of the call. A NULL `base` is HEAD for the staged changes, and the main branch for a commit.
 ///
 /// # Safety
 /// `base` is NULL or NUL-terminated. The rest is as for `boardcache_board_at`.

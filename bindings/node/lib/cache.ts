@@ -7,9 +7,9 @@ import * as lifetime from './lifetime.js'
 import * as native from './native.js'
 import { Parser } from './parser.js'
 import { call, cancellableCall, newId, port, replyTo } from './port.js'
-import { type CheckOptions, REVISION_OPTIONS, type RevisionOptions, revisionArguments } from './revisions.js'
+import { type CheckOptions, type LintOptions, type OwnersOptions, REVISION_OPTIONS, type RevisionOptions, revisionArguments } from './revisions.js'
 import { Subscription } from './subscription.js'
-import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, Scope, SessionEvals, Stats } from './types/generated.js'
+import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, LintReport, OwnersReport, Scope, SessionEvals, Stats } from './types/generated.js'
 import type { Abortable, CacheOptions, ReadOptions, SubscribeOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
@@ -103,12 +103,22 @@ export class Cache {
     return new Board(await this.#revisions.run(derive, signal), this.#revisionParser, undefined)
   }
 
-  /** What the revision makes worse than its merge base with `base`. It fails with `REPOSITORY` if the clone is too shallow to tell. */
-  async check(options: CheckOptions = {}): Promise<CheckReport> {
-    const [signal, revision] = [signalOf(options, ['base', ...REVISION_OPTIONS]), revisionArguments(options)]
-    const base = optional(text, 'base', options.base)
-    const compare = () => cancellableCall<string>((id) => this.#core.checkJson(id, revision, base), signal)
-    return JSON.parse(await this.#revisions.run(compare, signal))
+  /**
+   * The findings that a change adds. They are no failure of the call: see `passed`. It fails with `REPOSITORY` if there is
+   * no merge base, or the clone is too shallow to tell.
+   */
+  check(options: CheckOptions = {}): Promise<CheckReport> {
+    return this.#request(options, (id, request) => this.#core.checkJson(id, request))
+  }
+
+  /** The findings of SpexCode's lint. By default they are those of the specs on disk. It builds no board. */
+  lint(options: LintOptions = {}): Promise<LintReport> {
+    return this.#request(options, (id, request) => this.#core.lintJson(id, request))
+  }
+
+  /** The nodes that govern and reference each path, and the scenarios that depend on it. A path may end in `:LINE`. */
+  async owners(paths: readonly string[], options: OwnersOptions = {}): Promise<OwnersReport> {
+    return this.#request({ ...object('the options', options), paths }, (id, request) => this.#core.ownersJson(id, request))
   }
 
   /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
@@ -148,6 +158,13 @@ export class Cache {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close()
+  }
+
+  /** The core checks the request's members. */
+  async #request<Request extends Abortable, Report>(options: Request, start: (id: number, request: string) => native.Work): Promise<Report> {
+    const { signal: given, ...members } = object('the options', options)
+    const [signal, request] = [signalOf({ signal: given }), json('the options', members)]
+    return JSON.parse(await this.#revisions.run(() => cancellableCall<string>((id) => start(id, request), signal), signal))
   }
 
   #hold(answer: native.Answer): Board {

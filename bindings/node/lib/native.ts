@@ -93,7 +93,9 @@ export interface RevisionArguments {
 
 export interface Cache {
   boardAt(id: number, revision: RevisionArguments): Work
-  checkJson(id: number, revision: RevisionArguments, base?: string): Work
+  checkJson(id: number, request: string): Work
+  lintJson(id: number, request: string): Work
+  ownersJson(id: number, request: string): Work
   read(id: number, held?: Board, consistency?: string, forgeRevision?: number, timeoutMs?: number): Answer | WaitingRead | undefined
   invalidate(scope: string): void
   setHostInputs(json: string): void

@@ -1,7 +1,8 @@
-/** The options that choose a revision. */
+/** The options that choose a revision, and those of the calls that take one. */
 import { optional, text } from './arguments.js'
 import { invalid } from './errors.js'
 import type { RevisionArguments } from './native.js'
+import type { CheckRequest, LintRequest, OwnersRequest } from './types/generated.js'
 import type { Abortable } from './types/host.js'
 
 /** A commit, or the staged changes. With neither `rev` nor `staged`, it is HEAD. */
@@ -14,10 +15,11 @@ export interface RevisionOptions extends Abortable {
   message?: string
 }
 
-export interface CheckOptions extends RevisionOptions {
-  /** By default it is HEAD for the staged changes, and the main branch for a commit. */
-  base?: string
-}
+export interface CheckOptions extends CheckRequest, Abortable {}
+
+export interface LintOptions extends LintRequest, Abortable {}
+
+export interface OwnersOptions extends Omit<OwnersRequest, 'paths'>, Abortable {}
 
 export const REVISION_OPTIONS = ['rev', 'staged', 'message', 'signal']
 

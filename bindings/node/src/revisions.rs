@@ -1,4 +1,4 @@
-//! The board of any revision, the explanation of a node, and the check of a change.
+//! The board of any revision, the explanation of a node, and the calls of the lint.
 
 use boardcache::{Cancel, Revision};
 use napi::bindgen_prelude::ToNapiValue;
@@ -17,16 +17,14 @@ pub struct RevisionArguments {
 }
 
 impl Cache {
-    fn about_revision<T: ToNapiValue + Send + 'static>(
+    fn on_demand<T: ToNapiValue + Send + 'static>(
         &self,
         id: f64,
-        RevisionArguments { rev, staged, message }: RevisionArguments,
-        work: impl FnOnce(&boardcache::Cache, &Revision) -> boardcache::Result<T> + Send + 'static,
+        work: impl FnOnce(&boardcache::Cache, &Cancel) -> boardcache::Result<T> + Send + 'static,
     ) -> Work {
         let (core, cancel) = (self.core.clone(), Cancel::default());
-        let revision = Revision::from_arguments(rev.as_deref(), staged, message.as_deref());
-        let revision = revision.map(|revision| revision.with_cancel(&cancel));
-        self.port.spawn(id, move || work(&core.get()?, &revision?));
+        let own_cancel = cancel.clone();
+        self.port.spawn(id, move || work(&core.get()?, &own_cancel));
         Work { cancel }
     }
 }
@@ -35,14 +33,26 @@ impl Cache {
 impl Cache {
     #[napi(catch_unwind)]
     pub fn board_at(&self, id: f64, revision: RevisionArguments) -> Work {
-        self.about_revision(id, revision, |core, revision| {
-            Ok(Answer::from(boardcache::Answer::from(core.board_at(revision)?)))
+        self.on_demand(id, move |core, cancel| {
+            let revision =
+                Revision::from_arguments(revision.rev.as_deref(), revision.staged, revision.message.as_deref())?;
+            Ok(Answer::from(boardcache::Answer::from(core.board_at(&revision.with_cancel(cancel))?)))
         })
     }
 
     #[napi(catch_unwind)]
-    pub fn check_json(&self, id: f64, revision: RevisionArguments, base: Option<String>) -> Work {
-        self.about_revision(id, revision, move |core, revision| to_json(&core.check(base.as_deref(), revision)?))
+    pub fn check_json(&self, id: f64, request: String) -> Work {
+        self.on_demand(id, move |core, cancel| to_json(&core.check_with(&request.parse()?, cancel)?))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn lint_json(&self, id: f64, request: String) -> Work {
+        self.on_demand(id, move |core, cancel| to_json(&core.lint(&request.parse()?, cancel)?))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn owners_json(&self, id: f64, request: String) -> Work {
+        self.on_demand(id, move |core, cancel| to_json(&core.owners(&request.parse()?, cancel)?))
     }
 }
 

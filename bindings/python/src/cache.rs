@@ -3,7 +3,7 @@
 use std::os::fd::RawFd;
 use std::sync::{Arc, Mutex};
 
-use boardcache::{Cancel, Error, ErrorKind, Result};
+use boardcache::{Cancel, Error, ErrorKind, Result, Revision};
 use boardcache_hosting::{BackgroundRead, ClosableCache, PolledSubscription, ProcessBound, held};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -12,7 +12,7 @@ use crate::board::{Board, Frame};
 use crate::callback_queue::{CallbackQueue, Message, Queue};
 use crate::convert::{count, detached, duration, json_of, quickly, utf8};
 use crate::options;
-use crate::revisions::{RevisionArguments, about_revision};
+use crate::revisions::{RevisionArguments, on_demand};
 use crate::wait::{Closing, in_slices, long_json, result_of};
 
 #[pyclass(frozen, module = "boardcache._native")]
@@ -78,13 +78,23 @@ impl Cache {
     }
 
     fn board_at(&self, py: Python, revision: RevisionArguments) -> PyResult<Board> {
-        let board = about_revision(py, quickly(py, || self.core())?, revision, boardcache::Cache::board_at)?;
+        let (rev, staged, message) = revision;
+        let board = on_demand(py, self.core(), move |core, cancel| {
+            core.board_at(&Revision::from_arguments(rev.as_deref(), staged, message.as_deref())?.with_cancel(cancel))
+        })?;
         Ok(Board(board.into()))
     }
 
-    fn check(&self, py: Python, base: Option<String>, revision: RevisionArguments) -> PyResult<String> {
-        let core = quickly(py, || self.core())?;
-        about_revision(py, core, revision, move |core, revision| json_of(&core.check(base.as_deref(), revision)?))
+    fn check(&self, py: Python, request: Vec<u8>) -> PyResult<String> {
+        on_demand(py, self.core(), move |core, cancel| json_of(&core.check_with(&utf8(&request)?.parse()?, cancel)?))
+    }
+
+    fn lint(&self, py: Python, request: Vec<u8>) -> PyResult<String> {
+        on_demand(py, self.core(), move |core, cancel| json_of(&core.lint(&utf8(&request)?.parse()?, cancel)?))
+    }
+
+    fn owners(&self, py: Python, request: Vec<u8>) -> PyResult<String> {
+        on_demand(py, self.core(), move |core, cancel| json_of(&core.owners(&utf8(&request)?.parse()?, cancel)?))
     }
 
     fn invalidate(&self, py: Python, scope: &str) -> PyResult<()> {

@@ -1,6 +1,6 @@
-//! Calls about a commit or the staged changes.
+//! The calls that derive a view when they are made: that of a revision, or the lint's.
 
-use boardcache::{Cache, Cancel, Result, Revision};
+use boardcache::{Cache, Cancel, Result};
 use pyo3::prelude::*;
 
 use crate::convert::quickly;
@@ -10,16 +10,15 @@ use crate::wait::{result_of, spawn};
 pub type RevisionArguments = (Option<String>, bool, Option<String>);
 
 /// Runs `work` on a thread of its own, and cancels it if the caller is interrupted.
-pub fn about_revision<T: Clone + Send + Sync + 'static>(
+pub fn on_demand<T: Clone + Send + Sync + 'static>(
     py: Python,
-    core: Cache,
-    (rev, staged, message): RevisionArguments,
-    work: impl FnOnce(&Cache, &Revision) -> Result<T> + Send + 'static,
+    core: Result<Cache>,
+    work: impl FnOnce(&Cache, &Cancel) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
     let cancel = Cancel::default();
     let outcome = quickly(py, || {
-        let revision = Revision::from_arguments(rev.as_deref(), staged, message.as_deref())?.with_cancel(&cancel);
-        spawn(move || work(&core, &revision))
+        let (core, cancel) = (core?, cancel.clone());
+        spawn(move || work(&core, &cancel))
     })?;
     result_of(py, &outcome).cloned().inspect_err(|_| cancel.cancel())
 }

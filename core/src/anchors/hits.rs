@@ -9,6 +9,7 @@ use super::units::{self, Unit, Units};
 use crate::base::{Map, Result, Run, Set, limits};
 use crate::git::diff::authorship;
 use crate::git::diff::lines::Algorithm;
+use crate::git::tree::Item;
 use crate::git::{Oid, RepoPath};
 use crate::history::touches::{Side, Touch};
 use crate::history::{Blobs, FactKey, History};
@@ -63,6 +64,21 @@ impl<'a> FileVersions<'a> {
         // The version on disk is the next commit's old or new side, so its units are kept for good.
         let (history, run) = (self.history, self.run);
         history.fact(run, units_key(language, id), |_| self.units(language, id, bytes))
+    }
+
+    /// The error says why the blob is not read, as the end of a sentence about it.
+    pub fn units_of_blob(&mut self, language: Language, item: Item, path: &str) -> Result<Result<Units, String>> {
+        if let Some(units) = self.history.known_fact(units_key(language, item.id)) {
+            return Ok(Ok(units));
+        }
+        let (history, run) = (self.history, self.run);
+        match Blobs::of(history, run).text(Some(item), path.as_bytes())? {
+            None => Ok(Err("cannot be read from the repository".into())),
+            Some(bytes) if bytes.len() as u64 > limits::SOURCE_FILE => Ok(Err(limits::exceeded(limits::SOURCE_FILE))),
+            Some(bytes) => {
+                history.fact(run, units_key(language, item.id), |_| self.units(language, item.id, &bytes)).map(Ok)
+            }
+        }
     }
 
     fn known_units(&mut self, language: Language, id: Oid) -> Option<Units> {

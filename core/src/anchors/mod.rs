@@ -9,40 +9,72 @@ use boardcache_syntax::Language;
 use once_cell::sync::OnceCell;
 
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Run, Shared, limits, text};
-use crate::git::os_path;
-use crate::git::tree::Item;
+use crate::base::{Diagnostic, DiagnosticCode, Map, Result, Run, Set, Shared, limits, text};
+use crate::git::tree::{Item, Mode};
+use crate::git::{Oid, os_path};
 use crate::history::touches::Past;
-use crate::history::{Blobs, CommitId, History};
+use crate::history::{CommitId, History};
 use crate::inputs::{Content, Entry};
 use crate::memo::Cx;
 pub use hits::{FileVersions, Hits};
 use units::{Unit, Unparsed, name_key};
 
+const ABSENT: &str = "does not exist";
+
 /// A file that selectors point into, as it was when it was read.
 pub struct SourceFile {
     path: std::path::PathBuf,
-    /// Its language and bytes, or why it has no units.
-    text: Result<(Language, Arc<Vec<u8>>), String>,
-    /// The names of its units in ascending order, or why it has none.
-    names: OnceCell<Result<Vec<u64>, Unparsed>>,
+    /// Its language and text, or why it has no units.
+    text: Result<(Language, Text), String>,
+    /// Its units in ascending order of name, or why it has none.
+    units: OnceCell<Result<Vec<Unit>, Unparsed>>,
+}
+
+enum Text {
+    Read(Arc<Vec<u8>>),
+    /// A blob, with its path in the repository. It is read only if its units are not known.
+    Stored(Item, Box<str>),
 }
 
 /// The file at `path` under `root`.
 pub fn source(cx: &mut Cx, root: &Entry, path: &str) -> Result<Shared<SourceFile>> {
     cx.memo((root.clone(), path.to_string()), |cx, (root, path)| {
-        let is_inside = !path.starts_with('/') && path.split('/').all(|name| name != "..");
         SourceFile::of(root, path, || {
-            if is_inside {
-                root.resolve(cx, path)?.read(cx, limits::SOURCE_FILE)
-            } else {
-                Ok(Content::Refused("is outside the project".into()))
+            let Some(file) = inside(cx, root, path)? else { return Ok(Err("is outside the project".into())) };
+            if let Some(id) = file.content_id(cx)?.and_then(|id| Oid::try_from(&id[..]).ok()) {
+                return Ok(Ok(Text::Stored(Item { mode: Mode::File, id }, path[..].into())));
             }
+            Ok(match file.read(cx, limits::SOURCE_FILE)? {
+                Content::Bytes(bytes) => Ok(Text::Read(root.share_bytes(bytes))),
+                Content::Refused(cause) => Err(cause),
+                Content::Absent => Err(ABSENT.into()),
+            })
         })
     })
 }
 
-/// The same for the version that a commit holds, which is `item`.
+fn inside(cx: &mut Cx, root: &Entry, path: &str) -> Result<Option<Entry>> {
+    let is_inside = !path.starts_with('/') && path.split('/').all(|name| name != "..");
+    is_inside.then(|| root.resolve(cx, path)).transpose()
+}
+
+/// Those of the selectors whose unit holds this line of the file, counted from 1. If the file has no units, none can be
+/// ruled out. It needs no history.
+pub fn holding_line(cx: &mut Cx, root: &Entry, path: &str, line: u32, selectors: &[String]) -> Result<Vec<String>> {
+    let units = cx.memo((root.clone(), path.to_string()), |cx, (root, path)| {
+        let Some((language, file)) = Language::of_path(path.as_bytes()).zip(inside(cx, root, path)?) else {
+            return Ok(None);
+        };
+        let Some(bytes) = file.read(cx, limits::SOURCE_FILE)?.bytes() else { return Ok(None) };
+        Ok(units::parse(cx.run, &mut Default::default(), language, &bytes)?.ok())
+    })?;
+    let Some(units) = units else { return Ok(selectors.to_vec()) };
+    let around = units.iter().filter(|unit| (unit.first_line + 1..=unit.last_line + 1).contains(&line));
+    let names: Set<u64> = around.map(|unit| unit.name).collect();
+    Ok(selectors.iter().filter(|selector| names.contains(&name_key(selector))).cloned().collect())
+}
+
+/// [`source`] for the version that a commit holds, which is `item`.
 pub fn stored_source(
     cx: &mut Cx,
     history: &Shared<History>,
@@ -50,68 +82,63 @@ pub fn stored_source(
     path: &str,
     item: Option<Item>,
 ) -> Result<Shared<SourceFile>> {
-    cx.memo((history.clone(), root.clone(), path.to_string(), item), |cx, (history, root, path, item)| {
-        SourceFile::of(root, path, || {
-            Ok(match Blobs::of(history, cx.run).text(*item, path.as_bytes())? {
-                _ if item.is_none() => Content::Absent,
-                Some(bytes) if bytes.len() as u64 > limits::SOURCE_FILE => Content::too_large(limits::SOURCE_FILE),
-                Some(bytes) => Content::Bytes(bytes),
-                None => Content::Refused("cannot be read from the repository".into()),
-            })
-        })
+    cx.memo((history.clone(), root.clone(), path.to_string(), item), |_, (_, root, path, item)| {
+        SourceFile::of(root, path, || Ok(item.map(|item| Text::Stored(item, path[..].into())).ok_or(ABSENT.into())))
     })
 }
 
 impl SourceFile {
-    fn of(root: &Entry, path: &str, read: impl FnOnce() -> Result<Content>) -> Result<Shared<Self>> {
+    fn of(root: &Entry, path: &str, read: impl FnOnce() -> Result<Result<Text, String>>) -> Result<Shared<Self>> {
         let text = match Language::of_path(path.as_bytes()) {
             None => Err("is not in a language that selectors support".into()),
-            Some(language) => match read()? {
-                Content::Bytes(bytes) => Ok((language, root.share_bytes(bytes))),
-                Content::Refused(cause) => Err(cause),
-                Content::Absent => Err("does not exist".into()),
-            },
+            Some(language) => read()?.map(|text| (language, text)),
         };
         let path = root.path().join(os_path(path.trim_start_matches('/').as_bytes()));
-        Ok(Shared::new(Self { path, text, names: OnceCell::new() }))
+        Ok(Shared::new(Self { path, text, units: OnceCell::new() }))
     }
 
-    pub fn path(&self) -> &std::path::Path {
-        &self.path
-    }
-
-    /// What is wrong with each of these selectors in the file.
-    pub fn faults(&self, versions: &mut FileVersions, selectors: &[String]) -> Result<Vec<Diagnostic>> {
-        let (language, bytes) = match &self.text {
-            Ok(text) => text,
-            Err(cause) => {
-                let cause = format!("a selector names something in this file, but the file {cause}");
-                return Ok(vec![Diagnostic::new(
-                    DiagnosticCode::SourceUnreadable,
-                    &self.path,
-                    cause,
-                    "correct the path or the file, or list the path without its `#name`",
-                )]);
+    fn units(&self, versions: &mut FileVersions) -> Result<Result<&[Unit], Diagnostic>> {
+        let unreadable = |cause: &str| {
+            Diagnostic::new(
+                DiagnosticCode::SourceUnreadable,
+                &self.path,
+                format!("a selector names something in this file, but the file {cause}"),
+                "correct the path or the file, or list the path without its `#name`",
+            )
+        };
+        let (language, text) = match &self.text {
+            Ok((language, text)) => (*language, text),
+            Err(cause) => return Ok(Err(unreadable(cause))),
+        };
+        let units = match self.units.get() {
+            Some(known) => known,
+            None => {
+                let unsorted = match text {
+                    Text::Read(bytes) => versions.units_on_disk(language, bytes)?,
+                    Text::Stored(item, path) => match versions.units_of_blob(language, *item, path)? {
+                        Ok(units) => units,
+                        // It is not kept, since the blob may yet be fetched.
+                        Err(cause) => return Ok(Err(unreadable(&cause))),
+                    },
+                };
+                let mut sorted = unsorted.map(|units| units.to_vec());
+                sorted.iter_mut().for_each(|units| units.sort_unstable_by_key(|unit| unit.name));
+                self.units.get_or_init(|| sorted)
             }
         };
-        let sorted_names = |units: Arc<[Unit]>| {
-            let mut names: Vec<_> = units.iter().map(|unit| unit.name).collect();
-            names.sort_unstable();
-            names
-        };
-        let names =
-            self.names.get_or_try_init(|| versions.units_on_disk(*language, bytes).map(|it| it.map(sorted_names)))?;
-        let names = match names {
-            Ok(names) => names,
-            Err(unparsed) => return Ok(vec![unparsed.diagnostic(&self.path, *language)]),
+        Ok(units.as_deref().map_err(|unparsed| unparsed.diagnostic(&self.path, language)))
+    }
+
+    /// What is wrong with the file itself, or else with each of these selectors in it.
+    pub fn faults(&self, versions: &mut FileVersions, selectors: &[String]) -> Result<Vec<Diagnostic>> {
+        let units = match self.units(versions)? {
+            Ok(units) => units,
+            Err(fault) => return Ok(vec![fault]),
         };
         let fault = |selector: &String| {
-            let key = name_key(selector);
-            let (code, cause) = match names.partition_point(|name| *name <= key)
-                - names.partition_point(|name| *name < key)
-            {
-                0 => (DiagnosticCode::SelectorDead, "is dead: this file declares nothing of that name"),
-                1 => return None,
+            let (code, cause) = match named(units, selector) {
+                [] => (DiagnosticCode::SelectorDead, "is dead: this file declares nothing of that name"),
+                [_] => return None,
                 _ => (DiagnosticCode::SelectorAmbiguous, "is ambiguous: this file declares that name more than once"),
             };
             Some(Diagnostic::new(
@@ -123,6 +150,17 @@ impl SourceFile {
         };
         Ok(selectors.iter().filter_map(fault).collect())
     }
+
+    /// Whether the selector names a type that has no behaviour.
+    pub fn is_type_only(&self, versions: &mut FileVersions, selector: &str) -> Result<bool> {
+        Ok(self.units(versions)?.is_ok_and(|units| named(units, selector).iter().any(|it| it.is_type_only)))
+    }
+}
+
+/// `units` are in ascending order of name.
+fn named<'a>(units: &'a [Unit], selector: &str) -> &'a [Unit] {
+    let key = name_key(selector);
+    &units[units.partition_point(|unit| unit.name < key)..units.partition_point(|unit| unit.name <= key)]
 }
 
 /// Is this entry stale for a reading at `since`, given that its window is not empty?
@@ -151,7 +189,12 @@ fn by_file<'a, T: Sync, U: Send>(
     let mut files: Map<&Shared<SourceFile>, Vec<T>> = Map::default();
     items.into_iter().for_each(|item| files.entry(source_of(&item)).or_default().push(item));
     let mut files: Vec<_> = files.into_iter().collect();
-    files.sort_by_key(|(source, _)| std::cmp::Reverse(source.text.as_ref().map_or(0, |(_, bytes)| bytes.len())));
+    files.sort_by_key(|(source, _)| {
+        std::cmp::Reverse(match &source.text {
+            Ok((_, Text::Read(bytes))) => bytes.len(),
+            _ => 0,
+        })
+    });
     let results = run.map_long(&files, |(_, items)| {
         let mut versions = FileVersions::new(run, history);
         items.iter().map(|item| work(&mut versions, item)).collect::<Result<Vec<_>>>()

@@ -38,3 +38,8 @@ pub const SUBSCRIBERS: usize = 10_000;
 pub fn describe(bytes: u64) -> String {
     format!("{} MiB", bytes / MIB)
 }
+
+/// The end of a sentence about a file that is too large.
+pub fn exceeded(limit: u64) -> String {
+    format!("is larger than the limit of {}", describe(limit))
+}

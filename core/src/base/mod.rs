@@ -3,6 +3,7 @@
 pub mod diagnostic;
 mod diagnostic_code;
 pub mod error;
+pub mod glob;
 pub mod in_progress;
 pub mod json;
 pub mod limits;

@@ -123,6 +123,14 @@ pub fn number(text: &str) -> Option<f64> {
     digits.chars().try_fold(0.0, push).filter(|value| value.is_finite())
 }
 
+/// The one of `names` that is most like `wanted`.
+pub fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    // Comparing two names costs the product of their lengths.
+    let comparable = |name: &str| name.chars().take(100).collect::<String>().to_lowercase();
+    let wanted = comparable(wanted);
+    names.min_by_key(|name| strsim::osa_distance(&wanted, &comparable(name)))
+}
+
 /// The items without their later repeats.
 pub fn distinct<T: std::hash::Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = super::Set::default();

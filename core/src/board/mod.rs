@@ -1,7 +1,6 @@
 //! The board: sessions laid over the structure, serialised unit by unit, with its tag and its deltas.
 
 mod cancellable_lock;
-pub mod check;
 pub mod compose;
 mod dashboard_tag;
 mod eval_timeline;

@@ -67,7 +67,7 @@ pub fn spec_node(fields: &Fields, counts: Option<ScenarioCounts>, additions: &Ad
         code_entries: declared.code.to_vec(),
         code_scoped: scoped(&declared.code),
         related: paths(&declared.related),
-        related_entries: declared.related.clone(),
+        related_entries: declared.related.to_vec(),
         related_scoped: scoped(&declared.related),
         relation_problems: declared.problems.clone(),
         version: fields.versions.as_ref().map_or(0, |versions| versions.count),

@@ -1,24 +1,24 @@
 //! Explains one node of a snapshot, from the same values that its counts were made of.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
 
 use super::Board;
 use super::structure::Node;
 use crate::anchors::FileVersions;
 use crate::base::diagnostic::quoted;
-use crate::base::{Error, Result, Run};
+use crate::base::{Error, Result, Run, text};
 use crate::evals::capture::Evals;
 use crate::evals::explain;
 use crate::history::{CommitId, History};
 use crate::spec::drift::{Behind, commit_info};
+use crate::spec::fields::Declared;
+use crate::spec::relations::{Relation, claims};
 use crate::types::{Acknowledgement, FileDrift, NodeStatus, Why};
-
-/// Names are compared by this many characters at most, since that costs the product of their lengths.
-const LONGEST_COMPARED: usize = 100;
 
 impl Board {
     /// The top folder of the project. The paths of diagnostics start with it.
-    pub fn root(&self) -> &std::path::Path {
+    pub fn root(&self) -> &Path {
         &self.snapshot.parts.structure.root
     }
 
@@ -29,21 +29,55 @@ impl Board {
         if layout.has_id(id) || overlays.ghost(id).is_some() {
             return Ok(());
         }
-        let comparable = |name: &str| name.chars().take(LONGEST_COMPARED).collect::<String>().to_lowercase();
         // People often give the path of the node's folder or file.
-        let wanted = comparable(id.trim_end_matches("spec.md").trim_end_matches('/').rsplit('/').next().unwrap_or(id));
-        let remedy =
-            match self.outline().nodes.ids().min_by_key(|other| strsim::osa_distance(&wanted, &comparable(other))) {
-                Some(nearest) => format!("did you mean {}?", quoted(nearest)),
-                None => "the project has no nodes".into(),
-            };
+        let wanted = id.trim_end_matches("spec.md").trim_end_matches('/').rsplit('/').next().unwrap_or(id);
+        let remedy = match text::nearest(wanted, self.outline().nodes.ids()) {
+            Some(nearest) => format!("did you mean {}?", quoted(nearest)),
+            None => "the project has no nodes".into(),
+        };
         Err(Error::invalid(format!("there is no node {}; {remedy}", quoted(id))))
     }
 
+    /// The ids of the nodes that a name stands for. It is an id, or else a path: that of a node's folder, of a file in it,
+    /// or of a file that nodes govern. A relative path starts at the project's top folder. If it stands for no node, this
+    /// fails with [`ErrorKind::InvalidArgument`](crate::ErrorKind::InvalidArgument).
+    pub fn nodes_named(&self, name: &str) -> Result<Vec<String>> {
+        let Err(unknown) = self.require_node(name) else { return Ok(vec![name.into()]) };
+        let structure = &self.snapshot.parts.structure;
+        let path = Path::new(name).strip_prefix(self.root()).unwrap_or(Path::new(name));
+        let path = PathBuf::from_iter(path.components().filter(|it| *it != Component::CurDir));
+        let listing = |list: fn(&Declared) -> &[Relation]| -> Vec<String> {
+            let lists =
+                |node: &&Node| list(&node.fields.declared).iter().any(|it| claims(&it.path, &path.to_string_lossy()));
+            structure.nodes().filter(lists).map(|node| node.fields.place.id.to_string()).collect()
+        };
+        if let Some(id) = path.ancestors().take(2).find_map(|it| structure.layout.id_in_folder(&it.to_string_lossy())) {
+            return Ok(vec![id.to_string()]);
+        }
+        let governors = listing(|declared| &declared.code);
+        if !governors.is_empty() {
+            return Ok(governors);
+        }
+        let cause = match &listing(|declared| &declared.related)[..] {
+            [] if !name.contains(['/', '.']) || name.starts_with(".spec/") => return Err(unknown),
+            [] => "no spec lists it".into(),
+            ids => format!("it is only `related` to {}", ids.join(", ")),
+        };
+        Err(Error::invalid(format!("{} is no node's id, and no node governs such a file: {cause}", quoted(name))))
+    }
+
     /// The commits that make the node drift, and the reasons why its readings are stale. The work is done on the calling
-    /// thread. It fails as [`Board::require_node`] does.
-    pub fn why(&self, id: &str) -> Result<Why> {
-        self.require_node(id)?;
+    /// thread. `name` is as for [`Board::nodes_named`], and has to stand for one node.
+    pub fn why(&self, name: &str) -> Result<Why> {
+        let ids = self.nodes_named(name)?;
+        let [id] = &ids[..] else {
+            return Err(Error::invalid(format!(
+                "several nodes govern {}; name one of {}",
+                quoted(name),
+                ids.join(", ")
+            )));
+        };
+        let id = id.as_str();
         let (structure, overlays) = (&self.snapshot.parts.structure, &self.snapshot.overlays);
         let mut why = Why {
             node: id.into(),

@@ -1,5 +1,6 @@
 //! The public face of the library.
 
+mod lint;
 mod maintenance;
 mod read;
 mod revisions;
@@ -100,9 +101,11 @@ impl Cache {
     /// Says that something has changed. It only records that, and returns at once; the work waits for a reader or a
     /// subscriber.
     pub fn invalidate(&self, scope: Scope) -> Result<()> {
-        self.parts()?
-            .scheduler
-            .claim(if scope == Scope::Full { &Lane::BOTH } else { &[Lane::Sessions] }, Depth::Announced)
+        let parts = self.parts()?;
+        if let (Scope::Full, Ok(engine)) = (scope, parts.engine()) {
+            engine.on_demand.invalidate();
+        }
+        parts.scheduler.claim(if scope == Scope::Full { &Lane::BOTH } else { &[Lane::Sessions] }, Depth::Announced)
     }
 
     /// Hands in what only the host knows, as a JSON object with any of `probes`, `rows`, `evalSummaries` and `forge`. A
@@ -156,7 +159,7 @@ impl Parts {
     fn stop(&self) {
         if let Ok(engine) = self.engine() {
             engine.summaries.close();
-            engine.revisions.close();
+            engine.on_demand.close();
             self.to_free.lock().push(Box::new(engine));
         }
         let held = self.scheduler.close();
@@ -182,7 +185,7 @@ impl Parts {
             watches.close();
         }
         let histories =
-            self.engine().map(|engine| [engine.history.lock().clone(), engine.revisions.history.lock().clone()]);
+            self.engine().map(|engine| [engine.history.lock().clone(), engine.on_demand.history.lock().clone()]);
         for history in text::distinct(histories.unwrap_or_default().into_iter().flatten()) {
             history.save_or_log(&self.context);
         }

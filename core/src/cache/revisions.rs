@@ -2,8 +2,7 @@ use super::Cache;
 use crate::base::run::Cancel;
 use crate::base::{Error, Result};
 use crate::board::Board;
-use crate::engine::{Revisions, Wanted};
-use crate::types::CheckReport;
+use crate::engine::{OnDemand, Wanted};
 
 /// The subject of the staged changes, where the caller gives no message.
 const NO_MESSAGE: &str = "(staged changes)";
@@ -11,8 +10,8 @@ const NO_MESSAGE: &str = "(staged changes)";
 /// A state of the project other than its files on disk: a commit, or the staged changes.
 #[derive(Clone, Debug)]
 pub struct Revision {
-    wanted: Wanted,
-    cancel: Cancel,
+    pub(super) wanted: Wanted,
+    pub(super) cancel: Cancel,
 }
 
 impl Revision {
@@ -59,21 +58,19 @@ impl Cache {
     /// The work is done on the calling thread, one call at a time, and each call derives only what differs from the last.
     /// A name that means no commit fails with [`ErrorKind::InvalidArgument`](crate::ErrorKind::InvalidArgument).
     pub fn board_at(&self, revision: &Revision) -> Result<Board> {
-        self.with_revisions(|revisions| revisions.board(&revision.wanted, &revision.cancel))
+        self.on_demand(|views| views.board(&revision.wanted, &revision.cancel))
     }
 
-    /// What the revision makes worse than its merge base with `base`. By default, `base` is HEAD for the staged changes
-    /// and the project's main branch for a commit.
-    ///
-    /// It fails with [`ErrorKind::Repository`](crate::ErrorKind::Repository) if the clone is too shallow to tell.
-    pub fn check(&self, base: Option<&str>, revision: &Revision) -> Result<CheckReport> {
-        self.with_revisions(|revisions| revisions.check(base, &revision.wanted, &revision.cancel))
+    /// The message that `git commit` will make of `draft`, which is the text of the file that a `commit-msg` hook is given.
+    /// It follows git's settings for comments, and whether an editor has run.
+    pub fn commit_message(&self, draft: &str) -> Result<String> {
+        self.on_demand(|views| views.commit_message(draft))
     }
 
-    fn with_revisions<T>(&self, work: impl FnOnce(&Revisions) -> Result<T>) -> Result<T> {
+    pub(super) fn on_demand<T>(&self, work: impl FnOnce(&OnDemand) -> Result<T>) -> Result<T> {
         let parts = self.parts()?;
-        let revisions = parts.engine()?.revisions.clone();
-        let result = work(&revisions);
+        let views = parts.engine()?.on_demand.clone();
+        let result = work(&views);
         // Closing cancels the work too.
         parts.scheduler.claim(&[], Default::default())?;
         result

@@ -10,6 +10,7 @@ use super::repositories::KeptHistory;
 use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
 use crate::base::{Error, ErrorKind, Result, Run, Shared};
+use crate::git::message::TrailerRules;
 use crate::git::repository::{self, Repository};
 use crate::git::{Oid, refs};
 use crate::history::{self, SharedHistory};
@@ -72,7 +73,8 @@ pub fn index_status(context: &Arc<Context>, thorough: bool) -> Result<IndexStatu
     let status = reader.graph.evaluate(&context.run, |cx| {
         let (_, repository) = reader.locate(cx)?;
         let history =
-            SharedHistory::new(repository::objects(cx, &repository)?, history::grafts(cx, &repository)?, acknowledged);
+            SharedHistory::new(repository::objects(cx, &repository)?, history::grafts(cx, &repository)?, acknowledged)
+                .with_trailer_rules(TrailerRules::of(cx, &repository)?);
         let head =
             refs::head(cx, &repository).or_else(|error| if error.is_transient() { Ok(None) } else { Err(error) })?;
         let file = locate(context, &repository).ok_or_else(no_index)?;

@@ -5,10 +5,10 @@ mod context;
 mod git_wait;
 #[cfg_attr(not(feature = "index"), path = "no_index_keeping.rs")]
 mod index_keeping;
+mod on_demand;
 mod process;
 mod reader;
 mod repositories;
-mod revisions;
 #[cfg(feature = "index")]
 mod saved_board;
 mod session_view;
@@ -35,9 +35,9 @@ use crate::types::Scope;
 use crate::version::Version;
 pub use context::Context;
 pub use index_keeping::{index_status, no_index};
+pub use on_demand::{OnDemand, Wanted};
 pub use process::Process;
 use repositories::KeptHistory;
-pub use revisions::{Revisions, Wanted};
 pub use session_view::Found;
 use sessions::{Listed, SessionsLane};
 use structure::{Built, StructureLane};
@@ -83,7 +83,7 @@ pub struct Engine {
     structure: StructureLane,
     pub sessions: SessionsLane,
     composer: Composer,
-    pub revisions: Arc<Revisions>,
+    pub on_demand: Arc<OnDemand>,
     pub summaries: Arc<Summaries>,
     /// How many whole checks have found that a summary has aged.
     aged_summaries: AtomicU64,
@@ -99,7 +99,7 @@ impl Engine {
             structure: StructureLane::new(reader(Lane::Structure), options.provider.is_some(), rebuilds_index),
             sessions: SessionsLane::new(reader(Lane::Sessions), options.provider.clone()),
             composer: Composer::default(),
-            revisions: Arc::new(Revisions::new(context.clone())),
+            on_demand: Arc::new(OnDemand::new(context.clone())),
             summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone())),
             aged_summaries: AtomicU64::new(0),
             subscribers,

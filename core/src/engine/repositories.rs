@@ -6,6 +6,7 @@ use super::Context;
 use super::index_keeping::{IndexFile, IndexKeeping};
 use crate::base::Shared;
 use crate::base::sync::Mutex;
+use crate::git::message::TrailerRules;
 use crate::git::objects::Objects;
 use crate::history::{Grafts, SharedHistory};
 use crate::spec::messages::acknowledged;
@@ -18,6 +19,7 @@ pub struct Repositories(Mutex<Vec<Weak<KeptHistory>>>);
 pub struct KeptHistory {
     objects: Shared<Objects>,
     grafts: Arc<Grafts>,
+    trailer_rules: TrailerRules,
     current: Mutex<Shared<SharedHistory>>,
     pub index: Option<IndexKeeping>,
 }
@@ -28,12 +30,14 @@ impl Repositories {
         &self,
         objects: &Shared<Objects>,
         grafts: &Arc<Grafts>,
+        trailer_rules: TrailerRules,
         index: Option<IndexFile>,
     ) -> Shared<KeptHistory> {
         let is_wanted = |kept: &Arc<KeptHistory>| {
             (kept.objects.format, &kept.objects.folders) == (objects.format, &objects.folders)
                 && kept.objects.replacements == objects.replacements
                 && kept.grafts == *grafts
+                && kept.trailer_rules == trailer_rules
                 && kept.index.as_ref().map(|index| &index.file) == index.as_ref()
         };
         let mut all = self.0.lock();
@@ -41,9 +45,16 @@ impl Repositories {
         if let Some(kept) = all.iter().filter_map(Weak::upgrade).find(is_wanted) {
             return Shared(kept);
         }
-        let current = Mutex::new(Shared::new(SharedHistory::new(objects.clone(), grafts.clone(), acknowledged)));
+        let history = SharedHistory::new(objects.clone(), grafts.clone(), acknowledged);
+        let current = Mutex::new(Shared::new(history.with_trailer_rules(trailer_rules.clone())));
         let index = index.map(IndexKeeping::new);
-        let kept = Shared::new(KeptHistory { objects: objects.clone(), grafts: grafts.clone(), current, index });
+        let kept = Shared::new(KeptHistory {
+            objects: objects.clone(),
+            grafts: grafts.clone(),
+            trailer_rules,
+            current,
+            index,
+        });
         all.push(Arc::downgrade(&kept.0));
         kept
     }

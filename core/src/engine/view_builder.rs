@@ -7,6 +7,7 @@ use super::repositories::KeptHistory;
 use super::{Context, index_keeping, unread_blobs};
 use crate::base::{Error, Result, Shared};
 use crate::git::Oid;
+use crate::git::message::TrailerRules;
 use crate::git::presence::Store;
 use crate::git::repository::{self, Repository};
 use crate::history::{self, History, Timeline};
@@ -25,7 +26,8 @@ pub struct ViewBuilder {
 pub fn kept_history(cx: &mut Cx, context: &Arc<Context>, served: &Repository) -> Result<Shared<KeptHistory>> {
     cx.memo((served.clone(), Shared(context.clone())), |cx, (repository, context)| {
         let (objects, grafts) = (repository::objects(cx, repository)?, history::grafts(cx, repository)?);
-        Ok(context.process.repositories.history(&objects, &grafts, index_keeping::locate(context, repository)))
+        let (trailer_rules, index) = (TrailerRules::of(cx, repository)?, index_keeping::locate(context, repository));
+        Ok(context.process.repositories.history(&objects, &grafts, trailer_rules, index))
     })
 }
 

@@ -170,7 +170,7 @@ impl<'a> Judge<'a> {
         let texts = self.evals.history.fact(self.run, FactKey::of(&("scenario texts", file)), |blobs| {
             let bytes = blobs.text(file, path)?.unwrap_or_default();
             self.run.stats.parses.bump();
-            let hashes = scenarios::read(&text::decode(&bytes), &mut Flaws::default()).into_iter().map(|it| {
+            let hashes = scenarios::read(&text::decode(&bytes), &mut Flaws::default()).0.into_iter().map(|it| {
                 let text = format!("{}:{}{}", it.description.len(), it.description, it.shown.expected);
                 (xxh3_64(it.shown.name.as_bytes()), xxh3_64(text.as_bytes()))
             });

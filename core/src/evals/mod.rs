@@ -6,6 +6,7 @@ pub mod evidence;
 pub mod explain;
 mod judge;
 pub mod lines;
+pub mod mistakes;
 pub mod rows;
 pub mod scenarios;
 pub mod sidecar;

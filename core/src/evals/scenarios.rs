@@ -1,10 +1,11 @@
-//! `eval.md`. It resembles YAML, but a YAML parser gives wrong answers on real files. Nothing in it is an error.
+//! `eval.md`. It resembles YAML, but a YAML parser gives wrong answers on real files. Nothing in it stops the reading.
 
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::values::{self, Lines, key_and_value};
+use super::mistakes::Mistakes;
+use super::values::{self, Lines, Pair, key_and_value};
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, trim};
 use crate::base::{DiagnosticCode, Map};
@@ -22,6 +23,10 @@ pub struct Written {
     related: Vec<String>,
     line: usize,
     has_test_mapping: bool,
+    /// The line of each of [`KEYS`] that it has.
+    key_lines: [Option<usize>; KEYS.len()],
+    /// That of its first field.
+    column: Option<usize>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -31,30 +36,50 @@ pub struct Scenario {
     pub entries: Arc<[Relation]>,
     /// The items of its `related` list, as written.
     pub related: Box<[String]>,
+    /// Counted from 1.
+    pub line: u32,
+    key_lines: [u32; KEYS.len()],
+}
+
+impl Scenario {
+    /// The line of this field, or else of the scenario.
+    pub fn line_of(&self, key: &str) -> u32 {
+        KEYS.iter().position(|known| *known == key).map_or(self.line, |place| self.key_lines[place])
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Scenarios {
     pub list: Vec<Scenario>,
     by_name: Map<String, usize>,
+    pub mistakes: Mistakes,
 }
 
 impl Scenarios {
     pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
-        let mut scenarios = Self::default();
-        for Written { shown, description, related, line, .. } in read(text, flaws) {
+        let (written, mistakes) = read(text, flaws);
+        let mut scenarios = Self { mistakes, ..Self::default() };
+        for Written { shown, description, related, line, key_lines, .. } in written {
             if scenarios.by_name.insert(shown.name.clone(), scenarios.list.len()).is_some() {
-                flaws.add(
+                let cause =
+                    format!("the scenario {} is declared again, and replaces the earlier one", quoted(&shown.name));
+                scenarios.mistakes.add_flaw(
+                    flaws,
                     DiagnosticCode::ScenarioDuplicate,
                     line,
-                    format!("the scenario {} is declared again, and replaces the earlier one", quoted(&shown.name)),
+                    &cause,
                     "rename one of them",
                 );
             }
             let digest = Sha256::digest(format!("{}\n{}", text::squeeze(&description), text::squeeze(&shown.expected)));
-            let hash = faster_hex::hex_string(&digest);
-            let entries = relations::group("code", &shown.code).0.into();
-            scenarios.list.push(Scenario { hash, entries, related: related.into(), shown });
+            scenarios.list.push(Scenario {
+                hash: faster_hex::hex_string(&digest),
+                entries: relations::group("code", &shown.code).entries.into(),
+                related: related.into(),
+                shown,
+                line: line as u32 + 1,
+                key_lines: key_lines.map(|own| own.unwrap_or(line) as u32 + 1),
+            });
         }
         scenarios
     }
@@ -66,7 +91,7 @@ impl Scenarios {
 }
 
 /// The scenarios that have a name, in file order.
-pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
+pub fn read(text: &str, flaws: &mut Flaws) -> (Vec<Written>, Mistakes) {
     let all: Vec<_> = text::lines(text).flat_map(|line| text::split_at(line, b'\r')).collect();
     let mut lines = list_in_header(&all, flaws);
     let (mut written, mut dash_indent) = (Vec::<Written>::new(), usize::MAX);
@@ -76,8 +101,10 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
         if field.is_empty() || field.starts_with('#') {
             continue;
         } else if field.starts_with("<<<<<<<") {
-            flaws.add(DiagnosticCode::MergeConflict, number, "the scenarios have a merge conflict", "resolve it");
+            let cause = "the scenarios have a merge conflict";
+            lines.mistakes.add_flaw(flaws, DiagnosticCode::MergeConflict, number, cause, "resolve it");
         }
+        lines.mistakes.add_if_tabbed(number, line);
         if is_dash && column <= dash_indent {
             written.push(Written { line: number, ..Written::default() });
             dash_indent = column;
@@ -85,7 +112,13 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
             field = trim(&field[1..]);
         } else if is_dash && trim(&field[1..]).starts_with("name:") {
             let cause = "this line is indented deeper than the scenario before it, so it does not start a new one";
-            flaws.add(DiagnosticCode::ScenarioIndent, number, cause, "indent all scenarios alike, with spaces");
+            lines.mistakes.add_flaw(
+                flaws,
+                DiagnosticCode::ScenarioIndent,
+                number,
+                cause,
+                "indent all scenarios alike, with spaces",
+            );
         } else if column == 0 {
             if key_and_value(field).is_some_and(|(key, _)| KEYS.contains(&key)) {
                 flaws.add(
@@ -97,26 +130,36 @@ pub fn read(text: &str, flaws: &mut Flaws) -> Vec<Written> {
             }
             break;
         }
-        if let Some((scenario, (key, value))) = written.last_mut().zip(key_and_value(field)) {
-            front_matter::report_case(number, key, &KEYS, flaws);
-            scenario.set(key, value, &mut lines, column, dash_indent);
+        match written.last_mut().zip(key_and_value(field)) {
+            Some((scenario, (key, value))) => {
+                front_matter::report_case(number, key, &KEYS, flaws);
+                scenario.note_field(key, number, column, &mut lines.mistakes);
+                scenario.set(key, value, &mut lines, number, column, dash_indent);
+            }
+            None if field.is_empty() || field.starts_with('#') => {}
+            None => lines.mistakes.add(
+                number,
+                format!("{} is no field of a scenario, and is not read", quoted(field)),
+                "write `key: value` below a `- name:`, and `key: >` for a text of several lines",
+            ),
         }
     }
-    for nameless in written.extract_if(.., |scenario| scenario.shown.name.is_empty()) {
-        flaws.add(
-            DiagnosticCode::ScenarioUnnamed,
-            nameless.line,
-            "a scenario has no name, and is left out",
-            "give it a `name:`",
-        );
+    let mut mistakes = lines.mistakes;
+    if written.is_empty() && mistakes.0.is_empty() {
+        mistakes.add(0, "it declares no scenario", "start it with a header that lists some under `scenarios:`");
     }
+    for nameless in written.extract_if(.., |scenario| scenario.shown.name.is_empty()) {
+        let cause = "a scenario has no name, and is left out";
+        mistakes.add_flaw(flaws, DiagnosticCode::ScenarioUnnamed, nameless.line, cause, "give it a `name:`");
+    }
+    written.iter().for_each(|scenario| scenario.require_fields(&mut mistakes));
     for Written { line, shown, .. } in &written {
         if let Some(value) = [&shown.name].into_iter().chain(&shown.code).find(|value| value.contains(" # ")) {
             let cause = format!("the comment in {} is read as part of it", quoted(value));
             flaws.add(DiagnosticCode::CommentInValue, *line, cause, "put the comment on a line of its own");
         }
     }
-    written
+    (written, mistakes)
 }
 
 fn list_in_header<'a>(all: &'a [&'a str], flaws: &mut Flaws) -> Lines<'a> {
@@ -130,36 +173,79 @@ fn list_in_header<'a>(all: &'a [&'a str], flaws: &mut Flaws) -> Lines<'a> {
     let header = &all[..closing.unwrap_or(all.len())];
     match header.iter().position(|line| opens_list(line)).filter(|_| is_fence(all[opening])) {
         Some(key) => {
+            let mut lines = Lines::new(header, key + 1);
             if closing.is_none() {
-                flaws.add(
+                let cause = "the header is never closed, so it is read to the end of the file";
+                lines.mistakes.add_flaw(
+                    flaws,
                     DiagnosticCode::HeaderUnclosed,
                     opening,
-                    "the header is never closed, so it is read to the end of the file",
+                    cause,
                     "end it with a line `---`",
                 );
             }
-            Lines::new(header, key + 1)
+            if let Some(again) = (key + 1..header.len()).find(|&number| opens_list(header[number])) {
+                lines.mistakes.add(again, "this second `scenarios:` is not read", "join the two lists");
+            }
+            lines
         }
         None => {
+            let mut lines = Lines::new(&[], 0);
             if let Some(stray) = all
                 .iter()
                 .position(|line| trim(line).to_ascii_lowercase().starts_with("scenarios") && line.contains(':'))
                 && !all[stray].ends_with("[]")
             {
-                flaws.add(
+                lines.mistakes.add_flaw(
+                    flaws,
                     DiagnosticCode::ScenariosMisplaced,
                     stray,
                     "these scenarios are not read",
                     "start the file with `---`, and put `scenarios:` unindented on a line of its own",
                 );
             }
-            Lines::new(&[], 0)
+            lines
         }
     }
 }
 
+/// Whether it has `path` and `name`, once each, and nothing else.
+fn is_whole_test(pairs: &[Pair]) -> bool {
+    let has = |wanted: &str| {
+        pairs.iter().flatten().any(|(key, value)| *key == wanted && !values::test_name(value).is_empty())
+    };
+    pairs.len() == 2 && has("path") && has("name")
+}
+
 impl Written {
-    fn set(&mut self, key: &str, value: &str, lines: &mut Lines, column: usize, dash_indent: usize) {
+    fn note_field(&mut self, key: &str, line: usize, column: usize, mistakes: &mut Mistakes) {
+        if *self.column.get_or_insert(column) != column {
+            mistakes.add(line, format!("the field {} is not indented as the others are", quoted(key)), "line them up");
+        }
+        match KEYS.iter().position(|known| *known == key).map(|place| self.key_lines[place].replace(line)) {
+            Some(None) => {}
+            Some(Some(_)) => mistakes.add(line, format!("a scenario has the field `{key}` twice"), "keep one"),
+            None => mistakes.add(
+                line,
+                format!("a scenario has the unknown field {}", quoted(key)),
+                "use name, description, expected, tags, code, related or test",
+            ),
+        }
+    }
+
+    fn require_fields(&self, mistakes: &mut Mistakes) {
+        let Self { shown, description, .. } = self;
+        let fields = [
+            ("description", is_blank(description)),
+            ("expected", is_blank(&shown.expected)),
+            ("tags", shown.tags.is_empty()),
+        ];
+        for (key, _) in fields.into_iter().filter(|(_, is_missing)| *is_missing) {
+            mistakes.add(self.line, format!("the scenario {} has no `{key}`", quoted(&shown.name)), "add that field");
+        }
+    }
+
+    fn set(&mut self, key: &str, value: &str, lines: &mut Lines, number: usize, column: usize, dash_indent: usize) {
         match key {
             "name" => self.shown.name = lines.scalar(value, column),
             "description" => self.description = lines.scalar(value, column),
@@ -171,8 +257,9 @@ impl Written {
                 let mapping = lines.mapping(value, column);
                 let test = match &mapping {
                     Some(pairs) => {
-                        let last =
-                            |wanted: &str| pairs.iter().rfind(|(key, _)| *key == wanted).map_or("", |(_, value)| value);
+                        let last = |wanted: &str| {
+                            pairs.iter().flatten().rfind(|(key, _)| *key == wanted).map_or("", |(_, value)| value)
+                        };
                         ScenarioTest { path: values::test_path(last("path")), name: values::test_name(last("name")) }
                     }
                     None => ScenarioTest {
@@ -180,6 +267,10 @@ impl Written {
                         name: String::new(),
                     },
                 };
+                if mapping.as_deref().map_or(test.path.is_empty(), |pairs| !is_whole_test(pairs)) {
+                    let remedy = "give it a path, or `{path: FILE, name: TEST}` with nothing else";
+                    lines.mistakes.add(number, "this `test` does not name one test", remedy);
+                }
                 if mapping.is_some() || !self.has_test_mapping {
                     self.shown.test = Some(test).filter(|test| !test.path.is_empty());
                 }

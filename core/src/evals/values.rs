@@ -1,5 +1,6 @@
 //! The values of an `eval.md` field, which may go on over the lines that follow.
 
+use super::mistakes::Mistakes;
 use crate::base::json;
 use crate::base::text::{self, indent, is_blank, trim};
 use crate::spec::front_matter::block_separator;
@@ -9,7 +10,11 @@ const QUOTES: [char; 2] = ['"', '\''];
 pub struct Lines<'a> {
     all: &'a [&'a str],
     at: usize,
+    pub mistakes: Mistakes,
 }
+
+/// A key and its value. It is `None` for a part of a mapping that cannot be read.
+pub type Pair<'a> = Option<(&'a str, &'a str)>;
 
 pub fn key_and_value(field: &str) -> Option<(&str, &str)> {
     let (key, value) = field.split_once(':')?;
@@ -62,7 +67,7 @@ fn without_comment(text: &str, mut open: isize) -> &str {
 
 impl<'a> Lines<'a> {
     pub fn new(all: &'a [&'a str], at: usize) -> Self {
-        Self { all, at }
+        Self { all, at, mistakes: Mistakes::default() }
     }
 
     /// The next line, with its number.
@@ -77,6 +82,13 @@ impl<'a> Lines<'a> {
         let count = rest.iter().take_while(|line| belongs(line)).count();
         self.at += count;
         &rest[..count]
+    }
+
+    /// For lines that have just been taken.
+    fn refuse_tabs(&mut self, lines: &[&str]) {
+        for (number, line) in (self.at - lines.len()..).zip(lines).filter(|(_, line)| !is_filler(line)) {
+            self.mistakes.add_if_tabbed(number, line);
+        }
     }
 
     fn take_deeper(&mut self, column: usize) -> &'a [&'a str] {
@@ -94,6 +106,11 @@ impl<'a> Lines<'a> {
         let first = lines.iter().find(|line| !is_blank(line)).copied().unwrap_or_default();
         let spaces = first.bytes().take_while(|&byte| byte == b' ').count();
         let margin = if spaces > column { spaces } else { indent(first) };
+        let is_short = |line: &&str| !is_blank(line) && line.bytes().take(margin).any(|byte| byte != b' ');
+        if let Some(place) = lines.iter().position(is_short) {
+            let cause = "this line of a block of text is indented with a tab, or less than the block's first line";
+            self.mistakes.add(self.at - lines.len() + place, cause, "indent the whole block alike, with spaces");
+        }
         let cut = |line: &&'a str| {
             line.char_indices().nth(margin).filter(|_| !is_blank(line)).map_or("", |(at, _)| &line[at..])
         };
@@ -108,8 +125,9 @@ impl<'a> Lines<'a> {
             None if value.is_empty() => {
                 let is_item =
                     |line: &str| indent(line) > dash_indent && trim(line).len() > 1 && trim(line).starts_with('-');
-                let items =
-                    self.take_while(|line| is_filler(line) || is_item(line)).iter().filter(|line| !is_filler(line));
+                let lines = self.take_while(|line| is_filler(line) || is_item(line));
+                self.refuse_tabs(lines);
+                let items = lines.iter().filter(|line| !is_filler(line));
                 items.map(|line| unquote(trim(&trim(line)[1..]))).collect::<Vec<_>>().join(",")
             }
             None => self.scalar(value, column),
@@ -145,14 +163,16 @@ impl<'a> Lines<'a> {
     }
 
     /// The pairs of the mapping that `value` is or opens, if it is one.
-    pub fn mapping<'v>(&mut self, value: &'v str, column: usize) -> Option<Vec<(&'v str, &'v str)>>
+    pub fn mapping<'v>(&mut self, value: &'v str, column: usize) -> Option<Vec<Pair<'v>>>
     where
         'a: 'v,
     {
         if value.is_empty() {
-            let lines: Vec<_> = self.take_deeper(column).iter().filter(|line| !is_blank(line)).collect();
-            let pairs = lines.iter().filter(|line| indent(line) == indent(lines[0]));
-            return Some(pairs.filter_map(|line| key_and_value(trim(line))).collect());
+            let lines = self.take_deeper(column);
+            self.refuse_tabs(lines);
+            let margin = lines.iter().find(|line| !is_blank(line)).map(|line| indent(line));
+            let pair = |line: &&'a str| key_and_value(trim(line)).filter(|_| Some(indent(line)) == margin);
+            return Some(lines.iter().filter(|line| !is_filler(line)).map(pair).collect());
         }
         if !value.starts_with('{') && !value.ends_with('}') {
             return None;
@@ -169,6 +189,10 @@ impl<'a> Lines<'a> {
             }
             false
         };
-        Some(inner.split(is_separator).filter_map(|pair| key_and_value(trim(pair))).collect())
+        let mut pairs: Vec<_> = inner.split(is_separator).map(|pair| key_and_value(trim(pair))).collect();
+        if quote.is_some() {
+            pairs.push(None);
+        }
+        Some(pairs)
     }
 }

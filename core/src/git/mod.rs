@@ -13,6 +13,7 @@ pub mod index;
 pub mod message;
 pub mod objects;
 pub mod presence;
+pub mod ref_updates;
 pub mod refs;
 pub mod repository;
 mod revision;

@@ -176,13 +176,8 @@ fn read(cx: &mut Cx, checkout: &Checkout, name: &[u8]) -> Result<Option<Target>>
 pub fn under(cx: &mut Cx, repository: &Repository, prefix: &'static str) -> Result<Arc<BTreeMap<Vec<u8>, Oid>>> {
     cx.memo((repository.clone(), prefix), |cx, (repository, prefix)| {
         let start = format!("{prefix}/").into_bytes();
-        let targets = if repository.reftable {
-            stack::of(cx, &repository.common, repository.format)?.starting_with(&start)
-        } else {
-            files::in_folder(cx, &repository.common, repository.format, &start)?
-        };
         let mut found = BTreeMap::new();
-        for (name, target) in targets {
+        for (name, target) in starting_with(cx, repository, &start)? {
             let id = match target {
                 Target::Object(id) => Some(id),
                 Target::Symbolic(next) => resolve(cx, repository, &next)?.id?,
@@ -194,4 +189,18 @@ pub fn under(cx: &mut Cx, repository: &Repository, prefix: &'static str) -> Resu
         }
         Ok(Arc::new(found))
     })
+}
+
+/// The objects that the shared refs name. A damaged ref is passed over, as git passes over it.
+pub fn tips(cx: &mut Cx, repository: &Repository) -> Result<Vec<Oid>> {
+    let targets = starting_with(cx, repository, b"refs/")?.into_values();
+    Ok(targets.filter_map(|target| if let Target::Object(id) = target { Some(id) } else { None }).collect())
+}
+
+fn starting_with(cx: &mut Cx, repository: &Repository, start: &[u8]) -> Result<BTreeMap<Vec<u8>, Target>> {
+    if repository.reftable {
+        Ok(stack::of(cx, &repository.common, repository.format)?.starting_with(start))
+    } else {
+        files::in_folder(cx, &repository.common, repository.format, start)
+    }
 }

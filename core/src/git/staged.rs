@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::index::{self, Staging, Tracked};
 use super::objects::{Object, ObjectKind, Unwritten};
 use super::presence::Store;
-use super::repository::read_file;
+use super::repository::{Repository, read_file};
 use super::tree::{Item, Mode};
 use super::{Oid, parse_oid};
 use crate::base::diagnostic::quoted;
@@ -22,8 +22,17 @@ pub struct StagedCommit {
     pub objects: Arc<Unwritten>,
 }
 
-/// Its parents are `head` and, during a merge, the commits that are being merged.
-pub fn commit(cx: &mut Cx, store: &Store, head: Option<Oid>, message: &str) -> Result<StagedCommit> {
+/// The commits that are being merged. Git runs its `pre-merge-commit` hook before it writes `MERGE_HEAD`, and names them
+/// only in variables then. Those are still set after the merge, when HEAD reaches the commits.
+pub fn merged_heads(cx: &mut Cx, repository: &Repository) -> Result<Vec<Oid>> {
+    let parse = |hex: &[u8]| parse_oid(hex, repository.format);
+    Ok(match read_file(cx, &repository.git, "MERGE_HEAD")? {
+        Some(merged) => merged.lines().filter_map(parse).collect(),
+        None => repository.environment.names_after("GITHEAD_").filter_map(|hex| parse(hex.as_bytes())).collect(),
+    })
+}
+
+pub fn commit(cx: &mut Cx, store: &Store, parents: &[Oid], message: &str) -> Result<StagedCommit> {
     let repository = &store.repository;
     // Git names another file to its hooks for `git commit -a` and for `git commit PATH`.
     let file = match repository.environment.path("GIT_INDEX_FILE") {
@@ -41,10 +50,8 @@ pub fn commit(cx: &mut Cx, store: &Store, head: Option<Oid>, message: &str) -> R
     let mut builder = Builder { format: repository.format, objects: Unwritten::default() };
     let tree = builder.tree(&files, 0, 0)?;
 
-    let merged = read_file(cx, &repository.git, "MERGE_HEAD")?.unwrap_or_default();
-    let parents = head.into_iter().chain(merged.lines().filter_map(|hex| parse_oid(hex, repository.format)));
     let mut text = format!("tree {tree}\n");
-    text.extend(parents.map(|parent| format!("parent {parent}\n")));
+    text.extend(parents.iter().map(|parent| format!("parent {parent}\n")));
     for (role, variable) in [("author", "GIT_AUTHOR_DATE"), ("committer", "GIT_COMMITTER_DATE")] {
         text += &format!("{role} staged <staged> {}\n", date(&repository.environment, variable));
     }

@@ -44,15 +44,17 @@ struct StoredCommit<'a> {
 }
 
 impl SharedHistory {
-    /// Names what the facts depend on besides object ids: the grafts, shallow boundaries and replacements.
+    /// Names what the facts depend on besides object ids: the grafts, shallow boundaries and replacements, and any
+    /// settings for trailers.
     pub fn scope(&self) -> String {
         let mut replacements: Vec<_> = self.objects.replacements.iter().collect();
         replacements.sort_unstable();
         let ids = |ids: &[&Oid]| ids.iter().map(|id| id.to_string()).collect::<Vec<_>>().join(" ");
         let grafts =
             self.grafts.parents.iter().map(|(id, parents)| ids(&Vec::from_iter([id].into_iter().chain(parents))));
-        let lines: Vec<_> =
+        let mut lines: Vec<_> =
             grafts.chain(replacements.into_iter().map(|(old, new)| format!("replace {old} {new}"))).collect();
+        lines.extend((self.trailer_rules != Default::default()).then(|| format!("{:?}", self.trailer_rules)));
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(lines.join("\n").as_bytes()))
     }
 

@@ -95,7 +95,8 @@ impl SharedHistory {
         // Only comparing is worth saving. The others are read again if they are wanted.
         kept.retain(|&commit| graph.changes(commit).is_some());
         drop((graph, tips));
-        let next = Self::new(self.objects.clone(), self.grafts.clone(), self.labels_of);
+        let next = Self::new(self.objects.clone(), self.grafts.clone(), self.labels_of)
+            .with_trailer_rules(self.trailer_rules.clone());
         next.take_over(self, &kept);
         Some(next)
     }

@@ -17,7 +17,7 @@ impl SharedHistory {
         Ok(Header {
             tree: commit.tree,
             time: commit.committer_time(),
-            labels: (self.labels_of)(&commit),
+            labels: (self.labels_of)(&commit, &self.trailer_rules),
             parents: self.grafts.parents.get(id).cloned().unwrap_or(commit.parents),
             changes: None,
         })

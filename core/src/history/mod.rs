@@ -21,6 +21,7 @@ mod load;
 pub mod moves;
 mod order;
 pub mod pathspec;
+mod reach;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -35,6 +36,7 @@ use crate::base::{Map, Result, Run, Shared};
 use crate::git::commit::Commit;
 use crate::git::diff::renames::Fingerprints;
 pub use crate::git::grafts::{Grafts, grafts};
+use crate::git::message::TrailerRules;
 use crate::git::objects::Objects;
 use crate::git::tree::{Finder, Item};
 use crate::git::{Oid, RepoPath};
@@ -47,12 +49,13 @@ pub use graph::{CommitId, PathId};
 pub use timeline::Timeline;
 
 /// Gives the words by which a commit can be looked up. What they mean is the caller's business.
-pub type LabelsOf = fn(&Commit) -> Box<[Box<str>]>;
+pub type LabelsOf = fn(&Commit, &TrailerRules) -> Box<[Box<str>]>;
 
 pub struct SharedHistory {
     pub objects: Shared<Objects>,
     grafts: Arc<Grafts>,
     labels_of: LabelsOf,
+    pub trailer_rules: TrailerRules,
     /// It is never locked while git is read, and never twice by one thread: a waiting writer would come between the two.
     graph: RwLock<CommitGraph>,
     /// It is locked before `graph`.
@@ -74,6 +77,7 @@ impl SharedHistory {
             objects,
             grafts,
             labels_of,
+            trailer_rules: TrailerRules::default(),
             graph: RwLock::default(),
             tips: Mutex::default(),
             restored: Mutex::default(),
@@ -85,6 +89,15 @@ impl SharedHistory {
             comparing: InProgress::default(),
             deriving: InProgress::default(),
         }
+    }
+
+    #[must_use]
+    pub fn with_trailer_rules(self, trailer_rules: TrailerRules) -> Self {
+        Self { trailer_rules, ..self }
+    }
+
+    pub fn labels(&self, commit: CommitId) -> Vec<Box<str>> {
+        self.graph.read().labels_of(commit).to_vec()
     }
 
     pub fn find(&self, id: &Oid) -> Option<CommitId> {

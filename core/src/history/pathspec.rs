@@ -11,7 +11,7 @@ use crate::git::tree::{self, Difference};
 pub struct Pathspec<'a>(pub Vec<&'a str>);
 
 /// The file or folder that holds all that the pattern can match. It is empty for the whole tree.
-fn fixed_start(pattern: &str) -> &str {
+pub fn fixed_start(pattern: &str) -> &str {
     match pattern.split_once(['*', '?', '[']) {
         Some((start, _)) => start.rsplit_once('/').map_or("", |(folder, _)| folder),
         None if pattern == "." => "",
@@ -19,7 +19,7 @@ fn fixed_start(pattern: &str) -> &str {
     }
 }
 
-fn matches(pattern: &str, path: &RepoPath) -> bool {
+pub fn matches(pattern: &str, path: &RepoPath) -> bool {
     let below = path.strip_prefix(pattern.trim_end_matches('/').as_bytes());
     pattern == "."
         || below.is_some_and(|rest| rest.starts_with(b"/"))

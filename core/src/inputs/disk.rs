@@ -79,7 +79,7 @@ impl Content {
     }
 
     pub fn too_large(limit: u64) -> Self {
-        Self::Refused(format!("is larger than the limit of {}", limits::describe(limit)))
+        Self::Refused(limits::exceeded(limit))
     }
 
     pub fn bytes(self) -> Option<Vec<u8>> {
@@ -223,6 +223,17 @@ pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
         Ok(if bytes.len() as u64 > limit { Content::too_large(limit) } else { Content::Bytes(bytes) })
     };
     attempt().or_else(|error| Ok(Content::instead_of_file(&kind_of_failure(path, &error)?)))
+}
+
+pub(super) fn read_start(path: &Path, kind: &Kind, length: usize) -> Result<Content> {
+    if *kind != Kind::File {
+        return Ok(Content::instead_of_file(kind));
+    }
+    let mut bytes = Vec::with_capacity(length);
+    match open(path).and_then(|file| file.take(length as u64).read_to_end(&mut bytes)) {
+        Ok(_) => Ok(Content::Bytes(bytes)),
+        Err(error) => Ok(Content::instead_of_file(&kind_of_failure(path, &error)?)),
+    }
 }
 
 pub(super) fn list(path: &Path, kind: &Kind) -> Result<Listing> {

@@ -178,6 +178,35 @@ impl Entry {
         Ok(content)
     }
 
+    /// The file's first `length` bytes. While its stamp is too young to vouch for them, a file within `limit` is read
+    /// whole, so that a check can compare it.
+    pub fn read_start(&self, cx: &mut Cx, length: usize, limit: u64) -> Result<Option<Vec<u8>>> {
+        let seen = self.seen.lock();
+        let (kind, is_young) = (seen.sample.kind.clone(), !seen.sample.settled && seen.sample.stamp.size <= limit);
+        drop(seen);
+        let content = if is_young {
+            self.read(cx, limit)?
+        } else {
+            self.ask(cx, STAMP);
+            self.tracking.stats.files_read.add(u64::from(kind == Kind::File));
+            self.tracking.source.read_start(&self.0.path, &kind, length)?
+        };
+        Ok(content.bytes().map(|mut bytes| {
+            bytes.truncate(length);
+            bytes
+        }))
+    }
+
+    /// A name that no other content has, if the source knows one without reading the file.
+    pub fn content_id(&self, cx: &mut Cx) -> Result<Option<Vec<u8>>> {
+        let id = self.tracking.source.content_id(self.path())?;
+        if id.is_some() {
+            // Such a source moves the stamp with the content.
+            self.ask(cx, STAMP);
+        }
+        Ok(id)
+    }
+
     /// What has been appended to the known bytes. With `None`, the caller has to read the whole file.
     pub fn read_addition(&self, cx: &mut Cx, known: Fingerprint, limit: u64) -> Option<Addition> {
         self.ask(cx, BYTES);

@@ -14,7 +14,7 @@ impl Environment {
     pub fn of_process() -> Self {
         let used = |name: &OsStr| {
             let name = name.to_string_lossy();
-            ["SPEXCODE_", "SPEX_SESSION_", "GIT_", "XDG_"].iter().any(|prefix| name.starts_with(prefix))
+            ["SPEXCODE_", "SPEX_SESSION_", "GIT_", "GITHEAD_", "XDG_"].iter().any(|prefix| name.starts_with(prefix))
                 || matches!(&*name, "HOME" | "SUDO_UID" | "TMPDIR" | "TMP" | "TEMP")
         };
         Self {
@@ -30,6 +30,11 @@ impl Environment {
 
     pub fn get_even_empty(&self, name: &str) -> Option<&OsStr> {
         self.variables.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
+    /// The rest of the name of each variable that starts with `prefix`.
+    pub fn names_after(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        self.variables.keys().filter_map(move |name| name.to_str()?.strip_prefix(prefix))
     }
 
     /// The real path of the `git` that `PATH` led to. It is sought once, since watching every folder of `PATH` would cost

@@ -29,13 +29,9 @@ impl Entry {
         parse: impl FnOnce(&str, &mut Flaws) -> T,
     ) -> Result<Option<Arc<T>>> {
         let contents = &self.tracking.contents;
-        let by_id = self.tracking.source.content_id(self.path())?.map(|id| contents.key_of_id::<T>(name, &id));
+        let by_id = self.content_id(cx)?.map(|id| contents.key_of_id::<T>(name, &id));
         let (parsed, flaws) = match by_id.and_then(|key| contents.find(key)) {
-            Some(known) => {
-                // Such a source moves the stamp with the content.
-                self.stamp(cx);
-                known
-            }
+            Some(known) => known,
             None => {
                 let Some(bytes) = self.read_or_report(cx, limit)? else { return Ok(None) };
                 let parsed = self.share_parsed(cx.run, &bytes, name, parse);

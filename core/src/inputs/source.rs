@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::disk::{self, Addition, Content, Fingerprint, Kind, Sample};
 use super::listing::Listing;
-use crate::base::Result;
+use crate::base::{Result, limits};
 
 /// The disk, or something that stands for it, such as a commit's tree. Every path is absolute and has no link among its
 /// folders. `kind` is what the last sample of the path said.
@@ -12,6 +12,11 @@ pub trait Source: Send + Sync {
     fn sample(&self, path: &Path) -> Result<Sample>;
     fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content>;
     fn list(&self, path: &Path, kind: &Kind) -> Result<Listing>;
+
+    /// At least the first `length` bytes, if the file has that many.
+    fn read_start(&self, path: &Path, kind: &Kind, _length: usize) -> Result<Content> {
+        self.read(path, kind, limits::OBJECT)
+    }
 
     /// What follows the known bytes, if the file starts with them and that is cheaper to find out than to read it.
     fn read_addition(&self, _path: &Path, _known: Fingerprint, _limit: u64) -> Option<Addition> {
@@ -42,6 +47,10 @@ impl Source for Disk {
 
     fn list(&self, path: &Path, kind: &Kind) -> Result<Listing> {
         disk::list(path, kind)
+    }
+
+    fn read_start(&self, path: &Path, kind: &Kind, length: usize) -> Result<Content> {
+        disk::read_start(path, kind, length)
     }
 
     fn read_addition(&self, path: &Path, known: Fingerprint, limit: u64) -> Option<Addition> {

@@ -40,9 +40,12 @@ pub struct Graph {
     shards: [Mutex<Shard>; SHARDS],
     hasher: foldhash::fast::RandomState,
     derivations: AtomicU64,
-    /// What the last good run read, and what a failed or partial one after it read.
-    held: Mutex<[Vec<Edge>; 2]>,
+    hold: Hold,
 }
+
+/// Keeps memos alive: those that the last good run read, and those that a failed or partial one after it read.
+#[derive(Default)]
+pub struct Hold(Mutex<[Vec<Edge>; 2]>);
 
 pub struct Outcome<T> {
     pub value: T,
@@ -54,16 +57,27 @@ pub struct Outcome<T> {
 impl Graph {
     /// Evaluates `root`. Runs of one graph must not overlap.
     pub fn evaluate<T>(&self, run: &Run, root: impl FnOnce(&mut Cx) -> Result<T>) -> Result<Outcome<T>> {
-        self.evaluate_and_hold(run, root, true)
+        self.evaluate_in(&self.hold, run, root)
+    }
+
+    /// For a graph that answers several questions by turns. With a hold for each, none frees the memos of another.
+    pub fn evaluate_in<T>(
+        &self,
+        hold: &Hold,
+        run: &Run,
+        root: impl FnOnce(&mut Cx) -> Result<T>,
+    ) -> Result<Outcome<T>> {
+        self.evaluate_and_hold(hold, run, root, true)
     }
 
     /// Evaluates a part of what the last run did, and keeps the rest of that as well.
     pub fn evaluate_part<T>(&self, run: &Run, part: impl FnOnce(&mut Cx) -> Result<T>) -> Result<T> {
-        Ok(self.evaluate_and_hold(run, part, false)?.value)
+        Ok(self.evaluate_and_hold(&self.hold, run, part, false)?.value)
     }
 
     fn evaluate_and_hold<T>(
         &self,
+        hold: &Hold,
         run: &Run,
         root: impl FnOnce(&mut Cx) -> Result<T>,
         is_whole: bool,
@@ -73,7 +87,7 @@ impl Graph {
         let result = root(&mut cx);
         let derivations = self.derivations.load(Relaxed) - before;
         run.stats.derivations.add(derivations);
-        let mut held = self.held.lock();
+        let mut held = hold.0.lock();
         match result {
             Ok(_) if is_whole => *held = [cx.edges, Vec::new()],
             _ => held[1] = cx.edges,

@@ -67,7 +67,7 @@ pub struct SideNode {
 impl SideNode {
     /// Its own `related` entries, and those of its scenarios.
     pub fn related(&self) -> Vec<Relation> {
-        let of_scenarios = self.scenarios.list.iter().flat_map(|it| relations::group("related", &it.related).0);
+        let of_scenarios = self.scenarios.list.iter().flat_map(|it| relations::group("related", &it.related).entries);
         self.declared.related.iter().cloned().chain(of_scenarios).collect()
     }
 

@@ -9,6 +9,25 @@ pub fn of(text: &str) -> Box<str> {
     if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() }
 }
 
+/// The line of `text` on which its body starts, counted from 0.
+pub fn first_line(text: &str) -> usize {
+    let header_length = text.len() - after_header(text).unwrap_or(text).len();
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..header_length]).count()
+}
+
+/// The lines that are outside fenced blocks, each with its number from 0.
+pub fn prose_lines(body: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut is_fenced = false;
+    text::lines(body).enumerate().filter(move |(_, line)| {
+        is_fenced ^= is_fence(line);
+        !is_fenced && !is_fence(line)
+    })
+}
+
+fn is_fence(line: &str) -> bool {
+    text::trim_start(line).starts_with("```")
+}
+
 fn after_header(text: &str) -> Option<&str> {
     let blank_start: usize = text.split_inclusive('\n').take_while(|line| is_blank(line)).map(str::len).sum();
     let opened = text[blank_start..].strip_prefix("---")?;
@@ -29,7 +48,7 @@ fn opened_part(line: &str) -> Option<usize> {
 fn parts(body: &str) -> Option<SpecParts> {
     let (mut lines, mut current, mut is_fenced) = ([Vec::new(), Vec::new()], None, false);
     for line in text::lines(body) {
-        is_fenced ^= text::trim_start(line).starts_with("```");
+        is_fenced ^= is_fence(line);
         if let Some(part) = opened_part(line).filter(|_| !is_fenced) {
             current = Some(part);
         } else if let Some(part) = current {

@@ -25,18 +25,39 @@ pub struct Declared {
     pub hue: Option<Number>,
     pub session: Option<String>,
     pub code: Arc<[Relation]>,
-    pub related: Vec<Relation>,
+    pub related: Arc<[Relation]>,
     pub problems: Vec<String>,
     /// Not trimmed.
     pub body: Box<str>,
+    pub lines: Lines,
+}
+
+/// Where things are in a `spec.md`. Lines are counted from 1.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Lines {
+    pub body: u32,
+    /// One for each of the problems.
+    pub problems: Box<[u32]>,
+    /// For each entry of `code` and then of `related`: the line of its first item, and then that of each selector.
+    pub entries: Box<[Box<[u32]>]>,
 }
 
 impl Declared {
     pub fn parse(text: &str, version: Version, flaws: &mut Flaws) -> Self {
         let keys = front_matter::parse(text, version, flaws);
         let text_of = |key: &str| keys.get(key).map(front_matter::Value::text);
-        let relation = |key: &str| relations::group(key, keys.get(key).map_or(&[], |value| &value.items));
-        let ((code, code_problems), (related, related_problems)) = (relation("code"), relation("related"));
+        let (mut problems, mut problem_lines, mut entry_lines) = (Vec::new(), Vec::new(), Vec::new());
+        let [code, related] = ["code", "related"].map(|key| {
+            let Some(value) = keys.get(key) else { return Vec::new() };
+            let (grouped, line_of) =
+                (relations::group(key, &value.items), |item: usize| value.item_lines[item] as u32 + 1);
+            entry_lines.extend(grouped.items.into_iter().map(|items| items.into_iter().map(line_of).collect()));
+            for (item, problem) in grouped.problems {
+                problem_lines.push(line_of(item));
+                problems.push(problem);
+            }
+            grouped.entries
+        });
         let status = text_of("status").filter(|status| !status.is_empty());
         if let Some(word) = status.as_ref().filter(|word| NodeStatus::named(word).is_none()) {
             flaws.add(
@@ -65,10 +86,44 @@ impl Declared {
             hue,
             session: text_of("session").filter(|session| !session.is_empty() && session != "null"),
             code: code.into(),
-            related,
-            problems: [code_problems, related_problems].concat(),
+            related: related.into(),
+            problems,
             body: super::body::of(text),
+            lines: Lines {
+                body: super::body::first_line(text) as u32 + 1,
+                problems: problem_lines.into(),
+                entries: entry_lines.into(),
+            },
         }
+    }
+
+    /// Those of `code`, and then those of `related`.
+    pub fn entries(&self) -> impl Iterator<Item = ListedEntry<'_>> {
+        let all = self.code.iter().chain(self.related.iter()).zip(&self.lines.entries).enumerate();
+        all.map(|(place, (entry, lines))| ListedEntry { entry, is_code: place < self.code.len(), lines })
+    }
+}
+
+/// An entry, with where its spec has it.
+#[derive(Clone, Copy)]
+pub struct ListedEntry<'a> {
+    pub entry: &'a Relation,
+    pub is_code: bool,
+    lines: &'a [u32],
+}
+
+impl<'a> ListedEntry<'a> {
+    pub fn key(self) -> &'static str {
+        if self.is_code { "code" } else { "related" }
+    }
+
+    pub fn line(self) -> u32 {
+        self.lines[0]
+    }
+
+    /// Each with its line.
+    pub fn selectors(self) -> impl Iterator<Item = (&'a String, u32)> {
+        self.entry.selectors.iter().zip(self.lines[1..].iter().copied())
     }
 }
 

@@ -11,6 +11,8 @@ pub struct Value {
     /// Counted from 0.
     pub line: usize,
     pub items: Vec<String>,
+    /// The line of each item.
+    pub item_lines: Vec<usize>,
 }
 
 impl Value {
@@ -32,10 +34,11 @@ pub fn parse<'a>(text: &'a str, version: Version, flaws: &mut Flaws) -> Map<&'a 
         if let Some(item) = visible.strip_prefix('-').filter(|rest| rest.starts_with(is_space)) {
             if let Some((key, value)) = latest.and_then(|key| Some((key, keys.get_mut(key)?))) {
                 value.items.extend(tidy(key, without_comment(key, trim(item)), version));
+                value.item_lines.resize(value.items.len(), number);
             }
         } else if let Some((key, value)) = line.split_once(':').filter(|(key, _)| !key.is_empty()) {
             let (key, value) = (trim(key), trim(value));
-            let items = match block_separator(value) {
+            let items: Vec<_> = match block_separator(value) {
                 Some(separator) => {
                     let deeper =
                         std::iter::from_fn(|| lines.next_if(|(_, next)| is_blank(next) || indent(next) > indent(line)));
@@ -47,7 +50,7 @@ pub fn parse<'a>(text: &'a str, version: Version, flaws: &mut Flaws) -> Map<&'a 
                     .filter_map(|item| tidy(key, item, version))
                     .collect(),
             };
-            keys.insert(key, Value { line: number, items });
+            keys.insert(key, Value { line: number, item_lines: vec![number; items.len()], items });
             latest = Some(key);
         } else if visible.starts_with("<<<<<<<") {
             flaws.add(DiagnosticCode::MergeConflict, number, "the header has a merge conflict", "resolve it");

@@ -107,6 +107,11 @@ impl Layout {
         self.places.values()
     }
 
+    /// Every folder that has an `eval.md`, whether it belongs to a node or not.
+    pub fn folders_with_evals(&self) -> impl Iterator<Item = &Folder> {
+        self.scan.values().filter(|found| found.has_evals).map(|found| &found.folder)
+    }
+
     /// In board order. Nearly always there is at most one.
     pub fn folders_with_id<'a>(&'a self, id: &str) -> impl Iterator<Item = &'a PathKey> {
         self.by_id.group(id).map(|(folder, ())| folder)

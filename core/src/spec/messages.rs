@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 use crate::git::commit::Commit;
-use crate::git::message;
+use crate::git::message::{self, TrailerRules};
 
 /// What the board shows of a commit.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,11 +25,11 @@ impl CommitSummary {
 
 /// The ids of the nodes that the commit's `Spec-OK` trailers name. History keeps them as the commit's labels, and so
 /// does the index: a change to this needs a new contract version for its commits.
-pub fn acknowledged(commit: &Commit) -> Box<[Box<str>]> {
-    if !may_acknowledge(commit.raw_message) {
+pub fn acknowledged(commit: &Commit, rules: &TrailerRules) -> Box<[Box<str>]> {
+    if rules.configured.is_empty() && !may_acknowledge(commit.raw_message) {
         return Box::default();
     }
-    let values = message::trailer_values(&commit.message(), "Spec-OK");
+    let values = message::trailer_values(&commit.message(), "Spec-OK", rules);
     text::distinct(values.iter().flat_map(|value| text::comma_list(value))).into_iter().map(Box::from).collect()
 }
 

@@ -1,45 +1,75 @@
 //! The `code` and `related` lists: `path` or `path#selector` items, grouped by path.
 
+use crate::base::glob::Glob;
 use crate::base::text::trim;
 use crate::base::{Map, Set};
 pub use crate::types::Relation;
 
-/// The entries, and the problems in the words that the board shows.
-pub fn group(name: &str, items: &[String]) -> (Vec<Relation>, Vec<String>) {
-    let (mut entries, mut problems) = (Vec::<Relation>::new(), Vec::new());
+/// One list, grouped.
+#[derive(Default)]
+pub struct Grouped {
+    pub entries: Vec<Relation>,
+    /// Each in the words that the board shows, after the place of the item that has it.
+    pub problems: Vec<(usize, String)>,
+    /// For each entry, the places of its first item, and then of the item of each selector.
+    pub items: Vec<Vec<usize>>,
+}
+
+pub fn group(name: &str, items: &[String]) -> Grouped {
+    let mut grouped = Grouped::default();
     let (mut places, mut listed) = (Map::default(), Set::default());
-    for item in items {
+    for (number, item) in items.iter().enumerate() {
         let (path, selector) = item.split_once('#').unwrap_or((item, ""));
         let (path, selector) = (tidy_path(trim(path)), trim(selector));
         let place = *places.entry(path.clone()).or_insert_with(|| {
-            entries.push(Relation { path: path.clone(), selectors: Vec::new() });
-            entries.len() - 1
+            grouped.entries.push(Relation { path: path.clone(), selectors: Vec::new() });
+            grouped.items.push(vec![number]);
+            grouped.entries.len() - 1
         });
         match (listed.insert((place, selector)), selector) {
             (true, "") => {}
-            (true, _) => entries[place].selectors.push(selector.into()),
-            (false, "") => problems.push(format!("{name}: lists '{path}' twice — drop the duplicate entry")),
-            (false, _) => {
-                problems.push(format!("{name}: lists selector '{path}#{selector}' twice — drop the duplicate"))
+            (true, _) => {
+                grouped.entries[place].selectors.push(selector.into());
+                grouped.items[place].push(number);
             }
+            (false, "") => {
+                grouped.problems.push((number, format!("{name}: lists '{path}' twice — drop the duplicate entry")))
+            }
+            (false, _) => grouped
+                .problems
+                .push((number, format!("{name}: lists selector '{path}#{selector}' twice — drop the duplicate"))),
         }
     }
-    for (place, Relation { path, selectors }) in entries.iter().enumerate() {
+    for (place, Relation { path, selectors }) in grouped.entries.iter().enumerate() {
         let Some(first) = selectors.first() else { continue };
+        let number = grouped.items[place][1];
         if listed.contains(&(place, "")) {
-            problems.push(format!(
+            grouped.problems.push((number, format!(
                 "{name}: mixes bare '{path}' with '{path}#…' selectors — one base path is either whole-file or selector-scoped, never both; drop one form"
-            ));
+            )));
         }
         if path.contains('*') {
-            problems
-                .push(format!("{name}: '{path}#{first}' puts a selector on a glob — a selector scopes ONE real file"));
+            let problem =
+                format!("{name}: '{path}#{first}' puts a selector on a glob — a selector scopes ONE real file");
+            grouped.problems.push((number, problem));
         }
     }
-    (entries, problems)
+    grouped
+}
+
+/// Whether an entry with the path `claim` stands for `path`: that is the same, is below it, or matches it with `*` as any
+/// text.
+pub fn claims(claim: &str, path: &str) -> bool {
+    let below = path.strip_prefix(claim.trim_end_matches('/'));
+    claim == path
+        || below.is_some_and(|rest| rest.starts_with('/'))
+        || (claim.contains('*') && Glob::with_stars_as_any_text(claim).matches(path))
 }
 
 fn tidy_path(path: &str) -> String {
+    if !path.bytes().any(|byte| byte == b'\\') && !path.contains("//") && !path.contains("./") {
+        return path.into();
+    }
     let segments: Vec<_> = path.split(['/', '\\']).collect();
     let last = segments.len() - 1;
     let without = |dropped: &[&str]| {

@@ -11,8 +11,8 @@ use crate::memo::Cx;
 pub use crate::types::Identity;
 use crate::version::Version;
 
-const SHARED: &str = "spexcode.json";
-const LOCAL: &str = "spexcode.local.json";
+pub const SHARED: &str = "spexcode.json";
+pub const LOCAL: &str = "spexcode.local.json";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -99,6 +99,16 @@ fn read(cx: &mut Cx, root: &Entry, name: &'static str, version: Version) -> Resu
 
 fn members(config: &Config) -> Object<'_> {
     config.parsed.0.as_ref().ok().and_then(|object| object.value().object()).unwrap_or_default()
+}
+
+/// The shared config that counts, from the project's top folder. It need not exist.
+pub fn shared_path(cx: &mut Cx, root: &Entry, version: Version) -> Result<String> {
+    Ok(Path::new(folder_with(cx, root, SHARED, version)?).join(SHARED).to_string_lossy().into())
+}
+
+/// One member of the shared config.
+pub fn shared_member(cx: &mut Cx, root: &Entry, version: Version, key: &str) -> Result<Option<Opaque>> {
+    Ok(members(&read(cx, root, SHARED, version)?).unless_null(key).map(|value| value.to_opaque()))
 }
 
 pub fn settings(cx: &mut Cx, main_checkout: &Entry, version: Version) -> Result<Arc<Settings>> {

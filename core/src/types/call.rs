@@ -100,3 +100,18 @@ impl FromStr for SpexcodeVersion {
         Self::named(word).ok_or_else(|| refusal("SpexCode version", word, Self::ALL))
     }
 }
+
+/// Lets a request be read from its JSON, which is how other languages give it.
+macro_rules! from_json {
+    ($($request:ident),*) => {$(
+        impl FromStr for super::$request {
+            type Err = Error;
+
+            fn from_str(json: &str) -> Result<Self> {
+                serde_json::from_str(json).map_err(|cause| Error::invalid(format!("the request cannot be used: {cause}")))
+            }
+        }
+    )*};
+}
+
+from_json!(CheckRequest, LintRequest, OwnersRequest);

@@ -34,8 +34,10 @@ mod frame;
 mod host;
 mod index;
 mod issue;
+mod lint;
 mod log;
 mod node;
+mod owners;
 mod review;
 #[cfg(feature = "schema")]
 mod schema;
@@ -53,8 +55,10 @@ pub use frame::*;
 pub use host::*;
 pub use index::*;
 pub use issue::*;
+pub use lint::*;
 pub use log::*;
 pub use node::*;
+pub use owners::*;
 pub use review::*;
 #[cfg(feature = "schema")]
 pub use schema::schema;

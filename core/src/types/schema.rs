@@ -32,6 +32,8 @@ fn given() -> Map<String, Value> {
     generator.subschema_for::<DeltaData>();
     generator.subschema_for::<Review>();
     generator.subschema_for::<CheckReport>();
+    generator.subschema_for::<LintReport>();
+    generator.subschema_for::<OwnersReport>();
     generator.subschema_for::<Why>();
     generator.subschema_for::<Diagnostic>();
     generator.subschema_for::<ErrorKind>();
@@ -56,6 +58,9 @@ fn given() -> Map<String, Value> {
 
 fn taken() -> Map<String, Value> {
     let mut generator = SchemaSettings::draft2020_12().for_deserialize().into_generator();
+    generator.subschema_for::<CheckRequest>();
+    generator.subschema_for::<LintRequest>();
+    generator.subschema_for::<OwnersRequest>();
     generator.subschema_for::<Consistency>();
     generator.subschema_for::<HostInputs>();
     generator.subschema_for::<IndexAction>();

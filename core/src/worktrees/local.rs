@@ -27,17 +27,24 @@ pub enum Reach {
     /// Those under `.spec`. Only `spec.md` files give ops. Any other file matters only by coming or going, as a rival in
     /// the pairing of renames, so its content is not looked at.
     Specs,
+    /// Those under `.spec`, to learn which of them are untracked. No content is looked at.
+    SpecFolder,
     /// All that `git status` compares.
     Everything,
 }
 
 impl Reach {
     fn prefix(self) -> &'static str {
-        if self == Self::Specs { SPEC } else { "" }
+        if self == Self::Everything { "" } else { SPEC }
     }
 
     pub fn examines(self, path: &RepoPath) -> bool {
-        self == Self::Everything || is_spec(path)
+        self == Self::Everything || (self == Self::Specs && is_spec(path))
+    }
+
+    /// Whether the file is of interest if it is untracked.
+    pub fn lists(self, path: &RepoPath) -> bool {
+        self != Self::Specs || is_spec(path)
     }
 }
 
@@ -79,12 +86,12 @@ pub fn unstaged(cx: &mut Cx, store: &Store, reach: Reach) -> Result<Arc<Unstaged
     cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
         let comparison = cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
             let (tracked, config) = (index::tracked(cx, store, reach.prefix())?, config::of(cx, &store.repository)?);
-            let folded = || tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.examines(path));
+            let folded = || tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.lists(path));
             let folded = config.folds_names().then(|| Shared::new(folded().collect()));
             Ok(Shared::new(Comparison { store: store.clone(), config, reach, tracked, folded }))
         })?;
         let root = &store.repository.root;
-        let top = if reach == Reach::Specs { root.child(".spec")? } else { root.clone() };
+        let top = if reach == Reach::Everything { root.clone() } else { root.child(".spec")? };
         let mut walk = Walk::new(&comparison);
         if comparison.tracked.is_empty() {
             walk.untracked.push(untracked::inside(cx, walk.untracked_folder(&top, reach.prefix().as_bytes(), 0))?);

@@ -2,7 +2,7 @@
 
 mod files;
 pub mod fingerprint;
-mod local;
+pub mod local;
 pub mod main_line;
 pub mod ops;
 mod pairing;

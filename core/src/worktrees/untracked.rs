@@ -46,7 +46,7 @@ pub fn among(cx: &mut Cx, folder: &Folder, names: &Names) -> Result<Untracked> {
                     found.push(inside(cx, Folder { entry, prefix, depth: depth + 1, ..folder.clone() })?);
                 }
             } else if *listed != Listed::Special
-                && reach.examines(&path)
+                && reach.lists(&path)
                 && !folded.as_ref().is_some_and(|folded| folded.contains(&config.folded(&path)))
                 && !is_ignored(cx, &path, false)?
             {
@@ -63,7 +63,7 @@ pub fn inside(cx: &mut Cx, folder: Folder) -> Result<Untracked> {
     cx.memo(folder, |cx, folder| {
         let listing = folder.entry.listing(cx)?;
         if let Some(path) = folder.prefix.strip_suffix(b"/").filter(|_| listing.find(b".git").is_some()) {
-            let other_repository = (folder.reach == Reach::Everything).then(|| (path.into(), ()));
+            let other_repository = (folder.reach != Reach::Specs).then(|| (path.into(), ()));
             return Ok(other_repository.into_iter().collect());
         }
         if folder.depth > limits::FOLDER_DEPTH { Ok(Untracked::default()) } else { among(cx, folder, &listing.names) }

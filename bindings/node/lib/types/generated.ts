@@ -96,12 +96,35 @@ export interface ChangedUnits {
 
 /** The result of comparing a revision with its base. */
 export interface CheckReport {
-  /** The commit that it was compared with. It is null if the staged changes would be the first commit. */
+  /** The commit that it was compared with. It is null if there is none, as for a first commit. */
   base: string | null
-  /** The commit that was checked. It is null for the staged changes. */
+  /** The commit that was checked. It is null for the staged changes, and if a transaction adds no commit. */
   rev: string | null
-  /** What is worse than in the base. The check passes if there is nothing. */
+  /** Whether no finding fails the check. */
+  passed: boolean
+  /** What the change adds. Errors come first. */
   findings: Finding[]
+  /** Why there is nothing to check, if the project has no nodes. */
+  note?: string
+}
+
+/** The change to check. By default, it is all that HEAD has and the main branch does not. */
+export interface CheckRequest {
+  /**
+   * Compare with the commit where the change left this one. By default it is HEAD for the staged changes, and the
+   * main branch for a commit.
+   */
+  base?: string | null
+  /** What fails the check besides errors: `warn` for every finding, or else kinds and rules. */
+  failOn?: readonly string[]
+  /** With `staged`, the commit's message, so that its `Spec-OK` trailers count. */
+  message?: string | null
+  /** The input of git's `reference-transaction` hook. Each commit that it adds is compared with its own parents. */
+  refTransaction?: string | null
+  /** A name that git knows a commit by, such as `main~3`. */
+  rev?: string | null
+  /** Git's index, as if it were committed now. */
+  staged?: boolean
 }
 
 /** The children of an issue, counted. */
@@ -186,6 +209,18 @@ export type DeltaData = Frozen<{
   /** The keys of the parts that are gone: `node:ID` or `sess:ID`. */
   del: string[]
 }>
+
+/** A scenario that has a file in its code. */
+export interface DependentScenario {
+  /** Its node's id. */
+  node: string
+  /** Its name. */
+  scenario: string
+  /** As for a node. */
+  selectors: string[]
+  /** Whether it lists no code of its own, and so has its node's. */
+  inherited: boolean
+}
 
 /** A problem with a file of the project. The board is still built, though the entry for that file may be missing. */
 export interface Diagnostic {
@@ -433,15 +468,24 @@ export interface FileDrift {
 
 /** One thing that a change makes worse. */
 export interface Finding {
-  /** The node's id. It is null for a diagnostic about a file that belongs to no node. */
+  /** The node's id. It is null for a finding that belongs to no node. */
   node: string | null
-  /** `drift`, `stale`, `failing`, or a diagnostic's code. */
+  /**
+   * The rule's name, with `stale` for `eval-drift`, or a diagnostic's code where one is more exact. It may also be
+   * `failing`, `reading-unreachable` or `acknowledgement`.
+   */
   kind: string
+  /** The rule of the lint, if it is a breach of one. */
+  rule: LintRule | null
+  /** How serious it is. */
+  level: Level
+  /** Whether it fails the check. */
+  fails: boolean
   /** The file to look at, from the project's top folder. */
   path: string
   /** The line, counted from 1, where it is known. */
   line: number | null
-  /** The scenario, for `stale` and `failing`. */
+  /** The scenario that it is about. */
   scenario: string | null
   /** What has become worse. */
   cause: string
@@ -785,6 +829,14 @@ export interface Label {
 }
 
 /**
+ * How serious a finding is.
+ *
+ * - `error`: SpexCode refuses a commit for it.
+ * - `warn`: It is advice.
+ */
+export type Level = 'error' | 'warn'
+
+/**
  * The state that a session's record declares.
  *
  * - `active`: The agent is at work.
@@ -807,6 +859,126 @@ export type Lifecycle =
   | 'queued'
   | 'created'
   | 'archived'
+
+/** The changes of a branch. */
+export interface LintChanges {
+  /** The commit where it left the main branch. */
+  base: string
+  /** How many paths differ on disk from that commit, or are untracked. */
+  paths: number
+}
+
+/** One breach of a rule. */
+export interface LintFinding {
+  /** How serious it is. */
+  level: Level
+  /** The rule. */
+  rule: LintRule
+  /** The file to open in order to mend it, from the project's top folder. */
+  path: string
+  /** The cause, the remedy and the place, in one line. */
+  msg: string
+  /** How many files or scenarios it stands for, if its rule gives one finding for all of them. */
+  count?: number
+  /** The file that it is about, as a spec lists it. */
+  file?: string
+  /** The line of `path`, counted from 1, where it is known. */
+  line?: number
+  /** The scenario that it is about. */
+  scenario?: string
+  /** The id of the node that it is about. */
+  spec?: string
+}
+
+/** What a lint has found. It has the form of SpexCode's own report. */
+export interface LintReport {
+  /** Always `spex.spec-lint.report`. */
+  projection: string
+  /** Always 1. */
+  schemaVersion: number
+  /** The files that should each have a spec, in order. A lint of evals lists none. */
+  sourceFiles: string[]
+  /** The lint passes if none of them is an error. */
+  findings: LintFinding[]
+  /** What `changed` went by. */
+  changes?: LintChanges
+  /** Why there is nothing to lint, if the project has no nodes. */
+  note?: string
+  /** It is there, and true, if `onlyIfClaimed` has passed over the commit. */
+  skipped?: boolean
+}
+
+/** What to lint. By default, it is the specs on disk. */
+export interface LintRequest {
+  /** With `evals`, only the nodes that the current branch and its uncommitted edits reach. */
+  changed?: boolean
+  /** Lint the scenarios and their readings, and not the specs. */
+  evals?: boolean
+  /** With `staged`, the commit's message, so that its `Spec-OK` trailers count. */
+  message?: string | null
+  /** With `pending`, pass over a commit that changes no spec, no config and no file that a spec lists. */
+  onlyIfClaimed?: boolean
+  /** A commit that is about to be put on the current branch. It is judged as SpexCode's git hook judges it. */
+  pending?: string | null
+  /**
+   * With `evals`, only what SpexCode refuses to commit: a staged `eval.md` with a mistake of form, and staged
+   * evidence.
+   */
+  preCommit?: boolean
+  /** A name that git knows a commit by, such as `main~3`. */
+  rev?: string | null
+  /** Git's index, as if it were committed now. */
+  staged?: boolean
+}
+
+/**
+ * A rule of the lint.
+ *
+ * - `integrity`: What a spec lists exists, is listed once, and has selectors that work. All specs are tracked by
+ *   git.
+ * - `one-govern`: A node has at most one path in its `code`.
+ * - `id-format`: A node's folder has a valid name that no other node's has.
+ * - `mention`: Each `[[id]]` in a spec names a node.
+ * - `living`: A spec has no heading for a past version, such as `## v2`.
+ * - `anchor-drift`: No commit has changed what a selector in `code` names since the spec last changed.
+ * - `related-drift`: No commit has changed a `related` file since the spec last changed.
+ * - `drift`: No commit has changed a file of `code` since the spec last changed.
+ * - `anchor`: No selector names a TypeScript interface or type alias.
+ * - `confusable-id`: No two nodes have names that differ in only one character.
+ * - `coverage`: Some spec lists each source file.
+ * - `owners`: No file is in the `code` of too many nodes.
+ * - `diagram-id`: Each box of a node's architecture diagram is one of its children.
+ * - `diagram-source`: Each source of such a box is a spec, or a file in some node's `code`.
+ * - `eval-drift`: Each scenario's newest reading is fresh.
+ * - `eval-missing`: Each scenario has a reading.
+ * - `eval-coverage`: A node with a source file in its `code` has an `eval.md`.
+ * - `eval-dangling`: Each remark is on a scenario that is declared or measured.
+ * - `eval-owners`: No file is in the `code` of too many scenarios.
+ * - `eval-schema`: Each `eval.md` is well formed, and what it lists exists.
+ * - `stray-evidence`: No evidence of a reading is staged.
+ */
+export type LintRule =
+  | 'integrity'
+  | 'one-govern'
+  | 'id-format'
+  | 'mention'
+  | 'living'
+  | 'anchor-drift'
+  | 'related-drift'
+  | 'drift'
+  | 'anchor'
+  | 'confusable-id'
+  | 'coverage'
+  | 'owners'
+  | 'diagram-id'
+  | 'diagram-source'
+  | 'eval-drift'
+  | 'eval-missing'
+  | 'eval-coverage'
+  | 'eval-dangling'
+  | 'eval-owners'
+  | 'eval-schema'
+  | 'stray-evidence'
 
 /**
  * Whether an agent is running.
@@ -994,6 +1166,58 @@ export interface Overlay {
   toParent: string | null
   /** The session's git branch, as its record gives it. */
   branch?: string | null
+}
+
+/** The owners of some files. */
+export interface OwnersReport {
+  /** How many nodes may govern one whole file before the lint warns. */
+  maxOwners: number
+  /** One for each path that was asked about. */
+  paths: PathOwners[]
+}
+
+/** The files to ask about. By default, the specs on disk answer. */
+export interface OwnersRequest {
+  /**
+   * Each may end in `:LINE`. A relative one starts at the folder that the cache was opened on if the file is
+   * there, and otherwise at the project's top folder.
+   */
+  paths?: readonly string[]
+  /** A name that git knows a commit by, such as `main~3`. */
+  rev?: string | null
+  /** Whether to look for scenarios too, which reads every `eval.md`. By default it does. */
+  scenarios?: boolean | null
+  /** Git's index, as if it were committed now. */
+  staged?: boolean
+}
+
+/** A node that lists a file. */
+export interface OwningNode {
+  /** Its id. */
+  node: string
+  /** Its `spec.md`, from the project's top folder. */
+  spec: string
+  /** Its description. */
+  desc: string
+  /**
+   * The selectors that it lists the file with or, for a line, those that hold it. There are none for the whole
+   * file.
+   */
+  selectors: string[]
+}
+
+/** The owners of a file, or of one of its lines. */
+export interface PathOwners {
+  /** From the project's top folder. */
+  path: string
+  /** The line that was asked about, counted from 1. */
+  line: number | null
+  /** The nodes that have it in their `code`. */
+  governors: OwningNode[]
+  /** The nodes that have it in their `related`. */
+  references: OwningNode[]
+  /** The scenarios that have it in their code. */
+  scenarios: DependentScenario[]
 }
 
 /** What the host has observed of one session's agent. */

@@ -6,7 +6,7 @@ import json
 import os
 import threading
 import weakref
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Union, cast
 
 from . import _native
@@ -21,8 +21,10 @@ from .types import (
     Consistency,
     IndexAction,
     IndexStatus,
+    LintReport,
     LogRecord,
     OptionValues,
+    OwnersReport,
     ProviderRequest,
     Scope,
     SessionEvals,
@@ -119,14 +121,55 @@ class Cache:
         return Board(self._native.board_at((rev, staged, message)), LastBoard())
 
     def check(
-        self, base: str | None = None, *, rev: str | None = None, staged: bool = False, message: str | None = None
+        self,
+        base: str | None = None,
+        *,
+        rev: str | None = None,
+        staged: bool = False,
+        message: str | None = None,
+        ref_transaction: str | None = None,
+        fail_on: Sequence[str] = (),
     ) -> CheckReport:
-        """What a revision, chosen as for `board_at`, makes worse than its merge base with `base`.
+        """The findings that a revision, chosen as for `board_at`, adds to those of its merge base with `base`.
 
-        By default, `base` is HEAD for the staged changes and the main branch for a commit. It raises `RepositoryError`
-        if the clone is too shallow to tell.
+        By default, `base` is HEAD for the staged changes and the main branch for a commit. `ref_transaction` is the
+        input of git's hook of that name. `fail_on` lists what fails the check besides errors: `warn`, or kinds. It
+        raises `RepositoryError` if there is no merge base, or the clone is too shallow to tell.
         """
-        return cast(CheckReport, json.loads(self._native.check(base, (rev, staged, message))))
+        revision = {"rev": rev, "staged": staged, "message": message}
+        request = {**revision, "base": base, "refTransaction": ref_transaction, "failOn": fail_on}
+        return cast(CheckReport, json.loads(self._native.check(encode(request))))
+
+    def lint(
+        self,
+        *,
+        evals: bool = False,
+        changed: bool = False,
+        pre_commit: bool = False,
+        pending: str | None = None,
+        only_if_claimed: bool = False,
+        rev: str | None = None,
+        staged: bool = False,
+        message: str | None = None,
+    ) -> LintReport:
+        """The findings of SpexCode's lint. By default they are those of the specs on disk. It builds no board.
+
+        The arguments are the flags of `boardcache lint`.
+        """
+        of_evals = {"evals": evals, "changed": changed, "preCommit": pre_commit}
+        revision = {"rev": rev, "staged": staged, "message": message}
+        request = {**of_evals, **revision, "pending": pending, "onlyIfClaimed": only_if_claimed}
+        return cast(LintReport, json.loads(self._native.lint(encode(request))))
+
+    def owners(
+        self, *paths: str | os.PathLike[str], scenarios: bool = True, rev: str | None = None, staged: bool = False
+    ) -> OwnersReport:
+        """The nodes that govern and reference each path, and the scenarios that depend on it.
+
+        A path may end in `:LINE`. It reads no history.
+        """
+        request = {"paths": [os.fspath(path) for path in paths], "scenarios": scenarios, "rev": rev, "staged": staged}
+        return cast(OwnersReport, json.loads(self._native.owners(encode(request))))
 
     def subscribe_deltas(self, *, from_tag: str | None = None) -> Subscription:
         """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known.

@@ -158,14 +158,39 @@ ChangedUnits = dict[str, Any]
 """The parts of a board that a patch replaces. A node or session is under a prefix and its id."""
 
 
-class CheckReport(TypedDict):
-    """The result of comparing a revision with its base."""
+class _CheckReport(TypedDict):
     base: str | None
-    """The commit that it was compared with. It is null if the staged changes would be the first commit."""
+    """The commit that it was compared with. It is null if there is none, as for a first commit."""
     rev: str | None
-    """The commit that was checked. It is null for the staged changes."""
+    """The commit that was checked. It is null for the staged changes, and if a transaction adds no commit."""
+    passed: bool
+    """Whether no finding fails the check."""
     findings: list[Finding]
-    """What is worse than in the base. The check passes if there is nothing."""
+    """What the change adds. Errors come first."""
+
+
+class CheckReport(_CheckReport, total=False):
+    """The result of comparing a revision with its base."""
+    note: str
+    """Why there is nothing to check, if the project has no nodes."""
+
+
+class CheckRequest(TypedDict, total=False):
+    """The change to check. By default, it is all that HEAD has and the main branch does not."""
+    base: str | None
+    """Compare with the commit where the change left this one. By default it is HEAD for the staged changes, and the
+    main branch for a commit.
+    """
+    failOn: list[str]
+    """What fails the check besides errors: `warn` for every finding, or else kinds and rules."""
+    message: str | None
+    """With `staged`, the commit's message, so that its `Spec-OK` trailers count."""
+    refTransaction: str | None
+    """The input of git's `reference-transaction` hook. Each commit that it adds is compared with its own parents."""
+    rev: str | None
+    """A name that git knows a commit by, such as `main~3`."""
+    staged: bool
+    """Git's index, as if it were committed now."""
 
 
 class ChildCounts(TypedDict):
@@ -254,6 +279,18 @@ DeltaData = TypedDict("DeltaData", {
     "del": "list[str]",
 })
 """The data of a `graph-delta` event: a patch, which leads from one board to the next."""
+
+
+class DependentScenario(TypedDict):
+    """A scenario that has a file in its code."""
+    node: str
+    """Its node's id."""
+    scenario: str
+    """Its name."""
+    selectors: list[str]
+    """As for a node."""
+    inherited: bool
+    """Whether it lists no code of its own, and so has its node's."""
 
 
 class Diagnostic(TypedDict):
@@ -515,15 +552,23 @@ class FileDrift(TypedDict):
 class Finding(TypedDict):
     """One thing that a change makes worse."""
     node: str | None
-    """The node's id. It is null for a diagnostic about a file that belongs to no node."""
+    """The node's id. It is null for a finding that belongs to no node."""
     kind: str
-    """`drift`, `stale`, `failing`, or a diagnostic's code."""
+    """The rule's name, with `stale` for `eval-drift`, or a diagnostic's code where one is more exact. It may also be
+    `failing`, `reading-unreachable` or `acknowledgement`.
+    """
+    rule: LintRule | None
+    """The rule of the lint, if it is a breach of one."""
+    level: Level
+    """How serious it is."""
+    fails: bool
+    """Whether it fails the check."""
     path: str
     """The file to look at, from the project's top folder."""
     line: int | None
     """The line, counted from 1, where it is known."""
     scenario: str | None
-    """The scenario, for `stale` and `failing`."""
+    """The scenario that it is about."""
     cause: str
     """What has become worse."""
     remedy: str
@@ -888,6 +933,17 @@ class Label(_Label, total=False):
     """Its colour, as the forge gives it."""
 
 
+Level = Literal[
+    "error",
+    "warn",
+]
+"""How serious a finding is.
+
+- `error`: SpexCode refuses a commit for it.
+- `warn`: It is advice.
+"""
+
+
 Lifecycle = Literal[
     "active",
     "idle",
@@ -910,6 +966,132 @@ Lifecycle = Literal[
 - `queued`: It has not been started yet.
 - `created`: In SpexCode 0.7, it has only just been made.
 - `archived`: In SpexCode 0.7, it is being closed.
+"""
+
+
+class LintChanges(TypedDict):
+    """The changes of a branch."""
+    base: str
+    """The commit where it left the main branch."""
+    paths: int
+    """How many paths differ on disk from that commit, or are untracked."""
+
+
+class _LintFinding(TypedDict):
+    level: Level
+    """How serious it is."""
+    rule: LintRule
+    """The rule."""
+    path: str
+    """The file to open in order to mend it, from the project's top folder."""
+    msg: str
+    """The cause, the remedy and the place, in one line."""
+
+
+class LintFinding(_LintFinding, total=False):
+    """One breach of a rule."""
+    count: int
+    """How many files or scenarios it stands for, if its rule gives one finding for all of them."""
+    file: str
+    """The file that it is about, as a spec lists it."""
+    line: int
+    """The line of `path`, counted from 1, where it is known."""
+    scenario: str
+    """The scenario that it is about."""
+    spec: str
+    """The id of the node that it is about."""
+
+
+class _LintReport(TypedDict):
+    projection: str
+    """Always `spex.spec-lint.report`."""
+    schemaVersion: int
+    """Always 1."""
+    sourceFiles: list[str]
+    """The files that should each have a spec, in order. A lint of evals lists none."""
+    findings: list[LintFinding]
+    """The lint passes if none of them is an error."""
+
+
+class LintReport(_LintReport, total=False):
+    """What a lint has found. It has the form of SpexCode's own report."""
+    changes: LintChanges
+    """What `changed` went by."""
+    note: str
+    """Why there is nothing to lint, if the project has no nodes."""
+    skipped: bool
+    """It is there, and true, if `onlyIfClaimed` has passed over the commit."""
+
+
+class LintRequest(TypedDict, total=False):
+    """What to lint. By default, it is the specs on disk."""
+    changed: bool
+    """With `evals`, only the nodes that the current branch and its uncommitted edits reach."""
+    evals: bool
+    """Lint the scenarios and their readings, and not the specs."""
+    message: str | None
+    """With `staged`, the commit's message, so that its `Spec-OK` trailers count."""
+    onlyIfClaimed: bool
+    """With `pending`, pass over a commit that changes no spec, no config and no file that a spec lists."""
+    pending: str | None
+    """A commit that is about to be put on the current branch. It is judged as SpexCode's git hook judges it."""
+    preCommit: bool
+    """With `evals`, only what SpexCode refuses to commit: a staged `eval.md` with a mistake of form, and staged
+    evidence.
+    """
+    rev: str | None
+    """A name that git knows a commit by, such as `main~3`."""
+    staged: bool
+    """Git's index, as if it were committed now."""
+
+
+LintRule = Literal[
+    "integrity",
+    "one-govern",
+    "id-format",
+    "mention",
+    "living",
+    "anchor-drift",
+    "related-drift",
+    "drift",
+    "anchor",
+    "confusable-id",
+    "coverage",
+    "owners",
+    "diagram-id",
+    "diagram-source",
+    "eval-drift",
+    "eval-missing",
+    "eval-coverage",
+    "eval-dangling",
+    "eval-owners",
+    "eval-schema",
+    "stray-evidence",
+]
+"""A rule of the lint.
+
+- `integrity`: What a spec lists exists, is listed once, and has selectors that work. All specs are tracked by
+  git.
+- `one-govern`: A node has at most one path in its `code`.
+- `id-format`: A node's folder has a valid name that no other node's has.
+- `mention`: Each `[[id]]` in a spec names a node.
+- `living`: A spec has no heading for a past version, such as `## v2`.
+- `anchor-drift`: No commit has changed what a selector in `code` names since the spec last changed.
+- `related-drift`: No commit has changed a `related` file since the spec last changed.
+- `drift`: No commit has changed a file of `code` since the spec last changed.
+- `anchor`: No selector names a TypeScript interface or type alias.
+- `confusable-id`: No two nodes have names that differ in only one character.
+- `coverage`: Some spec lists each source file.
+- `owners`: No file is in the `code` of too many nodes.
+- `diagram-id`: Each box of a node's architecture diagram is one of its children.
+- `diagram-source`: Each source of such a box is a spec, or a file in some node's `code`.
+- `eval-drift`: Each scenario's newest reading is fresh.
+- `eval-missing`: Each scenario has a reading.
+- `eval-coverage`: A node with a source file in its `code` has an `eval.md`.
+- `eval-dangling`: Each remark is on a scenario that is declared or measured.
+- `eval-owners`: No file is in the `code` of too many scenarios.
+- `eval-schema`: Each `eval.md` is well formed, and what it lists exists.
+- `stray-evidence`: No evidence of a reading is staged.
 """
 
 
@@ -1121,6 +1303,56 @@ class Overlay(_Overlay, total=False):
     """A session's change to a node, as the node shows it."""
     branch: str | None
     """The session's git branch, as its record gives it."""
+
+
+class OwnersReport(TypedDict):
+    """The owners of some files."""
+    maxOwners: int
+    """How many nodes may govern one whole file before the lint warns."""
+    paths: list[PathOwners]
+    """One for each path that was asked about."""
+
+
+class OwnersRequest(TypedDict, total=False):
+    """The files to ask about. By default, the specs on disk answer."""
+    paths: list[str]
+    """Each may end in `:LINE`. A relative one starts at the folder that the cache was opened on if the file is
+    there, and otherwise at the project's top folder.
+    """
+    rev: str | None
+    """A name that git knows a commit by, such as `main~3`."""
+    scenarios: bool | None
+    """Whether to look for scenarios too, which reads every `eval.md`. By default it does."""
+    staged: bool
+    """Git's index, as if it were committed now."""
+
+
+class OwningNode(TypedDict):
+    """A node that lists a file."""
+    node: str
+    """Its id."""
+    spec: str
+    """Its `spec.md`, from the project's top folder."""
+    desc: str
+    """Its description."""
+    selectors: list[str]
+    """The selectors that it lists the file with or, for a line, those that hold it. There are none for the whole
+    file.
+    """
+
+
+class PathOwners(TypedDict):
+    """The owners of a file, or of one of its lines."""
+    path: str
+    """From the project's top folder."""
+    line: int | None
+    """The line that was asked about, counted from 1."""
+    governors: list[OwningNode]
+    """The nodes that have it in their `code`."""
+    references: list[OwningNode]
+    """The nodes that have it in their `related`."""
+    scenarios: list[DependentScenario]
+    """The scenarios that have it in their code."""
 
 
 class Probe(TypedDict, total=False):

@@ -65,14 +65,16 @@ pub(super) fn in_folder(
     prefix: &[u8],
 ) -> Result<BTreeMap<Vec<u8>, Target>> {
     let mut found = BTreeMap::new();
-    for last in common.resolve(cx, os_path(prefix))?.listing(cx)?.of(Listed::File) {
-        let name = [prefix, last.as_bytes()].concat();
-        if !is_valid_name(&name) {
-            continue;
-        }
-        let key = (common.clone(), format, name.clone());
-        if let Some(target) = cx.memo(key, |cx, (common, format, name)| loose(cx, common, *format, name))? {
-            found.insert(name, target);
+    let mut folders = vec![prefix.to_vec()];
+    while let Some(folder) = folders.pop() {
+        let listing = common.resolve(cx, os_path(&folder))?.listing(cx)?;
+        folders.extend(listing.of(Listed::Folder).map(|last| [&folder, last.as_bytes(), b"/"].concat()));
+        let names = listing.of(Listed::File).map(|last| [&folder, last.as_bytes()].concat());
+        for name in names.filter(|name| is_valid_name(name)) {
+            let key = (common.clone(), format, name.clone());
+            if let Some(target) = cx.memo(key, |cx, (common, format, name)| loose(cx, common, *format, name))? {
+                found.insert(name, target);
+            }
         }
     }
     let packed = current_packed(cx, common, format)?;

@@ -1,0 +1,118 @@
+//! The rules for the selectors of a spec: each has to work, and what it names must not have changed since the spec did.
+
+use std::slice;
+use std::sync::Arc;
+
+use boardcache_syntax::Language;
+
+use super::{ByNode, Findings, Found, Project, drift, unless_empty};
+use crate::anchors::{self, FileVersions};
+use crate::base::diagnostic::quoted;
+use crate::base::{Diagnostic, Result, Set, text};
+use crate::history::touches;
+use crate::memo::Cx;
+use crate::spec::fields::{self, ListedEntry};
+use crate::spec::layout::Place;
+use crate::spec::view::View;
+use crate::types::{Level, LintRule};
+
+pub fn findings(cx: &mut Cx, project: &Project, view: &View) -> Result<ByNode<Findings>> {
+    project.by_node(cx, (project.clone(), view.clone()), |cx, context, place| {
+        cx.memo((context.clone(), place.clone()), |cx, ((project, view), place)| {
+            of_node(cx, project, view, place, &|_| true).map(unless_empty)
+        })
+    })
+}
+
+/// For the entries whose path `is_wanted`.
+pub fn of_node(
+    cx: &mut Cx,
+    project: &Project,
+    view: &View,
+    place: &Arc<Place>,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Found>> {
+    let (declared, mut found) = (fields::declared(cx, place)?, Vec::new());
+    for listed in declared.entries().filter(|it| !it.entry.selectors.is_empty() && is_wanted(&it.entry.path)) {
+        found.extend(of_entry(cx, project, view, place, listed)?);
+    }
+    Ok(found)
+}
+
+/// An error for a selector that does not work. `owner` says who lists it.
+pub fn of_fault(rule: LintRule, owner: &str, path: &str, fault: Diagnostic) -> Found {
+    let (line, subject) =
+        (fault.line.map(|line| format!(":{line}")).unwrap_or_default(), format!("{path} {}", fault.cause));
+    let cause = format!("{owner} points into {path}{line}, and {}", fault.cause);
+    Found::error(rule, cause, fault.remedy).with_code(Some(fault.code)).about(subject)
+}
+
+fn of_entry(
+    cx: &mut Cx,
+    project: &Project,
+    view: &View,
+    place: &Arc<Place>,
+    listed: ListedEntry,
+) -> Result<Vec<Found>> {
+    let path = &listed.entry.path;
+    // A missing file is an error already.
+    if Language::of_path(path.as_bytes()).is_some() && !project.has(cx, path)? {
+        return Ok(Vec::new());
+    }
+    let (source, mut versions) = (anchors::source(cx, project.root(), path)?, FileVersions::new(cx.run, &view.history));
+    let broken = |fault, line| {
+        let finding = of_fault(LintRule::Integrity, &quoted(&place.id), path, fault).in_spec(place, Some(line));
+        Found { file: Some(path.clone()), ..finding }
+    };
+    if let Some(fault) = source.faults(&mut versions, &[])?.pop() {
+        return Ok(vec![broken(fault, listed.line())]);
+    }
+    let (mut found, mut working) = (Vec::new(), Vec::new());
+    for (selector, line) in listed.selectors() {
+        if let Some(fault) = source.faults(&mut versions, slice::from_ref(selector))?.pop() {
+            found.push(broken(fault, line));
+            continue;
+        }
+        if source.is_type_only(&mut versions, selector)? {
+            let cause =
+                format!("{} selects {path}#{selector}, which is a type and has no behaviour", quoted(&place.id));
+            let finding = Found::warning(LintRule::Anchor, cause, "select the function or class that uses it");
+            found.push(finding.with_file(path).about(format!("{path}#{selector}")).in_spec(place, Some(line)));
+        }
+        working.push(selector);
+    }
+    if !working.is_empty() && (listed.is_code || project.version.rules().has_related_drift) {
+        found.extend(of_hits(cx, view, place, listed, &working, &mut versions)?);
+    }
+    Ok(found)
+}
+
+fn of_hits(
+    cx: &mut Cx,
+    view: &View,
+    place: &Arc<Place>,
+    listed: ListedEntry,
+    selectors: &[&String],
+    versions: &mut FileVersions,
+) -> Result<Option<Found>> {
+    let path = &listed.entry.path;
+    let drifting: Set<_> = drift::commits(cx, view, place, path)?.into_iter().collect();
+    if drifting.is_empty() {
+        return Ok(None);
+    }
+    let (past, mut commits, mut names) = (touches::past(cx, view, path.as_bytes())?, Vec::new(), Vec::new());
+    for touch in past.touches.iter().rev().filter(|touch| drifting.contains(&touch.commit)) {
+        if touch.counts(&view.history, cx.run)? {
+            let hits = versions.hits_of(touch)?;
+            for selector in selectors.iter().filter(|selector| hits.includes(selector)) {
+                names.push(selector.as_str());
+                commits.push(touch.commit);
+            }
+        }
+    }
+    commits.dedup();
+    let (rule, level) =
+        if listed.is_code { (LintRule::AnchorDrift, Level::Error) } else { (LintRule::RelatedDrift, Level::Warn) };
+    let what = format!("{path}#{}", text::distinct(names).join(", #"));
+    Ok((!commits.is_empty()).then(|| Found { level, ..drift::finding(rule, view, place, listed, &what, &commits) }))
+}
