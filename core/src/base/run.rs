@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::stats::Counters;
+use super::sync::Mutex;
 use super::{Error, ErrorKind, Result};
 
 /// Deep folders recurse, and so do the parsers of source files.
@@ -119,35 +120,42 @@ impl Run {
         self.map_after(Duration::ZERO, items, work)
     }
 
-    // Scoped threads rather than a work-stealing pool: callers hold memo locks, and a thread that stole other work
-    // while it waited could ask for the very lock that it holds.
     fn map_after<T: Sync, U: Send>(&self, solo: Duration, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
         if items.len() < 2 {
             return items.iter().map(work).collect();
         }
+        let results: Vec<Mutex<Option<U>>> = items.iter().map(|_| Mutex::new(None)).collect();
+        self.for_each_index(solo, items.len(), &|index| {
+            let result = work(&items[index]);
+            *results[index].lock() = Some(result);
+        });
+        results.iter().map(|result| result.lock().take().expect("each index has had its turn")).collect()
+    }
+
+    // Scoped threads rather than a work-stealing pool: callers hold memo locks, and a thread that stole other work
+    // while it waited could ask for the very lock that it holds.
+    //
+    // It is not generic, since a copy of it for each of its hundreds of callers would add minutes to a build.
+    fn for_each_index(&self, solo: Duration, count: usize, work: &(dyn Fn(usize) + Sync)) {
         let next = AtomicUsize::new(0);
-        let take = || {
-            let index = next.fetch_add(1, Relaxed);
-            items.get(index).map(|item| (index, item))
-        };
+        let take = || Some(next.fetch_add(1, Relaxed)).filter(|index| *index < count);
         let start = Instant::now();
-        let mut done = Vec::with_capacity(items.len());
         thread::scope(|scope| {
             let mut helpers = Vec::new();
-            while let Some((index, item)) = take() {
-                if index + 1 < items.len()
+            while let Some(index) = take() {
+                if index + 1 < count
                     && self.spare_threads.load(Relaxed) > 0
                     && start.elapsed() >= solo
                     && let Some(permit) = self.permit()
                 {
                     let help = || {
                         let _permit = permit;
-                        std::iter::from_fn(take).map(|(index, item)| (index, work(item))).collect::<Vec<_>>()
+                        std::iter::from_fn(take).for_each(work);
                     };
                     let builder = thread::Builder::new().name("boardcache-help".into()).stack_size(STACK_BYTES);
                     helpers.extend(builder.spawn_scoped(scope, help));
                 }
-                done.push((index, work(item)));
+                work(index);
             }
             if helpers.is_empty() {
                 return;
@@ -157,11 +165,9 @@ impl Run {
             let results: Vec<_> = helpers.into_iter().map(|helper| helper.join()).collect();
             self.spare_threads.fetch_sub(1, Relaxed);
             for result in results {
-                done.extend(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                result.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             }
         });
-        done.sort_by_key(|(index, _)| *index);
-        done.into_iter().map(|(_, result)| result).collect()
     }
 }
 

@@ -90,9 +90,28 @@ impl Scenarios {
     }
 }
 
+/// The name and the own code of each scenario. It is much quicker to parse than [`Scenarios`], since most of a file is
+/// descriptions.
+#[derive(Default, PartialEq)]
+pub struct ScenarioCodes(pub Vec<(String, Vec<Relation>)>);
+
+impl ScenarioCodes {
+    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
+        let (written, _) = read_fields(text, flaws, |key| matches!(key, "description" | "expected"));
+        Self(written.into_iter().map(|it| (it.shown.name, relations::group("code", &it.shown.code).entries)).collect())
+    }
+}
+
 /// The scenarios that have a name, in file order.
 pub fn read(text: &str, flaws: &mut Flaws) -> (Vec<Written>, Mistakes) {
-    let all: Vec<_> = text::lines(text).flat_map(|line| text::split_at(line, b'\r')).collect();
+    read_fields(text, flaws, |_| false)
+}
+
+fn read_fields(text: &str, flaws: &mut Flaws, is_skipped: fn(&str) -> bool) -> (Vec<Written>, Mistakes) {
+    let mut all: Vec<_> = text::lines(text).collect();
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        all = all.into_iter().flat_map(|line| text::split_at(line, b'\r')).collect();
+    }
     let mut lines = list_in_header(&all, flaws);
     let (mut written, mut dash_indent) = (Vec::<Written>::new(), usize::MAX);
     while let Some((number, line)) = lines.next() {
@@ -131,6 +150,7 @@ pub fn read(text: &str, flaws: &mut Flaws) -> (Vec<Written>, Mistakes) {
             break;
         }
         match written.last_mut().zip(key_and_value(field)) {
+            Some((_, (key, value))) if is_skipped(key) => lines.skip_block(value, column),
             Some((scenario, (key, value))) => {
                 front_matter::report_case(number, key, &KEYS, flaws);
                 scenario.note_field(key, number, column, &mut lines.mistakes);
@@ -276,7 +296,7 @@ impl Written {
                 }
                 self.has_test_mapping |= mapping.is_some();
             }
-            _ => drop(lines.block(value, column)),
+            _ => lines.skip_block(value, column),
         }
     }
 }

@@ -92,11 +92,17 @@ impl<'a> Lines<'a> {
     }
 
     fn take_deeper(&mut self, column: usize) -> &'a [&'a str] {
-        self.take_while(|line| is_blank(line) || indent(line) > column)
+        self.take_while(|line| indent(line) > column || is_blank(line))
     }
 
     pub fn scalar(&mut self, value: &str, column: usize) -> String {
         self.block(value, column).unwrap_or_else(|| unquote(value).into())
+    }
+
+    pub fn skip_block(&mut self, value: &str, column: usize) {
+        if block_separator(value).is_some() {
+            self.take_deeper(column);
+        }
     }
 
     /// The text of the block that `value` opens, if it opens one.

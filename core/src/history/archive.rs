@@ -91,14 +91,17 @@ impl SharedHistory {
         fact_rows(&unsaved.collect::<Vec<_>>())
     }
 
-    /// All the rows of a feature. Facts that were not used go once they far outweigh those that were.
+    /// All the rows of a feature. Commits that no tip in use reaches are left out, and facts that were not used go
+    /// once they far outweigh those that were.
     pub fn take_all(&self, feature: Feature) -> Vec<Vec<u8>> {
         if feature == Feature::Commits {
-            let mut graph = self.graph.write();
+            let (tips, mut graph) = (self.tips.lock(), self.graph.write());
             graph.unsaved = Vec::new();
-            let compared: Vec<_> =
-                (0..graph.len() as CommitId).filter(|&commit| graph.changes(commit).is_some()).collect();
-            drop(graph);
+            let mut compared = tips.reachable(&graph);
+            compared.retain(|&commit| {
+                graph.changes(commit).is_some() && self.objects.unwritten(&graph[commit].id).is_none()
+            });
+            drop((graph, tips));
             return self.commit_rows(&compared);
         }
         let mut store = self.facts.lock();
@@ -168,7 +171,7 @@ impl SharedHistory {
         let oid = |bytes: &[u8]| Oid::try_from(bytes).ok().filter(|id| id.kind() == self.objects.format);
         let (mut graph, mut restored) = (self.graph.write(), self.restored.lock());
         let paths: Vec<_> = row.paths.iter().map(|path| graph.intern(path)).collect();
-        restored.reserve(row.commits.len());
+        graph.reserve(row.commits.len());
         for record in row.commits {
             let changes = record.changes.into_iter().map(|(place, change)| Some((*paths.get(place as usize)?, change)));
             let header = Header {
@@ -178,7 +181,12 @@ impl SharedHistory {
                 labels: record.labels.into_iter().map(Box::from).collect(),
                 changes: Some(changes.collect::<Option<_>>()?),
             };
-            restored.insert(oid(record.id)?, header);
+            // A whole write has parents before their children, so few commits have to wait for a walk to come to them.
+            if header.parents.iter().all(|parent| graph.find(parent).is_some()) {
+                graph.push(oid(record.id)?, header);
+            } else {
+                restored.insert(oid(record.id)?, header);
+            }
         }
         Some(())
     }

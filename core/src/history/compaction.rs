@@ -53,7 +53,7 @@ impl Tips {
     }
 
     /// In ascending order.
-    fn reachable(&self, graph: &CommitGraph) -> Vec<CommitId> {
+    pub fn reachable(&self, graph: &CommitGraph) -> Vec<CommitId> {
         let mut is_reached = vec![false; graph.len()];
         let heads = self.heads.iter().filter_map(Weak::upgrade).map(|head| head.0.load(Relaxed));
         for tip in heads.chain(self.recent.iter().copied()).filter(|&tip| tip != CommitId::MAX) {

@@ -84,6 +84,12 @@ impl CommitGraph {
         self.vertices.len()
     }
 
+    pub fn reserve(&mut self, commits: usize) {
+        let (hasher, vertices) = (&self.hasher, &self.vertices);
+        self.by_id.reserve(commits, |&commit| hasher.hash_one(vertices[commit as usize].id));
+        self.vertices.reserve(commits);
+    }
+
     pub fn find(&self, id: &Oid) -> Option<CommitId> {
         self.by_id.find(self.hasher.hash_one(id), |&commit| self[commit].id == *id).copied()
     }

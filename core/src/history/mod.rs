@@ -130,6 +130,14 @@ impl SharedHistory {
         order::merge_base(&self.graph.read(), a, b)
     }
 
+    /// By their dates, so that the order does not depend on how this history has numbered them.
+    pub fn newest_first(&self, commits: &[CommitId]) -> Vec<Oid> {
+        let graph = self.graph.read();
+        let mut dated: Vec<_> = commits.iter().map(|&commit| (graph[commit].time, graph[commit].id)).collect();
+        dated.sort_unstable();
+        dated.into_iter().rev().map(|(_, id)| id).collect()
+    }
+
     /// Sorts items by their commits, which `head` has to reach.
     pub fn sort_in_board_order<T>(&self, head: CommitId, items: &mut [T], commit_of: impl Fn(&T) -> CommitId) {
         let (order, graph) = (order::Order::under(head), self.graph.read());

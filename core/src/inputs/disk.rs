@@ -218,8 +218,11 @@ pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
         if metadata.len() > limit {
             return Ok(Content::too_large(limit));
         }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(limit + 1).read_to_end(&mut bytes)?;
+        // With room for one byte more, a read that gives just the file's length has met its end.
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        if rustix::io::read(&file, rustix::buffer::spare_capacity(&mut bytes)) != Ok(metadata.len() as usize) {
+            file.take((limit + 1).saturating_sub(bytes.len() as u64)).read_to_end(&mut bytes)?;
+        }
         Ok(if bytes.len() as u64 > limit { Content::too_large(limit) } else { Content::Bytes(bytes) })
     };
     attempt().or_else(|error| Ok(Content::instead_of_file(&kind_of_failure(path, &error)?)))

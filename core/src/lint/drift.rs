@@ -30,15 +30,14 @@ pub fn finding(
     what: &str,
     commits: &[CommitId],
 ) -> Found {
-    let (id, commits) = (&place.id, Vec::from_iter(commits.iter().map(|&commit| view.history.oid(commit))));
+    let (id, commits) = (&place.id, view.history.newest_first(commits));
     let cause = format!(
         "{what} has changed in {} since the spec of {} did: {}",
         count(commits.len(), "commit"),
         quoted(id),
         listed(commits.iter().map(|commit| commit.to_hex_with_len(8).to_string()))
     );
-    let remedy =
-        format!("update {} or, if it is still right, give the commit the trailer `Spec-OK: {id}`", place.path());
+    let remedy = format!("update the spec or, if it is still right, give the commit the trailer `Spec-OK: {id}`");
     let finding = Found::warning(rule, cause, remedy).with_file(&entry.entry.path).in_spec(place, Some(entry.line()));
     Found { subjects: commits.into_iter().map(Subject::Commit).collect(), changed: Some(what.into()), ..finding }
 }

@@ -13,10 +13,10 @@ use super::found::listed;
 use super::{ByNode, Findings, Found, Project, coverage, scenarios, sources, unless_empty};
 use crate::anchors::FileVersions;
 use crate::base::diagnostic::quoted;
-use crate::base::{Map, PathKey, Result, Set, Shared};
+use crate::base::{Map, PathKey, Result, Set, Shared, limits};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::lines::Measure;
-use crate::evals::scenarios::Scenario;
+use crate::evals::scenarios::ScenarioCodes;
 use crate::evals::{counts, explain};
 use crate::inputs::Entry;
 use crate::issues::remarks;
@@ -24,6 +24,7 @@ use crate::memo::Cx;
 use crate::spec::fields;
 use crate::spec::layout::{Layout, Place};
 use crate::spec::relations::Relation;
+use crate::spec::scan::{Folder, file_in};
 use crate::spec::view::View;
 use crate::types::{Level, LintRule, StaleAxis};
 
@@ -41,14 +42,16 @@ pub struct Sources {
 /// A node with its evals, if it has an `eval.md` of its own.
 type Captured = (Arc<Place>, Option<Shared<Evals>>);
 
-/// Derives the memos that need no history, so that this can go on while history is read.
-pub fn parse_files(cx: &mut Cx, project: &Project, with_readings: bool) -> Result<()> {
+/// Derives the memos that need no history, so that this can go on while history is read. Unless it `is_for_all`
+/// nodes, those are only the memos that choose among them.
+pub fn parse_files(cx: &mut Cx, project: &Project, is_for_all: bool) -> Result<()> {
     let places: Vec<_> = project.layout(cx)?.places().cloned().collect();
     cx.map(&places, |cx, place| {
         fields::declared(cx, place)?;
-        if place.has_own_evals() {
-            capture::scenarios_in(cx, project.root(), &place.folder)?;
-            with_readings.then(|| capture::sidecar_in(cx, project.root(), &place.folder)).transpose()?;
+        if place.has_own_evals() && is_for_all {
+            capture::parsed_files(cx, project.root(), &place.folder)?;
+        } else if place.has_own_evals() {
+            scenario_codes(cx, project, &place.folder)?;
         }
         Ok(())
     })?;
@@ -94,9 +97,9 @@ pub fn of_changed(cx: &mut Cx, sources: &Sources, changes: &Changes) -> Result<V
         let (code, is_changed) = (fields::declared(cx, place)?.code.clone(), changed_nodes.contains(folder));
         let mut reached = Set::default();
         if place.has_own_evals() {
-            for scenario in &capture::scenarios_in(cx, project.root(), &place.folder)?.list {
-                if is_changed || is_reached(code_of(scenario, &code)) {
-                    reached.insert(scenario.shown.name.clone());
+            for (name, own) in &scenario_codes(cx, project, &place.folder)?.0 {
+                if is_changed || is_reached(code_of(own, &code)) {
+                    reached.insert(name.clone());
                 }
             }
         }
@@ -126,8 +129,16 @@ fn folder_holding<'a>(layout: &'a Layout, path: &str) -> Option<&'a PathKey> {
     ends.find_map(|end| layout.places.get_key_value(&PathKey::from(&path[..end]))).map(|(folder, _)| folder)
 }
 
-pub(super) fn code_of<'a>(scenario: &'a Scenario, of_node: &'a [Relation]) -> &'a [Relation] {
-    if scenario.entries.is_empty() { of_node } else { &scenario.entries }
+pub(super) fn scenario_codes(cx: &mut Cx, project: &Project, folder: &Folder) -> Result<Arc<ScenarioCodes>> {
+    let Some(file) = file_in(cx, project.root(), folder, "eval.md")? else { return Ok(Arc::default()) };
+    cx.memo(file, |cx, file| {
+        Ok(file.parse_shared(cx, limits::TEXT_FILE, "", ScenarioCodes::parse)?.unwrap_or_default())
+    })
+}
+
+/// A scenario with no code of its own has its node's.
+pub(super) fn code_of<'a>(own: &'a [Relation], of_node: &'a [Relation]) -> &'a [Relation] {
+    if own.is_empty() { of_node } else { own }
 }
 
 fn capture(cx: &mut Cx, sources: &Sources, place: &Arc<Place>) -> Result<Captured> {
@@ -178,7 +189,13 @@ fn of_schema(cx: &mut Cx, sources: &Sources, evals: &Evals) -> Result<Vec<Found>
     let mut found = scenarios::of_form(cx, &sources.project, &evals.scenarios)?;
     let of_node = if sources.is_for_check { &[] } else { &*evals.owner.code };
     for scenario in &evals.scenarios.list {
-        found.extend(scenarios::of_lists(cx, &sources.project, &sources.view, scenario, code_of(scenario, of_node))?);
+        found.extend(scenarios::of_lists(
+            cx,
+            &sources.project,
+            &sources.view,
+            scenario,
+            code_of(&scenario.entries, of_node),
+        )?);
     }
     Ok(found)
 }

@@ -91,7 +91,10 @@ impl Project {
                 return Ok(Kind::Absent);
             }
         }
-        let kind = self.root().resolve(cx, names.join("/"))?.kind(cx);
+        let Some(name) = names.pop() else { return Ok(Kind::Folder) };
+        // A memo, since thousands of paths share a few folders.
+        let folder = cx.memo((self.root().clone(), names.join("/")), |cx, (root, path)| root.resolve(cx, path))?;
+        let kind = folder.resolve(cx, name)?.kind(cx);
         Ok(match kind {
             Kind::Folder => kind,
             Kind::File | Kind::Special if !path.ends_with('/') => kind,

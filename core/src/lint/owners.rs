@@ -4,11 +4,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::Project;
-use super::evals::code_of;
+use super::evals::{code_of, scenario_codes};
 use crate::anchors;
 use crate::base::diagnostic::quoted;
 use crate::base::{Error, Result, text};
-use crate::evals::capture::{self, Owner};
+use crate::evals::capture::Owner;
+
 use crate::inputs::Entry;
 use crate::memo::Cx;
 use crate::spec::fields;
@@ -19,36 +20,33 @@ use crate::types::{DependentScenario, OwnersReport, OwnersRequest, OwningNode, P
 /// `start` is the folder that the host named.
 pub fn report(cx: &mut Cx, project: &Project, start: &Entry, request: &OwnersRequest) -> Result<OwnersReport> {
     let max_owners = project.settings(cx)?.max_owners;
-    let specs = project.by_node(cx, (), |cx, (), place| Ok(Some((place.clone(), fields::declared(cx, place)?))))?;
-    let mut scenarios = Default::default();
-    if request.scenarios != Some(false) {
-        scenarios = project.by_node(cx, project.clone(), |cx, project, place| {
-            let Some(owner) = Owner::of_node(place, &fields::declared(cx, place)?.code) else { return Ok(None) };
-            Ok(Some((capture::scenarios_in(cx, project.root(), &owner.folder)?, owner)))
-        })?;
-    }
+    let nodes = project.by_node(
+        cx,
+        (project.clone(), request.scenarios != Some(false)),
+        |cx, (project, wants_scenarios), place| {
+            let scenarios =
+                place.evals.as_ref().filter(|_| *wants_scenarios).map(|folder| scenario_codes(cx, project, folder));
+            Ok(Some((place.clone(), fields::declared(cx, place)?, scenarios.transpose()?)))
+        },
+    )?;
     let mut paths = Vec::new();
     for given in &request.paths {
         let (path, line) = locate(cx, project, start, given)?;
         let mut owners =
             PathOwners { path, line, governors: Vec::new(), references: Vec::new(), scenarios: Vec::new() };
-        for (place, declared) in specs.values() {
+        for (place, declared, scenarios) in nodes.values() {
             let node = |selectors| owning_node(place, &declared.desc, selectors);
             let governing = claiming(cx, project, &declared.code, &owners)?;
             owners.governors.extend(governing.map(node));
             let referencing = claiming(cx, project, &declared.related, &owners)?;
             owners.references.extend(referencing.map(node));
-        }
-        for (scenarios, owner) in scenarios.values() {
-            for scenario in &scenarios.list {
-                if let Some(selectors) = claiming(cx, project, code_of(scenario, &owner.code), &owners)? {
-                    let (node, inherited) = (owner.id.to_string(), scenario.entries.is_empty());
-                    owners.scenarios.push(DependentScenario {
-                        node,
-                        scenario: scenario.shown.name.clone(),
-                        selectors,
-                        inherited,
-                    });
+            let Some((scenarios, owner)) = scenarios.as_ref().zip(Owner::of_node(place, &declared.code)) else {
+                continue;
+            };
+            for (name, own) in &scenarios.0 {
+                if let Some(selectors) = claiming(cx, project, code_of(own, &owner.code), &owners)? {
+                    let (node, scenario) = (place.id.to_string(), name.clone());
+                    owners.scenarios.push(DependentScenario { node, scenario, selectors, inherited: own.is_empty() });
                 }
             }
         }

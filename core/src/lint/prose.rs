@@ -51,7 +51,7 @@ fn read(cx: &mut Cx, place: &Arc<Place>) -> Result<Option<Arc<Prose>>> {
         if is_version_heading(line) {
             version_headings.push((text::trim(line).into(), number));
         }
-        if line.contains('[') {
+        if memchr::memchr(b'[', line.as_bytes()).is_some() {
             let line = without_code(line);
             mentions.extend(mentioned(&line, rules.allows_marks_in_ids).map(|id| (id.to_string(), number)));
         }
@@ -88,7 +88,7 @@ fn without_code(line: &str) -> Cow<'_, str> {
 }
 
 fn mentioned(line: &str, allows_marks: bool) -> impl Iterator<Item = &str> {
-    line.match_indices('[').filter_map(move |(at, _)| {
+    memchr::memchr_iter(b'[', line.as_bytes()).filter_map(move |at| {
         let inside = line[at..].strip_prefix("[[")?;
         let name = inside.strip_prefix('.').unwrap_or(inside);
         let rest = name.trim_start_matches(|c| matches!(c, '_' | '-') || is_letter_or_digit(c, allows_marks));

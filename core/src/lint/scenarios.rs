@@ -2,7 +2,7 @@
 
 use super::found::listed;
 use super::{Found, Project, relations, selectors};
-use crate::anchors::{self, FileVersions};
+use crate::anchors::FileVersions;
 use crate::base::Result;
 use crate::base::diagnostic::quoted;
 use crate::evals::scenarios::{Scenario, Scenarios};
@@ -53,7 +53,7 @@ pub fn of_lists(
         if let Some(finding) = if_missing(cx, project, scenario, "code", &entry.path)? {
             found.push(finding);
         } else if !entry.selectors.is_empty() {
-            let source = anchors::source(cx, project.root(), &entry.path)?;
+            let source = selectors::source(cx, project, view, &entry.path)?;
             for fault in source.faults(&mut FileVersions::new(cx.run, &view.history), &entry.selectors)? {
                 found.push(in_field(selectors::of_fault(RULE, &named(scenario), &entry.path, fault), scenario, "code"));
             }

@@ -6,15 +6,19 @@ use std::sync::Arc;
 use boardcache_syntax::Language;
 
 use super::{ByNode, Findings, Found, Project, drift, unless_empty};
-use crate::anchors::{self, FileVersions};
+use crate::anchors::{self, FileVersions, SourceFile};
 use crate::base::diagnostic::quoted;
-use crate::base::{Diagnostic, Result, Set, text};
+use crate::base::{Diagnostic, Result, Set, Shared, text};
+use crate::git::tree::Item;
+use crate::git::{attributes, index};
 use crate::history::touches;
+use crate::inputs::Entry;
 use crate::memo::Cx;
 use crate::spec::fields::{self, ListedEntry};
 use crate::spec::layout::Place;
 use crate::spec::view::View;
 use crate::types::{Level, LintRule};
+use crate::worktrees::local::{entry_at, find_tracked};
 
 pub fn findings(cx: &mut Cx, project: &Project, view: &View) -> Result<ByNode<Findings>> {
     project.by_node(cx, (project.clone(), view.clone()), |cx, context, place| {
@@ -47,6 +51,29 @@ pub fn of_fault(rule: LintRule, owner: &str, path: &str, fault: Diagnostic) -> F
     Found::error(rule, cause, fault.remedy).with_code(Some(fault.code)).about(subject)
 }
 
+/// A file on disk is not read if git's index vouches that it is a certain blob, whose units are usually known.
+pub fn source(cx: &mut Cx, project: &Project, view: &View, path: &str) -> Result<Shared<SourceFile>> {
+    cx.memo((project.clone(), view.clone(), path.to_string()), |cx, (project, view, path)| {
+        if project.is_on_disk()
+            && let Some(file) = entry_at(cx, project.root(), path.as_bytes())?
+            && let Some(item) = vouched_item(cx, view, &file, path)?
+        {
+            return anchors::stored_source(cx, &view.history, project.root(), path, Some(item));
+        }
+        anchors::source(cx, project.root(), path)
+    })
+}
+
+fn vouched_item(cx: &mut Cx, view: &View, file: &Entry, path: &str) -> Result<Option<Item>> {
+    let (tracked, stamp) = (index::tracked(cx, &view.store, "")?, file.stamp(cx));
+    let Some(entry) = find_tracked(&tracked, path.as_bytes()) else { return Ok(None) };
+    let is_blob = entry.item.mode.is_regular()
+        && entry.vouches_for(&stamp)
+        && !view.store.objects.replacements.contains_key(&entry.item.id);
+    // A filter makes the blob differ from the file, as a replacement does.
+    Ok((is_blob && !attributes::of(cx, &view.store.repository, path.as_bytes())?.is_filtered).then_some(entry.item))
+}
+
 fn of_entry(
     cx: &mut Cx,
     project: &Project,
@@ -59,7 +86,7 @@ fn of_entry(
     if Language::of_path(path.as_bytes()).is_some() && !project.has(cx, path)? {
         return Ok(Vec::new());
     }
-    let (source, mut versions) = (anchors::source(cx, project.root(), path)?, FileVersions::new(cx.run, &view.history));
+    let (source, mut versions) = (source(cx, project, view, path)?, FileVersions::new(cx.run, &view.history));
     let broken = |fault, line| {
         let finding = of_fault(LintRule::Integrity, &quoted(&place.id), path, fault).in_spec(place, Some(line));
         Found { file: Some(path.clone()), ..finding }

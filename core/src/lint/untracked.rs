@@ -37,5 +37,5 @@ pub fn findings(cx: &mut Cx, project: &Project, store: &Store) -> Result<Finding
 
 pub fn is_tracked(cx: &mut Cx, store: &Store, path: &str) -> Result<bool> {
     let tracked = index::tracked(cx, store, "")?;
-    Ok(tracked.binary_search_by(|file| (*file.path).cmp(path.as_bytes())).is_ok())
+    Ok(local::find_tracked(&tracked, path.as_bytes()).is_some())
 }

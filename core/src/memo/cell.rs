@@ -39,6 +39,10 @@ pub struct Dependents(Mutex<Vec<(Weak<dyn Dependent>, Facet)>>);
 impl Dependents {
     fn add(&self, dependent: Weak<dyn Dependent>, facet: Facet) {
         let mut list = self.0.lock();
+        // A memo that resolves many paths reads their common folders again and again.
+        if list.last().is_some_and(|(last, read)| last.ptr_eq(&dependent) && *read == facet) {
+            return;
+        }
         if list.len() == list.capacity() {
             let identity = |(memo, facet): &(Weak<dyn Dependent>, Facet)| (memo.as_ptr().addr(), *facet);
             list.retain(|(memo, _)| memo.strong_count() > 0);
@@ -62,16 +66,24 @@ impl Dependents {
 pub(super) struct Cell<K, V, F> {
     pub key: K,
     derive: F,
-    this: Weak<Self>,
+    /// It is written only under the lock of the upkeep's state.
+    value: Mutex<Option<V>>,
+    upkeep: Upkeep,
+}
+
+/// All of a memo that does not depend on its types. There are hundreds of those, so this is compiled once for all.
+struct Upkeep {
+    this: Weak<dyn Dependent>,
     dirty: AtomicBool,
     /// Whether the dependents know of `dirty`. A memo that failed stays dirty under dependents that caught its error.
     told: AtomicBool,
     dependents: Dependents,
-    state: Mutex<State<V>>,
+    state: Mutex<State>,
 }
 
-struct State<V> {
-    value: Option<V>,
+#[derive(Default)]
+struct State {
+    /// It is 0 until there is a value.
     version: u32,
     edges: Box<[Edge]>,
     /// What the last derivation read, if it failed.
@@ -79,41 +91,56 @@ struct State<V> {
     diagnostics: Diagnostics,
 }
 
+/// Derives the value and keeps it. It gives whether that differs from the one before.
+type Renew<'a> = &'a dyn Fn(&mut Cx) -> Result<bool>;
+
 impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
     pub fn new(key: K, derive: F) -> Arc<Self> {
-        let state =
-            State { value: None, version: 0, edges: Box::default(), failed: None, diagnostics: Diagnostics::default() };
-        Arc::new_cyclic(|this| Self {
+        Arc::new_cyclic(|this: &Weak<Self>| Self {
             key,
             derive,
-            this: this.clone(),
-            dirty: AtomicBool::new(true),
-            told: AtomicBool::new(false),
-            dependents: Dependents::default(),
-            state: Mutex::new(state),
+            value: Mutex::new(None),
+            upkeep: Upkeep::new(this.clone()),
         })
     }
 
-    pub fn value(&self, graph: &Graph, run: &Run) -> Result<(V, Observation)> {
-        let mut state = self.state.lock();
-        let observation = self.update(&mut state, graph, run)?;
-        Ok((state.value.clone().expect("an updated memo has a value"), observation))
+    /// It has to have been observed without an error.
+    pub fn value(&self) -> V {
+        self.value.lock().clone().expect("an updated memo has a value")
     }
 
-    fn update(&self, state: &mut State<V>, graph: &Graph, run: &Run) -> Result<Observation> {
+    fn renew(&self, cx: &mut Cx) -> Result<bool> {
+        let mut value = self.value.lock();
+        let new = Some((self.derive)(cx, &self.key, value.as_ref())?);
+        let differs = *value != new;
+        if differs {
+            *value = new;
+        }
+        Ok(differs)
+    }
+}
+
+impl Upkeep {
+    fn new(this: Weak<dyn Dependent>) -> Self {
+        let (dirty, told) = (AtomicBool::new(true), AtomicBool::new(false));
+        Self { this, dirty, told, dependents: Dependents::default(), state: Mutex::default() }
+    }
+
+    fn update(&self, graph: &Graph, run: &Run, renew: Renew) -> Result<Observation> {
+        let state = &mut *self.state.lock();
         if self.dirty.load(Relaxed) {
             self.told.store(false, Relaxed);
             run.proceed()?;
             if !Self::still_holds(state, graph, run) {
-                self.derive(state, graph, run)?;
+                self.derive(state, graph, run, renew)?;
             }
             self.dirty.store(false, Relaxed);
         }
         Ok(Observation { version: state.version, diagnostics: state.diagnostics.clone() })
     }
 
-    fn still_holds(state: &mut State<V>, graph: &Graph, run: &Run) -> bool {
-        if state.value.is_none() || state.failed.is_some() {
+    fn still_holds(state: &mut State, graph: &Graph, run: &Run) -> bool {
+        if state.version == 0 || state.failed.is_some() {
             return false;
         }
         let mut inherited = Vec::new();
@@ -128,50 +155,50 @@ impl<K: Key, V: Value, F: Derive<K, V>> Cell<K, V, F> {
         true
     }
 
-    fn derive(&self, state: &mut State<V>, graph: &Graph, run: &Run) -> Result<()> {
+    fn derive(&self, state: &mut State, graph: &Graph, run: &Run, renew: Renew) -> Result<()> {
         graph.derivations.fetch_add(1, Relaxed);
         let mut cx = Cx::new(graph, run);
-        let result = (self.derive)(&mut cx, &self.key, state.value.as_ref());
+        let result = renew(&mut cx);
         for (index, edge) in cx.edges.iter().enumerate() {
             let same = |old: &Edge| Arc::ptr_eq(&old.source, &edge.source) && old.facet == edge.facet;
             if !state.edges.get(index).is_some_and(same) {
                 edge.source.dependents().add(self.this.clone(), edge.facet);
             }
         }
-        let value = match result {
-            Ok(value) => value,
+        match result {
+            Ok(true) => state.version = state.version.wrapping_add(1).max(1),
+            Ok(false) => {}
             Err(error) => {
                 state.failed = Some(cx.edges.into());
                 return Err(error);
             }
-        };
-        if state.value.as_ref() != Some(&value) {
-            state.value = Some(value);
-            state.version = state.version.wrapping_add(1).max(1);
         }
         state.edges = cx.edges.into();
         state.failed = None;
         state.diagnostics = Diagnostics::gather(cx.diagnostics.into(), cx.inherited);
         Ok(())
     }
-}
 
-impl<K: Key, V: Value, F: Derive<K, V>> Dependency for Cell<K, V, F> {
-    fn observe(&self, _: Facet, graph: &Graph, run: &Run) -> Result<Observation> {
-        let mut state = self.state.lock();
-        self.update(&mut state, graph, run)
-    }
-
-    fn dependents(&self) -> &Dependents {
-        &self.dependents
-    }
-}
-
-impl<K: Key, V: Value, F: Derive<K, V>> Dependent for Cell<K, V, F> {
     fn mark_dirty(&self) {
         self.dirty.store(true, Relaxed);
         if !self.told.swap(true, Relaxed) {
             self.dependents.mark_dirty(0);
         }
+    }
+}
+
+impl<K: Key, V: Value, F: Derive<K, V>> Dependency for Cell<K, V, F> {
+    fn observe(&self, _: Facet, graph: &Graph, run: &Run) -> Result<Observation> {
+        self.upkeep.update(graph, run, &|cx| self.renew(cx))
+    }
+
+    fn dependents(&self) -> &Dependents {
+        &self.upkeep.dependents
+    }
+}
+
+impl<K: Key, V: Value, F: Derive<K, V>> Dependent for Cell<K, V, F> {
+    fn mark_dirty(&self) {
+        self.upkeep.mark_dirty();
     }
 }

@@ -32,7 +32,8 @@ pub use table::Table;
 
 const SHARDS: usize = 16;
 
-type Shard = HashTable<(u64, Weak<dyn Any + Send + Sync>)>;
+type AnyCell = dyn Any + Send + Sync;
+type Shard = HashTable<(u64, Weak<AnyCell>)>;
 
 /// The table of memos, and the hold on those that the last run reached.
 #[derive(Default)]
@@ -102,20 +103,28 @@ impl Graph {
     fn cell<K: Key, V: Value, F: Derive<K, V>>(&self, key: K, derive: F) -> Arc<Cell<K, V, F>> {
         let hash = self.hasher.hash_one((TypeId::of::<F>(), &key));
         let mut table = self.shards[(hash >> 32) as usize % SHARDS].lock();
-        let alive = table.iter_hash(hash).filter(|(other, _)| *other == hash).filter_map(|(_, cell)| cell.upgrade());
-        if let Some(cell) = alive.filter_map(|cell| cell.downcast::<Cell<K, V, F>>().ok()).find(|cell| cell.key == key)
-        {
+        let is_wanted = |cell: &AnyCell| cell.downcast_ref::<Cell<K, V, F>>().is_some_and(|cell| cell.key == key);
+        if let Some(cell) = find(&table, hash, &is_wanted).and_then(|cell| cell.downcast().ok()) {
             return cell;
         }
-        if table.len() == table.capacity() {
-            table.retain(|(_, cell)| cell.strong_count() > 0);
-            let room = table.len() / 2;
-            table.reserve(room, |(hash, _)| *hash);
-        }
         let cell = Cell::new(key, derive);
-        table.insert_unique(hash, (hash, Arc::downgrade(&cell) as _), |(hash, _)| *hash);
+        insert(&mut table, hash, Arc::downgrade(&cell) as _);
         cell
     }
+}
+
+fn find(table: &Shard, hash: u64, is_wanted: &dyn Fn(&AnyCell) -> bool) -> Option<Arc<AnyCell>> {
+    let mut alive = table.iter_hash(hash).filter(|(other, _)| *other == hash).filter_map(|(_, cell)| cell.upgrade());
+    alive.find(|cell| is_wanted(&**cell))
+}
+
+fn insert(table: &mut Shard, hash: u64, cell: Weak<AnyCell>) {
+    if table.len() == table.capacity() {
+        table.retain(|(_, cell)| cell.strong_count() > 0);
+        let room = table.len() / 2;
+        table.reserve(room, |(hash, _)| *hash);
+    }
+    table.insert_unique(hash, (hash, cell), |(hash, _)| *hash);
 }
 
 pub trait Key: Hash + Eq + Send + Sync + 'static {}
@@ -158,12 +167,16 @@ impl<'a> Cx<'a> {
     {
         const { assert!(size_of::<F>() == 0, "a memo takes all that it needs from its key") };
         let cell = self.graph.cell(key, derive);
-        let result = cell.value(self.graph, self.run);
+        self.read_memo(cell.clone())?;
+        Ok(cell.value())
+    }
+
+    fn read_memo(&mut self, memo: Arc<dyn Dependency>) -> Result<()> {
+        let result = memo.observe(0, self.graph, self.run);
         // A failed memo is held too: its inputs stay watched, so mending them is noticed.
-        self.depend(cell, 0, result.as_ref().map_or(0, |(_, seen)| seen.version));
-        let (value, seen) = result?;
-        self.inherited.extend(seen.diagnostics.if_any());
-        Ok(value)
+        self.depend(memo, 0, result.as_ref().map_or(0, |seen| seen.version));
+        self.inherited.extend(result?.diagnostics.if_any());
+        Ok(())
     }
 
     /// The one copy of this value that the graph holds, so that its address can stand for it from here on.
@@ -226,12 +239,16 @@ impl<'a> Cx<'a> {
             (derive(&mut branch, item), branch)
         });
         let mut results = Vec::with_capacity(items.len());
-        for (result, mut branch) in branches {
-            self.edges.append(&mut branch.edges);
-            self.diagnostics.append(&mut branch.diagnostics);
-            self.inherited.append(&mut branch.inherited);
+        for (result, branch) in branches {
+            self.absorb(branch);
             results.push(result);
         }
         results.into_iter().collect()
+    }
+
+    fn absorb(&mut self, mut branch: Cx) {
+        self.edges.append(&mut branch.edges);
+        self.diagnostics.append(&mut branch.diagnostics);
+        self.inherited.append(&mut branch.inherited);
     }
 }

@@ -6,7 +6,7 @@ use crate::types::{SpecContent, SpecParts};
 /// What follows the `---` that closes the header, or the whole text if it has none. Its lines end in LF.
 pub fn of(text: &str) -> Box<str> {
     let body = after_header(text).unwrap_or(text);
-    if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() }
+    if memchr::memchr(b'\r', body.as_bytes()).is_some() { body.replace("\r\n", "\n").into() } else { body.into() }
 }
 
 /// The line of `text` on which its body starts, counted from 0.
@@ -19,8 +19,9 @@ pub fn first_line(text: &str) -> usize {
 pub fn prose_lines(body: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut is_fenced = false;
     text::lines(body).enumerate().filter(move |(_, line)| {
-        is_fenced ^= is_fence(line);
-        !is_fenced && !is_fence(line)
+        let is_fence = is_fence(line);
+        is_fenced ^= is_fence;
+        !is_fenced && !is_fence
     })
 }
 

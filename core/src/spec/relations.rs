@@ -17,7 +17,8 @@ pub struct Grouped {
 
 pub fn group(name: &str, items: &[String]) -> Grouped {
     let mut grouped = Grouped::default();
-    let (mut places, mut listed) = (Map::default(), Set::default());
+    let mut places = Map::with_capacity_and_hasher(items.len(), Default::default());
+    let mut listed = Set::with_capacity_and_hasher(items.len(), Default::default());
     for (number, item) in items.iter().enumerate() {
         let (path, selector) = item.split_once('#').unwrap_or((item, ""));
         let (path, selector) = (tidy_path(trim(path)), trim(selector));
@@ -67,7 +68,8 @@ pub fn claims(claim: &str, path: &str) -> bool {
 }
 
 fn tidy_path(path: &str) -> String {
-    if !path.bytes().any(|byte| byte == b'\\') && !path.contains("//") && !path.contains("./") {
+    let bytes = path.as_bytes();
+    if !bytes.contains(&b'\\') && !bytes.array_windows().any(|pair| matches!(pair, [b'/' | b'.', b'/'])) {
         return path.into();
     }
     let segments: Vec<_> = path.split(['/', '\\']).collect();

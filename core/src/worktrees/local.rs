@@ -109,6 +109,10 @@ pub fn below<'a>(tracked: &'a [Tracked], prefix: &RepoPath) -> &'a [Tracked] {
     &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
 }
 
+pub fn find_tracked<'a>(tracked: &'a [Tracked], path: &RepoPath) -> Option<&'a Tracked> {
+    tracked.binary_search_by(|file| (*file.path).cmp(path)).ok().map(|place| &tracked[place])
+}
+
 /// What the disk is compared with.
 struct Comparison {
     store: Store,

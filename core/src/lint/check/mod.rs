@@ -209,6 +209,7 @@ fn for_report(run: &Run, history: &History, found: &Found) -> Result<Finding> {
                 "{changed} changed, and the spec of {} has not changed since",
                 quoted(finding.node.as_deref().unwrap_or_default())
             );
+            finding.remedy = finding.remedy.replacen("the spec", &found.path, 1);
             (finding.path, finding.line) = (file.clone(), None);
         }
         _ => {}
