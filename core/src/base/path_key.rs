@@ -8,7 +8,10 @@ pub struct PathKey(pub Arc<[u8]>);
 
 /// Byte order, except that `/` is the lowest byte. Paths that start alike are still neighbours.
 pub fn path_order(a: &[u8], b: &[u8]) -> Ordering {
-    match a.iter().zip(b).find(|(a, b)| a != b) {
+    // Neighbours share long starts, so those are passed over eight bytes at a time.
+    let (words, other_words) = (a.as_chunks::<8>().0, b.as_chunks::<8>().0);
+    let shared = 8 * words.iter().zip(other_words).take_while(|(a, b)| a == b).count();
+    match a[shared..].iter().zip(&b[shared..]).find(|(a, b)| a != b) {
         Some((&a, &b)) => (a != b'/', a).cmp(&(b != b'/', b)),
         None => a.len().cmp(&b.len()),
     }

@@ -130,6 +130,12 @@ impl IndexKeeping {
         }
     }
 
+    /// Whether the file is there and sound, so that a write would only add to it.
+    pub fn is_sound(&self) -> bool {
+        let owed = &self.state.lock().owed;
+        owed.rewrite == [false; 3] && owed.repair.is_none() && !self.needs_rewrite.load(SeqCst)
+    }
+
     pub fn rewrite_next_time(&self) {
         self.needs_rewrite.store(true, SeqCst);
     }

@@ -42,6 +42,10 @@ impl IndexKeeping {
         match self.file {}
     }
 
+    pub fn is_sound(&self) -> bool {
+        match self.file {}
+    }
+
     pub fn keep_indexed_head(&self) {
         match self.file {}
     }

@@ -104,7 +104,9 @@ impl ScenarioCodes {
 
 /// The scenarios that have a name, in file order.
 pub fn read(text: &str, flaws: &mut Flaws) -> (Vec<Written>, Mistakes) {
-    read_fields(text, flaws, |_| false)
+    let (written, mut mistakes) = read_fields(text, flaws, |_| false);
+    written.iter().for_each(|scenario| scenario.require_fields(&mut mistakes));
+    (written, mistakes)
 }
 
 fn read_fields(text: &str, flaws: &mut Flaws, is_skipped: fn(&str) -> bool) -> (Vec<Written>, Mistakes) {
@@ -172,9 +174,10 @@ fn read_fields(text: &str, flaws: &mut Flaws, is_skipped: fn(&str) -> bool) -> (
         let cause = "a scenario has no name, and is left out";
         mistakes.add_flaw(flaws, DiagnosticCode::ScenarioUnnamed, nameless.line, cause, "give it a `name:`");
     }
-    written.iter().for_each(|scenario| scenario.require_fields(&mut mistakes));
     for Written { line, shown, .. } in &written {
-        if let Some(value) = [&shown.name].into_iter().chain(&shown.code).find(|value| value.contains(" # ")) {
+        if let Some(value) =
+            [&shown.name].into_iter().chain(&shown.code).find(|value| value.contains('#') && value.contains(" # "))
+        {
             let cause = format!("the comment in {} is read as part of it", quoted(value));
             flaws.add(DiagnosticCode::CommentInValue, *line, cause, "put the comment on a line of its own");
         }

@@ -12,6 +12,9 @@ use crate::git::Oid;
 
 /// A row holds at most this many commits or facts, so that damage to one costs little.
 const PER_ROW: usize = 2048;
+/// Roughly what a write of the index costs, and a parse of a source file, where comparing one commit costs 1.
+const WRITE_COST: usize = 24;
+const PARSE_COST: usize = 8;
 const UNUSED_ALLOWANCE: usize = 2 << 20;
 
 /// A kind of facts. The index keeps each kind under a contract version of its own.
@@ -71,6 +74,14 @@ impl SharedHistory {
     pub fn has_unsaved(&self) -> bool {
         !self.graph.read().unsaved.is_empty()
             || self.facts.lock().unsaved.as_ref().is_some_and(|facts| !facts.is_empty())
+    }
+
+    /// Whether deriving again what the index lacks would take a later process longer than a write takes this one.
+    pub fn is_worth_saving(&self) -> bool {
+        let commits = self.graph.read().unsaved.len();
+        let facts = self.facts.lock();
+        let costs = facts.unsaved.iter().flatten().map(|(key, _)| if key.is_of_syntax() { PARSE_COST } else { 1 });
+        commits + costs.sum::<usize>() >= WRITE_COST
     }
 
     /// Whether most of what is known was derived here, so that adding it to the index would mostly repeat others' rows.

@@ -79,6 +79,11 @@ fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
     &items[range.start as usize..range.end as usize]
 }
 
+/// An id is a hash already, so its start will do.
+fn hash(hasher: &foldhash::fast::RandomState, id: &Oid) -> u64 {
+    hasher.hash_one(id.as_bytes().first_chunk().copied().map(u64::from_le_bytes))
+}
+
 impl CommitGraph {
     pub fn len(&self) -> usize {
         self.vertices.len()
@@ -86,12 +91,12 @@ impl CommitGraph {
 
     pub fn reserve(&mut self, commits: usize) {
         let (hasher, vertices) = (&self.hasher, &self.vertices);
-        self.by_id.reserve(commits, |&commit| hasher.hash_one(vertices[commit as usize].id));
+        self.by_id.reserve(commits, |&commit| hash(hasher, &vertices[commit as usize].id));
         self.vertices.reserve(commits);
     }
 
     pub fn find(&self, id: &Oid) -> Option<CommitId> {
-        self.by_id.find(self.hasher.hash_one(id), |&commit| self[commit].id == *id).copied()
+        self.by_id.find(hash(&self.hasher, id), |&commit| self[commit].id == *id).copied()
     }
 
     pub fn parents(&self, commit: CommitId) -> &[CommitId] {
@@ -155,11 +160,12 @@ impl CommitGraph {
         if let Some(commit) = self.find(&id) {
             return commit;
         }
-        let parents: Vec<_> = header.parents.iter().map(|id| self.find(id).expect("parents come first")).collect();
-        let (commit, start) = (self.vertices.len() as CommitId, self.parents.len() as u32);
-        self.parents.extend_from_slice(&parents);
-        self.ancestry.push(&parents);
-        let parents = start..self.parents.len() as u32;
+        let (commit, start) = (self.vertices.len() as CommitId, self.parents.len());
+        for parent in &header.parents {
+            self.parents.push(self.find(parent).expect("parents come first"));
+        }
+        self.ancestry.push(&self.parents[start..]);
+        let parents = start as u32..self.parents.len() as u32;
         self.vertices.push(Vertex {
             id,
             tree: header.tree,
@@ -169,7 +175,7 @@ impl CommitGraph {
             may_move: false,
         });
         let (hasher, vertices) = (&self.hasher, &self.vertices);
-        self.by_id.insert_unique(hasher.hash_one(id), commit, |&commit| hasher.hash_one(vertices[commit as usize].id));
+        self.by_id.insert_unique(hash(hasher, &id), commit, |&commit| hash(hasher, &vertices[commit as usize].id));
         if let Some(changes) = &header.changes {
             self.set_changes(commit, changes);
         }

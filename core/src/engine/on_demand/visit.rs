@@ -37,7 +37,7 @@ pub struct Memos {
     graph: Graph,
     holds: [Hold; QUESTIONS],
     views: ViewBuilder,
-    /// The history that has been used since it was last taken from here.
+    /// The history that has something to save, until it is taken from here.
     history: Mutex<Option<Shared<KeptHistory>>>,
 }
 
@@ -83,7 +83,14 @@ impl Memos {
                     Some(index) => index.keep_indexed_head(),
                     None => {}
                 }
-                *self.history.lock() = Some(kept);
+                // A hook runs after each commit, and learns little each time. So that is left to add up.
+                let can_wait = context.options.single_read
+                    && !matches!(question, Question::Board)
+                    && kept.index.as_ref().is_some_and(|index| index.is_sound())
+                    && !view.history.is_worth_saving();
+                if !can_wait {
+                    *self.history.lock() = Some(kept);
+                }
             }
             Ok(value)
         })
