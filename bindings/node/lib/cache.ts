@@ -89,6 +89,12 @@ export class Cache {
     return JSON.parse((await this.#evaluations.run(evaluate, signal)) ?? 'null')
   }
 
+  /** @internal Like `sessionEvals`, with an outline of every node of the worktree. The caller has made a fresh read. */
+  async sessionEvalsWithOutline<Node>(id: string): Promise<[SessionEvals, Node[]] | null> {
+    const evaluate = () => cancellableCall<string | null>((callId) => this.#core.sessionEvalsWithOutlineJson(callId, id), undefined)
+    return JSON.parse((await this.#evaluations.run(evaluate)) ?? 'null')
+  }
+
   /** Says that something has changed. It only records that; the work waits for a reader or a subscriber. */
   invalidate(scope: Scope = 'full'): void {
     const name = text('the scope', scope)

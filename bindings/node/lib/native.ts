@@ -99,6 +99,7 @@ export interface Cache {
   setHostInputs(json: string): void
   subscribe(id: number, from?: string): Subscription
   sessionEvalsJson(id: number, session: string): Work
+  sessionEvalsWithOutlineJson(id: number, session: string): Work
   statsJson(): string
   indexJson(id: number, action: string): void
   close(id: number): void

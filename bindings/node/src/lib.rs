@@ -12,6 +12,7 @@ mod host;
 mod port;
 mod review;
 mod revisions;
+mod session_outline;
 mod subscription;
 
 use napi_derive::napi;

@@ -60,6 +60,12 @@ impl SessionEvals {
         self.model.get_or_init(|| self.found.evaluated.model_json())
     }
 
+    /// Every node of the session's worktree, as JSON. It is for the npm package's adapter, and may change in any release.
+    #[doc(hidden)]
+    pub fn outline_json(&self) -> String {
+        self.found.evaluated.outline_json()
+    }
+
     /// Which summary on the session's row this belongs to.
     pub fn revision(&self) -> &EvalRevision {
         &self.revision

@@ -16,8 +16,13 @@ pub struct Sides {
     differing: SortedMap<PathKey, ()>,
 }
 
+pub fn sides_of(cx: &mut Cx, view: &View, changes: &Changes) -> Result<Shared<Sides>> {
+    let head = changes.dirty.is_empty().then(|| view.history.tree(changes.head));
+    sides(cx, view, view.history.tree(changes.base), head)
+}
+
 /// With no `head` tree, that side is on the disk.
-pub fn sides(cx: &mut Cx, view: &View, base: Oid, head: Option<Oid>) -> Result<Shared<Sides>> {
+fn sides(cx: &mut Cx, view: &View, base: Oid, head: Option<Oid>) -> Result<Shared<Sides>> {
     cx.memo_with_previous((view.clone(), base, head), |cx, (view, base, head), previous: Option<&Shared<Sides>>| {
         let base = sides::of_tree(cx, view, *base)?;
         let head = match head {

@@ -24,8 +24,7 @@ pub fn of(
 ) -> Result<Shared<SessionImpact>> {
     let impact = cx.memo((view.clone(), changes.clone(), ownership.clone()), |cx, (view, changes, ownership)| {
         let history = &view.history;
-        let head_tree = changes.dirty.is_empty().then(|| history.tree(changes.head));
-        let sides = candidates::sides(cx, view, history.tree(changes.base), head_tree)?;
+        let sides = candidates::sides_of(cx, view, changes)?;
         let measured = own_readings::scenarios(cx, view, ownership)?;
         let ids = candidates::ids(&sides, changes);
         let mut ids: Vec<String> = ids.iter().chain(measured.keys()).map(ToString::to_string).collect();

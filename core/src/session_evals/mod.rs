@@ -8,13 +8,14 @@ mod changes;
 mod findings;
 mod impact;
 mod model;
+mod outline;
 mod own_readings;
 mod sides;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::{Error, Result, Set, SortedMap};
+use crate::base::{Error, Result, Set, Shared, SortedMap};
 use crate::evals::evidence::Evidence;
 use crate::git::Oid;
 use crate::git::repository::{self, Repository};
@@ -158,6 +159,7 @@ pub fn of(cx: &mut Cx, given: &Given, view: &View, head: Option<Oid>, is_own: bo
     let ownership = cx.intern(Arc::new(Ownership { session: given.subject.id.clone(), commits: own_commits }))?;
     let changes = changes::of(cx, view, base, head, is_own)?;
     let impact = impact::of(cx, view, &changes, &ownership)?;
+    let head_side = Shared(candidates::sides_of(cx, view, &changes)?.head.clone());
     let context = model::Context { view: view.clone(), ownership, evidence: given.evidence.clone() };
-    model::of(cx, context, &given.subject, &given.remarks, &impact)
+    model::of(cx, context, &given.subject, &given.remarks, &impact, head_side)
 }

@@ -7,7 +7,9 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::outline;
 use super::own_readings::Ownership;
+use super::sides::Side;
 use crate::base::{Error, Map, Result, Set, Shared, json, limits, text};
 use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::evidence::Evidence;
@@ -43,17 +45,22 @@ pub struct Evaluated {
     pub revision: String,
     pub impact_revision: String,
     model: SessionModel<Vec<Arc<Listed>>, Arc<SessionImpact>>,
+    head_side: Arc<Side>,
 }
 
 impl Evaluated {
     pub fn model_json(&self) -> Box<RawValue> {
         json::to_raw(&self.model)
     }
+
+    pub fn outline_json(&self) -> String {
+        outline::json(&self.head_side)
+    }
 }
 
 impl PartialEq for Evaluated {
     fn eq(&self, other: &Self) -> bool {
-        self.revision == other.revision
+        self.revision == other.revision && self.head_side == other.head_side
     }
 }
 
@@ -87,8 +94,10 @@ pub fn of(
     subject: &Subject,
     remarks: &Remarks,
     impact: &Shared<SessionImpact>,
+    head_side: Shared<Side>,
 ) -> Result<Arc<Evaluated>> {
-    cx.memo((context, subject.clone(), remarks.clone(), impact.clone()), |cx, (context, subject, remarks, impact)| {
+    let key = (context, subject.clone(), remarks.clone(), impact.clone(), head_side);
+    cx.memo(key, |cx, (context, subject, remarks, impact, head_side)| {
         let layout = layout::of_work_tree(cx, repository(&context.view), Version::WITH_EVALS)?;
         let nodes = cx.map(&impact.nodes, |cx, node| match layout.place_with_id(&node.id) {
             Some(place) => listed(cx, context, place, remarks.get(&*node.id).cloned().unwrap_or_default(), node),
@@ -124,7 +133,7 @@ pub fn of(
             unknown: sum(|counts| counts.unknown),
         };
         let model = SessionModel { id, node, branch, title, nodes, impact: impact.0.clone() };
-        Ok(Arc::new(Evaluated { summary, revision, impact_revision, model }))
+        Ok(Arc::new(Evaluated { summary, revision, impact_revision, model, head_side: head_side.0.clone() }))
     })
 }
 

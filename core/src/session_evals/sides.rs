@@ -60,6 +60,7 @@ pub struct SideNode {
     pub id: Arc<str>,
     pub folder: String,
     pub declared: Arc<Declared>,
+    pub has_evals: bool,
     /// Those of the `eval.md` beside its `spec.md`.
     pub scenarios: Arc<Scenarios>,
 }
@@ -109,7 +110,13 @@ fn read(cx: &mut Cx, root: &Entry) -> Result<Side> {
         let scenarios =
             if place.has_own_evals() { capture::scenarios_in(cx, root, &place.folder)? } else { Arc::default() };
         let (id, folder) = (place.id.clone(), String::from_utf8_lossy(&place.folder.path).into());
-        Ok(Some(SideNode { id, folder, declared: fields::declared(cx, place)?, scenarios }))
+        Ok(Some(SideNode {
+            id,
+            folder,
+            declared: fields::declared(cx, place)?,
+            has_evals: place.evals.is_some(),
+            scenarios,
+        }))
     })?;
     Ok(Side { nodes, by_id: layout.by_id.clone(), by_entry: OnceLock::new() })
 }
