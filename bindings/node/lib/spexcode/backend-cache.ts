@@ -1,18 +1,24 @@
 import type { Board } from '../board.js'
 import { Cache } from '../cache.js'
-import type { HostInputs, LogRecord } from '../types/generated.js'
+import { describe } from '../errors.js'
+import type { HostInputs, LogKind, LogRecord } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
 import type { Host } from './host.js'
 import { forward, warn } from './log.js'
+import type { Source } from './project-calls.js'
 import { Reviews } from './reviews.js'
 
 const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
+const ERROR_KINDS: LogKind[] = ['failure', 'watchdog', 'watch', 'index']
 
 /** The backend's one cache, fed with what only the backend knows. */
-export class BackendCache {
+export class BackendCache implements Source {
   readonly reviews: Reviews
   /** A server watches. A command that builds one board does not. */
   isServer = false
+  /** When the board last changed, in milliseconds since 1970. */
+  publishedAt?: number
+  lastError: { at: string; message: string } | null = null
   readonly #host: Host
   #cache?: Cache
   #forgeRevision?: number
@@ -20,7 +26,17 @@ export class BackendCache {
 
   constructor(host: Host) {
     this.#host = host
-    this.reviews = new Reviews((review) => host.publishReviewSnapshot(review))
+    this.reviews = new Reviews((review) => host.publishReviewSnapshot(review), (message) => this.#noteError(message))
+  }
+
+  get root(): string {
+    return this.#host.repoRoot()
+  }
+
+  /** The cache reads the variable itself. */
+  get disabledWatchers(): string[] {
+    const disabled = (process.env.SPEXCODE_DISABLE_WATCHERS ?? '').split(',').map((name) => name.trim())
+    return WATCHERS.filter((watcher) => disabled.includes(watcher))
   }
 
   /** It is opened on first use, when the backend's root and environment are settled. */
@@ -65,36 +81,55 @@ export class BackendCache {
     this.reviews.publishSoon(() => this.read())
   }
 
+  report(error: unknown): void {
+    const message = describe(error)
+    // A failed refresh has been logged, and fails each call until it is mended.
+    if (!this.lastError?.message.includes(message)) warn(`SpexCode answers a call itself, because boardcache failed — ${message}`)
+    this.#noteError(message)
+  }
+
   async close(): Promise<void> {
     await this.#cache?.close()
   }
 
   #open(): Cache {
-    const root = this.#host.repoRoot()
+    const { root } = this
     this.#host.requireGitWorkspace(root)
     if (this.isServer) this.#announceDisabledWatchers()
     return new Cache(root, {
       // The backend is SpexCode 0.6, and serves that board whatever files the project has.
       spexcode: '0.6',
       watch: this.isServer,
+      // Its records say when the board changed.
+      debug: true,
       log: (record) => this.#log(record),
       provider: () => this.#inputs(),
     }).deferReadings()
   }
 
-  /** Commit rows come only in debug mode, where the backend also reports how many folders it watches. */
+  #noteError(message: string): void {
+    this.lastError = { at: new Date().toISOString(), message }
+  }
+
   #log(record: LogRecord): void {
+    if (record.kind === 'cache-commit') return this.#notePublication(record)
+    if (ERROR_KINDS.includes(record.kind)) this.#noteError(record.message)
     forward(record)
-    if (record.kind !== 'cache-commit' || !this.isServer) return
+  }
+
+  /** In debug mode, the backend logs each one, and reports how many folders it watches. */
+  #notePublication(record: LogRecord): void {
+    this.publishedAt = JSON.parse(record.message).at
+    if (process.env.SPEXCODE_BOARD_DEBUG !== '1') return
+    forward(record)
+    if (!this.isServer) return
     const { watches } = this.cache.stats()
     if (watches !== this.#watches) warn(`graph watchers — sources=1 registrations=${watches}`)
     this.#watches = watches
   }
 
-  /** The cache reads the variable itself. */
   #announceDisabledWatchers(): void {
-    const disabled = (process.env.SPEXCODE_DISABLE_WATCHERS ?? '').split(',').map((name) => name.trim())
-    for (const name of WATCHERS.filter((watcher) => disabled.includes(watcher))) {
+    for (const name of this.disabledWatchers) {
       warn(`graph watcher '${name}' disabled via SPEXCODE_DISABLE_WATCHERS; only the patrol sees its changes`)
     }
   }

@@ -1,30 +1,28 @@
 import type { Board } from '../board.js'
+import type { Cache } from '../cache.js'
 import { describe } from '../errors.js'
 import type { SpecText } from '../types/generated.js'
 import type { BackendCache } from './backend-cache.js'
-import type { Host } from './host.js'
+import type { SessionHost, Host } from './host.js'
+import { type Original, ProjectCalls } from './project-calls.js'
+import { type NodeOutline, sessionExport } from './session/export.js'
+import { type SessionReview, sessionReview } from './session/review.js'
 import type { StreamClients } from './stream-clients.js'
 
-/** Makes the same call of the backend's own function. */
-type Original = () => unknown
-
-/** The backend's functions that the cache answers. Their names and results are the backend's own. */
-export class Calls {
+/** The functions that only a backend's cache answers. Their names and results are the backend's own. */
+export class BackendCalls extends ProjectCalls {
   readonly #host: Host
+  readonly #sessionHost: SessionHost | undefined
   readonly #backend: BackendCache
   readonly #streamClients: StreamClients
   readonly #specTexts = new WeakMap<Board, SpecText[]>()
 
-  constructor(host: Host, backend: BackendCache, streamClients: StreamClients) {
+  constructor(host: Host, sessionHost: SessionHost | undefined, backend: BackendCache, streamClients: StreamClients) {
+    super(backend)
     this.#host = host
+    this.#sessionHost = sessionHost
     this.#backend = backend
     this.#streamClients = streamClients
-  }
-
-  /** With arguments, it is asked about another root or commit. */
-  async loadSpecs(original: Original, ...args: unknown[]): Promise<unknown> {
-    if (args.length > 0) return original()
-    return this.#fromBoard(original, async (board) => (await board.specs()).map(({ overlays: _overlays, ...spec }) => spec))
   }
 
   /** It cannot wait, so the cache answers only after `readySpecTexts`, and while nothing has changed since. */
@@ -37,29 +35,32 @@ export class Calls {
     if (!this.#specTexts.has(board)) this.#specTexts.set(board, await board.specTexts())
   }
 
-  specHistory(original: Original, id: string): Promise<unknown> {
-    return this.#fromBoard(original, (board) => board.specVersions(id))
-  }
-
   async resolveLayout(original: Original, ...args: unknown[]): Promise<unknown> {
-    return args.length > 0 ? original() : this.#fromBoard(original, (board) => board.layout())
-  }
-
-  async evalTimeline(original: Original, id: string, context?: unknown): Promise<unknown> {
-    return context ? original() : this.#fromBoard(original, (board) => board.evalTimeline(id))
+    return args.length > 0 ? original() : this.fromBoard(original, (board) => board.layout())
   }
 
   async buildSessionEvals(_original: Original, id: string): Promise<unknown> {
-    try {
-      await this.#backend.read()
-      const evals = await this.#backend.cache.sessionEvals(id)
-      if (!evals) return null
-      const { model, summary, evalRevision, impactRevision } = evals
-      const { base, head, nodes } = model.impact
-      return { ...model, impact: { base, head, revision: impactRevision, nodes }, summary, evalRevision }
-    } catch (error) {
-      throw new this.#host.SessionEvalUnavailableError(describe(error))
-    }
+    const evals = await this.#evaluated((cache) => cache.sessionEvals(id))
+    if (!evals) return null
+    const { model, summary, evalRevision, impactRevision } = evals
+    const { base, head, nodes } = model.impact
+    return { ...model, impact: { base, head, revision: impactRevision, nodes }, summary, evalRevision }
+  }
+
+  /** SpexCode's own function has the right error for a session that cannot be reviewed. It gets its lint from us too. */
+  async reviewPayload(original: Original, id: string): Promise<unknown> {
+    return this.#sessionHost ? sessionReview(this.#sessionHost, this.#backend.cache, id).catch(original) : original()
+  }
+
+  async buildExportModel(original: Original, id: string): Promise<unknown> {
+    const host = this.#sessionHost
+    if (!host) return original()
+    const evaluating = this.#evaluated((cache) => cache.sessionEvalsWithOutline<NodeOutline>(id))
+    // If both fail, the review's error says more about the session.
+    evaluating.catch(() => {})
+    const review = (await this.reviewPayload(() => host.reviewPayload(id), id)) as SessionReview | null
+    const evaluated = review && (await evaluating)
+    return evaluated && sessionExport(host, review, ...evaluated)
   }
 
   /** It cannot wait either. While a change is being read, no summary is known to be current. */
@@ -75,10 +76,13 @@ export class Calls {
     return board ? Promise.resolve(board.data.sessions) : original()
   }
 
-  /** These do not need all that a board does, such as the list of sessions, so they must not fail with it. */
-  async #fromBoard(original: Original, answer: (board: Board) => Promise<unknown>): Promise<unknown> {
-    // The cache logs a failed refresh itself.
-    const board = await this.#backend.read().catch(() => null)
-    return board ? answer(board) : original()
+  /** The backend answers this error with 503. SpexCode's own functions would read the history, and fail more often. */
+  async #evaluated<T>(evaluate: (cache: Cache) => Promise<T>): Promise<T> {
+    try {
+      await this.#backend.read()
+      return await evaluate(this.#backend.cache)
+    } catch (error) {
+      throw new this.#host.SessionEvalUnavailableError(describe(error))
+    }
   }
 }

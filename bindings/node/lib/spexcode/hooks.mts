@@ -2,18 +2,19 @@
 import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from 'node:module'
 
 import { isReplaced, recognise, sourceOf } from './replaced-modules.js'
-import { wrapperOf } from './wrapped-modules.js'
+import { type HookedProgram, wrapperOf } from './wrapped-modules.js'
 
-/** The server, or `spex graph`. */
-export type Program = 'backend' | 'command'
+export type { HookedProgram }
 
-const BACKEND_MODULE = /^(?<folder>file:.*\/spec-cli\/(?:dist|src)\/)(?<name>[\w-]+)\.(?<extension>js|ts)(?:\?.*)?$/
+const SPEXCODE_MODULE = /^(?<folder>file:.*\/(?<packageName>spec-(?:cli|eval|forge))\/(?:dist|src)\/)(?<name>[\w-]+)\.(?<extension>js|ts)(?:\?.*)?$/
 
 const versions = new Map<string, string | null>()
+/** The source of each wrapper by its URL, and the reverse. */
 const generated = new Map<string, string>()
-let program: Program
+const urls = new Map<string, string>()
+let program: HookedProgram
 
-export const initialize: InitializeHook<Program> = (given) => void (program = given)
+export const initialize: InitializeHook<HookedProgram> = (given) => void (program = given)
 
 /** A command that we do not fit runs as it would without us. Only a backend is stopped, so that its operator knows. */
 function versionIn(folder: string, extension: string): string | null {
@@ -25,24 +26,26 @@ function versionIn(folder: string, extension: string): string | null {
   }
 }
 
-/** Any of the backend's modules brings on the check, so that a release which renames the three is refused too. */
-function backendModule(url: string): { name: string; extension: string; version: string } | null {
-  const { folder, name, extension } = BACKEND_MODULE.exec(url)?.groups ?? {}
+/** Any module of `spec-cli` brings on the check, so that a release which renames the three is refused too. */
+function spexcodeModule(url: string): { packageName: string; name: string; extension: string; version: string } | null {
+  const { folder, packageName, name, extension } = SPEXCODE_MODULE.exec(url)?.groups ?? {}
   if (!folder) return null
-  if (!versions.has(folder)) versions.set(folder, versionIn(folder, extension))
-  const version = versions.get(folder)
-  return version ? { name, extension, version } : null
+  if (packageName === 'spec-cli' && !versions.has(folder)) versions.set(folder, versionIn(folder, extension))
+  // The other packages are released with the one that loads them, which is the program's entry.
+  const version = packageName === 'spec-cli' ? versions.get(folder) : [...versions.values()][0]
+  return version ? { packageName, name, extension, version } : null
 }
 
 function wrapped(specifier: string, parentURL: string | undefined, resolved: ResolveFnOutput): ResolveFnOutput {
-  const importer = program === 'backend' && parentURL ? backendModule(parentURL) : null
+  const importer = parentURL ? spexcodeModule(parentURL) : null
   if (!importer) return resolved
   const graphCacheUrl = new URL(`graphCache.${importer.extension}`, parentURL).href
-  const wrapper = wrapperOf(specifier, importer.name, resolved.url, graphCacheUrl)
+  const wrapper = wrapperOf(program, specifier, `${importer.packageName}/${importer.name}`, resolved.url, graphCacheUrl)
   if (!wrapper) return resolved
-  const url = `${resolved.url}?boardcache=${encodeURIComponent(specifier)}`
+  const url = urls.get(wrapper) ?? `${import.meta.url}?wrapper=${urls.size}`
+  urls.set(wrapper, url)
   generated.set(url, wrapper)
-  return { ...resolved, url }
+  return { ...resolved, url, format: 'module' }
 }
 
 /** It gives a promise only if the next hook does, so that it can run on a thread for hooks or on the main one. */
@@ -53,7 +56,7 @@ export const resolve: ResolveHook = (specifier, context, nextResolve) => {
 }
 
 export const load: LoadHook = (url, context, nextLoad) => {
-  const module = backendModule(url)
-  const source = module && isReplaced(module.name) ? sourceOf(module.name, module.version) : generated.get(url)
+  const module = spexcodeModule(url)
+  const source = module?.packageName === 'spec-cli' && isReplaced(module.name) ? sourceOf(module.name, module.version) : generated.get(url)
   return source ? { format: 'module', source, shortCircuit: true } : nextLoad(url, context)
 }

@@ -1,5 +1,5 @@
 /** What the adapter needs of a SpexCode backend. The names are the backend's own. */
-import type { Forge, HostRow, Review } from '../types/generated.js'
+import type { Forge, HostRow, Reading, Review } from '../types/generated.js'
 
 export interface Host {
   repoRoot(): string
@@ -15,12 +15,34 @@ export interface Host {
   residentForgeRevision(): number
 }
 
+export interface SessionRecord {
+  governed: boolean
+  worktreePath: string
+  branch: string | null
+  node: string | null
+  proposal: string | null
+  note: string | null
+}
+
+/** What a session's review and export need besides. */
+export interface SessionHost {
+  mainBranch(): string
+  readAliasedRawRecord(id: string): object | null
+  fromRaw(raw: object): SessionRecord
+  reviewIdentity(id: string): { label: string } | null
+  reviewPayload(id: string): Promise<object | null>
+  relationClaimsPath(claim: string, path: string): boolean
+  readBlobByHash(hash: string): { ok: true; bytes: Buffer; mime: string } | { ok: false }
+  nodeScore(hasEvalFile: boolean, newest: Pick<Reading, 'fresh' | 'verdict'>[], affectedScenarios: number): string | null
+}
+
 /** Where each is found, as the backend's own modules would import it. */
-export const HOST_MODULES: Record<string, (keyof Host)[]> = {
-  '@spexcode/spec-core': ['repoRoot', 'requireGitWorkspace', 'publishReviewSnapshot'],
+export const HOST_MODULES: Record<string, (keyof Host | keyof SessionHost)[]> = {
+  '@spexcode/spec-core': ['repoRoot', 'requireGitWorkspace', 'publishReviewSnapshot', 'mainBranch', 'readAliasedRawRecord', 'relationClaimsPath'],
   '@spexcode/spec-core/review': ['readToken'],
-  './sessions.js': ['listSessions', 'hotSignature', 'warmSignature'],
-  '@spexcode/spec-eval/sessioneval': ['SessionEvalUnavailableError'],
+  './sessions.js': ['listSessions', 'hotSignature', 'warmSignature', 'fromRaw', 'reviewIdentity', 'reviewPayload'],
+  '@spexcode/spec-eval/sessioneval': ['SessionEvalUnavailableError', 'nodeScore'],
   '@spexcode/spec-forge/drivers': ['resolveForgeHost'],
   '@spexcode/spec-forge/resident': ['residentForgeState', 'residentForgeRevision'],
+  '@spexcode/spec-eval/evaltab': ['readBlobByHash'],
 }

@@ -2,13 +2,17 @@
 import type { Board } from '../board.js'
 import type { BoardData, Scope } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
-import type { Host } from './host.js'
+import type { SessionHost, Host } from './host.js'
+import { ownVersion } from './installation.js'
+import { warn } from './log.js'
 import { redirectTo } from './redirection.js'
 import { type Middleware, type RouteContext, Routes } from './routes.js'
 import { BackendCache } from './backend-cache.js'
+import { STATUS_PATH } from './status.js'
 
-export type { Host, Middleware, RouteContext }
-export { SUPPORTED_VERSIONS, hostOf } from './replaced-modules.js'
+export type { SessionHost, Host, Middleware, RouteContext }
+export { SUPPORTED_VERSIONS } from './installation.js'
+export { hostOf } from './replaced-modules.js'
 
 type Consistency = 'fresh' | 'stale-ok'
 
@@ -71,9 +75,10 @@ function boardRead(board: Board): BoardRead {
   }
 }
 
-export function createAdapter(host: Host): Adapter {
+/** Without `sessionHost`, the backend reviews a session and exports its evals itself. */
+export function createAdapter(host: Host, sessionHost?: SessionHost): Adapter {
   const backend = new BackendCache(host)
-  const routes = new Routes(host, backend)
+  const routes = new Routes(host, sessionHost, backend)
   const data = async (options?: ReadOptions): Promise<BoardData> => (await backend.readWithReview(options)).data
   const verified = (): Promise<BoardData> => data({ consistency: 'verified' })
 
@@ -101,6 +106,7 @@ export function createAdapter(host: Host): Adapter {
     graphStream() {
       backend.isServer = true
       redirectTo(routes.calls)
+      warn(`boardcache ${ownVersion()} serves the board; its status is at ${STATUS_PATH}`)
       return {
         boardStream: async (context) => routes.stream(context),
         // The cache watches whatever it reads, from before it reads it.

@@ -1,11 +1,10 @@
 /** Which SpexCode the adapter fits, and the modules that stand in for its own. This does not load the addon. */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 
-import { HOST_MODULES, type Host } from './host.js'
-
-export const SUPPORTED_VERSIONS: readonly string[] = ['0.6.7']
+import { type SessionHost, HOST_MODULES, type Host } from './host.js'
+import { SUPPORTED_VERSIONS, manifestIn, ownVersion } from './installation.js'
 
 const NOT_FOR_0_7 =
   'the adapter has never been run against a 0.7 backend. The library, its HTTP handler and the command do serve 0.7 projects, ' +
@@ -29,9 +28,8 @@ export type Replaced = keyof typeof IMPORTED
 const literal = JSON.stringify
 
 function mismatch(version: string, reason: string): Error {
-  const own = JSON.parse(readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8')).version
   return new Error(
-    `boardcache ${own} cannot take the place of the graph cache in SpexCode ${version}: ${reason}. ` +
+    `boardcache ${ownVersion()} cannot take the place of the graph cache in SpexCode ${version}: ${reason}. ` +
       `It works with SpexCode ${SUPPORTED_VERSIONS.join(', ')}. Remove boardcache/spexcode/register from NODE_OPTIONS to run without it.`,
   )
 }
@@ -42,8 +40,7 @@ export function isReplaced(name: string): name is Replaced {
 
 /** The version of the backend whose modules are in `folder`, or `null` if it is not SpexCode's. Throws if it does not fit. */
 export function recognise(folder: URL, extension: string): string | null {
-  const manifest = new URL('../package.json', folder)
-  const { name, version } = existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')) : { name: null, version: null }
+  const { name, version = '' } = manifestIn(fileURLToPath(new URL('..', folder)))
   if (name !== '@spexcode/spec-cli') return null
   if (String(version).startsWith('0.7.')) throw mismatch(version, NOT_FOR_0_7)
   if (!SUPPORTED_VERSIONS.includes(version)) throw mismatch(version, 'it does not know that version')
@@ -57,7 +54,7 @@ export function recognise(folder: URL, extension: string): string | null {
 }
 
 /** Picks the host's functions from the modules of `HOST_MODULES`, given in that order. */
-export function hostOf(version: string, modules: Record<string, unknown>[]): Host {
+export function hostOf(version: string, modules: Record<string, unknown>[]): Host & SessionHost {
   const members = Object.entries(HOST_MODULES).flatMap(([specifier, names], place) =>
     names.map((name) => {
       if (typeof modules[place][name] !== 'function') throw mismatch(version, `${specifier} does not export ${name}`)
@@ -76,7 +73,10 @@ export function sourceOf(module: Replaced, version: string): string {
           `import boardcache from ${literal(pathToFileURL(join(__dirname, 'index.js')))}`,
           ...specifiers.map((specifier, place) => `import * as host${place} from ${literal(specifier)}`),
           `const host = boardcache.hostOf(${literal(version)}, [${specifiers.map((_, place) => `host${place}`)}])`,
-          'export const adapter = boardcache.createAdapter(host)',
+          'export const adapter = boardcache.createAdapter(host, host)',
+          `import agents from ${literal(pathToFileURL(join(__dirname, 'agents.js')))}`,
+          "import { HARNESSES } from './harness.js'",
+          'agents.addToLaunchScripts(HARNESSES)',
         ]
       : ["import { adapter } from './graphCache.js'"]
   const exported = `export const { ${[...IMPORTED[module], ...INNER[module]]} } = adapter.${module}()`

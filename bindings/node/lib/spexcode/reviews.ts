@@ -9,12 +9,14 @@ const BACKGROUND_DELAY_MS = 250
 /** Keeps the backend's review snapshot, which its routes read synchronously, in step with the board. */
 export class Reviews {
   readonly #publish: (review: Review) => void
+  readonly #noteError: (message: string) => void
   #requests = 0
   #published = 0
   #isScheduled = false
 
-  constructor(publish: (review: Review) => void) {
+  constructor(publish: (review: Review) => void, noteError: (message: string) => void) {
     this.#publish = publish
+    this.#noteError = noteError
   }
 
   get hasPublished(): boolean {
@@ -43,6 +45,9 @@ export class Reviews {
   }
 
   report(error: unknown): void {
-    if (!hasCode(error, 'CLOSED')) warn(`review rows are not current — ${describe(error)}`)
+    if (hasCode(error, 'CLOSED')) return
+    const message = `review rows are not current — ${describe(error)}`
+    warn(message)
+    this.#noteError(message)
   }
 }

@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 
 import { type Handler, createHandler } from '../http/index.js'
-import type { Host } from './host.js'
+import type { SessionHost, Host } from './host.js'
 import type { BackendCache } from './backend-cache.js'
-import { Calls } from './calls.js'
+import { BackendCalls } from './backend-calls.js'
+import { STATUS_PATH, statusOf } from './status.js'
 import { StreamClients } from './stream-clients.js'
 
 /** The part of Hono's context that is used, as `@hono/node-server` fills it. */
@@ -34,16 +35,16 @@ function urlOf(incoming: IncomingMessage): URL {
 /** Serves the backend's requests straight from the cache. */
 export class Routes {
   readonly streamClients: StreamClients
-  readonly calls: Calls
+  readonly calls: BackendCalls
   readonly #host: Host
   readonly #backend: BackendCache
   #handler?: Handler
 
-  constructor(host: Host, backend: BackendCache) {
+  constructor(host: Host, sessionHost: SessionHost | undefined, backend: BackendCache) {
     this.#host = host
     this.#backend = backend
     this.streamClients = new StreamClients(host, backend)
-    this.calls = new Calls(host, backend, this.streamClients)
+    this.calls = new BackendCalls(host, sessionHost, backend, this.streamClients)
   }
 
   /** The backend lets any origin read its API, and the swap changes nothing about that. */
@@ -78,6 +79,7 @@ export class Routes {
   }
 
   async #answer({ req: { path }, env: { incoming } }: RouteContext): Promise<Response | null> {
+    if (path === STATUS_PATH) return jsonResponse(JSON.stringify(await statusOf(this.#backend)))
     if (path === '/api/specs/lite') return jsonResponse(await (await this.#backend.read()).specTextsBytes())
     if (/^\/api\/specs\/[^/]+\/content$/.test(path)) {
       const id = decodeURIComponent(urlOf(incoming).pathname.split('/')[3])

@@ -1,18 +1,25 @@
-/** The modules of which only some exports are replaced, as the backend's own modules import them. */
+/** The modules of which only some exports are replaced, as SpexCode's own modules import them. */
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 
-import type { Calls } from './calls.js'
+import type { BackendCalls } from './backend-calls.js'
+
+/** The server, or a command that reads the history. */
+export type HookedProgram = 'backend' | 'command'
 
 const literal = JSON.stringify
+const ownModule = (name: string): string => literal(pathToFileURL(join(__dirname, name)))
 
-/** Without `importer`, it is for all of the backend's modules. */
-const FUNCTIONS = new Map<string, { names: (keyof Calls)[]; importer?: string }>([
-  ['@spexcode/spec-core', { names: ['loadSpecs', 'loadSpecsLite', 'specHistory', 'resolveLayout'] }],
-  ['@spexcode/spec-eval/evaltab', { names: ['evalTimeline'] }],
-  ['@spexcode/spec-eval/sessioneval', { names: ['buildSessionEvals', 'sessionEvalProjection'] }],
-  ['./sessions.js', { names: ['listSessions'], importer: 'reviews' }],
-])
+/** An importer is a package's folder and a module's name. */
+const FUNCTIONS: { specifier: string; importers: RegExp; names: (keyof BackendCalls)[] }[] = [
+  { specifier: '@spexcode/spec-core', importers: /^spec-cli\/|\/cli$/, names: ['loadSpecs', 'loadSpecsLite', 'specHistory', 'resolveLayout'] },
+  { specifier: '@spexcode/spec-eval/evaltab', importers: /^spec-cli\//, names: ['evalTimeline'] },
+  { specifier: './evaltab.js', importers: /^spec-eval\/cli$/, names: ['evalTimeline'] },
+  { specifier: '@spexcode/spec-eval/sessioneval', importers: /^spec-cli\//, names: ['buildSessionEvals', 'sessionEvalProjection', 'buildExportModel'] },
+  { specifier: './sessions.js', importers: /^spec-cli\/reviews$/, names: ['listSessions'] },
+  { specifier: './sessions.js', importers: /^spec-cli\/cockpit$/, names: ['reviewPayload'] },
+  { specifier: './lint.js', importers: /^spec-cli\/sessions$/, names: ['specLint'] },
+]
 
 /** Hono's middleware, which the backend puts in front of its routes, and the adapter's method that wraps each. */
 const MIDDLEWARE = new Map([
@@ -20,18 +27,24 @@ const MIDDLEWARE = new Map([
   ['hono/cors', { name: 'cors', wrap: 'aheadOfApi' }],
 ])
 
-/** The source of the module that `importer` gets in the place of the one at `realUrl`, or `null` if it gets that one. */
-export function wrapperOf(specifier: string, importer: string, realUrl: string, graphCacheUrl: string): string | null {
-  const opening = [`import * as real from ${literal(realUrl)}`, `export * from ${literal(realUrl)}`]
+function overrides(program: HookedProgram, specifier: string, importer: string, graphCacheUrl: string): string[] | null {
   const middleware = MIDDLEWARE.get(specifier)
-  if (middleware && importer === 'index') {
+  if (middleware && importer === 'spec-cli/index') {
     const { name, wrap } = middleware
-    const wrapped = `export const ${name} = (options) => adapter.${wrap}(real.${name}(options))`
-    return [...opening, `import { adapter } from ${literal(graphCacheUrl)}`, wrapped].join('\n')
+    return [`import { adapter } from ${literal(graphCacheUrl)}`, `export const ${name} = (options) => adapter.${wrap}(real.${name}(options))`]
   }
-  const functions = FUNCTIONS.get(specifier)
+  if (specifier === 'node:child_process' && importer === 'spec-cli/sessions' && program === 'backend') {
+    return [`import agents from ${ownModule('agents.js')}`, 'export const { execFile } = agents']
+  }
+  const functions = FUNCTIONS.find((row) => row.specifier === specifier && row.importers.test(importer))
   // The adapter itself, which has the place of `graphCache`, needs the originals.
-  if (!functions || importer === 'graphCache' || importer !== (functions.importer ?? importer)) return null
+  if (!functions || importer === 'spec-cli/graphCache') return null
   const redirected = functions.names.map((name) => `export const ${name} = calls.redirected(${literal(name)}, real.${name})`)
-  return [...opening, `import calls from ${literal(pathToFileURL(join(__dirname, 'redirection.js')))}`, ...redirected].join('\n')
+  return [`import calls from ${ownModule('redirection.js')}`, ...redirected]
+}
+
+/** The source of the module that `importer` gets in the place of the one at `realUrl`, or `null` if it gets that one. */
+export function wrapperOf(program: HookedProgram, specifier: string, importer: string, realUrl: string, graphCacheUrl: string): string | null {
+  const lines = overrides(program, specifier, importer, graphCacheUrl)
+  return lines && [`import * as real from ${literal(realUrl)}`, `export * from ${literal(realUrl)}`, ...lines].join('\n')
 }

@@ -1,0 +1,52 @@
+/**
+ * Answers the commands that hooks run, in SpexCode's launcher, before that starts a second Node.
+ *
+ * A gate must never pass because we failed. So nothing is printed until the answer is whole, and without an answer the
+ * launcher goes on as it would alone. Gates are never answered in the second process: if a signal ends that one, the
+ * launcher exits with 0.
+ */
+import { commandModuleOf, isSupportedModule } from '../installation.js'
+import type { Answer } from './answer.js'
+
+/** Gives `null` for arguments that it does not know. */
+type Command = (words: string[]) => Promise<Answer | null>
+
+// Each is loaded only when it is needed. `internal trunk` does not even need the addon.
+const lint = (): typeof import('./lint.js') => require('./lint.js')
+const owners = (): typeof import('./owners.js') => require('./owners.js')
+const trunk = (): typeof import('./trunk.js') => require('./trunk.js')
+
+const COMMANDS = new Map<string, Command>([
+  ['spec lint', (words) => lint().specLint(words)],
+  ['eval lint', (words) => lint().evalLint(words)],
+  ['internal check-staged', (words) => lint().checkStaged(words)],
+  ['spec owner', (words) => owners().specOwner(words)],
+  ['internal spec-governors', (words) => owners().specGovernors(words)],
+  ['internal trunk', (words) => trunk().trunk(words)],
+])
+
+async function answerOf(launcher: string, [group, verb, ...words]: string[]): Promise<Answer | null> {
+  const command = COMMANDS.get(`${group} ${verb}`)
+  try {
+    return command && isSupportedModule(commandModuleOf(launcher)) ? await command(words) : null
+  } catch (error) {
+    const { reportFallback }: typeof import('../fallback.js') = require('../fallback.js')
+    reportFallback(error)
+    return null
+  }
+}
+
+/** A reader that has gone, such as `head`, changes nothing about the status. */
+function print(name: 'stdout' | 'stderr', lines: string[] = []): Promise<unknown> | undefined {
+  if (lines.length === 0) return undefined
+  return new Promise((resolve) => process[name].on('error', resolve).write(`${lines.join('\n')}\n`, resolve))
+}
+
+/** Ends the process if it has the answer. */
+export async function answerInLauncher(launcher: string, words: string[]): Promise<void> {
+  const answer = await answerOf(launcher, words)
+  if (!answer) return
+  await print('stdout', answer.stdout)
+  await print('stderr', answer.stderr)
+  process.exit(answer.status)
+}
