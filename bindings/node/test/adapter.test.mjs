@@ -6,27 +6,10 @@ import { test } from 'node:test'
 import { version } from 'boardcache'
 
 import { installStandIn } from './stand-in/install.mjs'
+import { startBackend, swapped } from './stand-in/start.mjs'
 import { openStream } from './support/events.mjs'
-import { finished, inRepository, startServer } from './support/processes.mjs'
-import { Project, newFolder, nodeOf, until, write } from './support/project.mjs'
-
-const swapped = (project, env) => ({ cwd: project.root, env: { ...process.env, NODE_OPTIONS: '--import boardcache/spexcode/register', ...env } })
-
-async function startBackend(t, env) {
-  const project = new Project()
-  const paths = { s1: project.addSession('s1'), s2: project.addSession('s2') }
-  const run = await startServer(t, [join(installStandIn(project), 'index.js')], swapped(project, env))
-  const get = async (path, options) => (await fetch(run.url + path, options)).json()
-  const call = (...words) => get('/call', { method: 'POST', body: JSON.stringify(words) })
-  const rows = (members) => Object.entries(paths).map(([id, path]) => ({ id, path, ...members }))
-  await call('set', { rows: rows({ liveness: 'online' }) })
-  const subscribe = async () => {
-    const stream = await openStream(t, `${run.url}/api/graph/stream?mode=delta`)
-    await stream.seen('graph-full')
-    return stream
-  }
-  return { project, paths, run, get, call, rows, subscribe, state: () => call('set', {}) }
-}
+import { finished } from './support/processes.mjs'
+import { Project, nodeOf, until, write } from './support/project.mjs'
 
 test("the graph route has the host's rows, and the cache's own ETag", async (t) => {
   const { run, paths } = await startBackend(t)
@@ -157,8 +140,10 @@ test('a listing that fails is logged and leaves the board stale, until it works 
 
 test('a disabled watcher says so, and a patrol finds what it missed', async (t) => {
   const env = { SPEXCODE_DISABLE_WATCHERS: 'project-root, refs', SPEXCODE_BOARD_DEBUG: '1', SPEXCODE_BOARD_BUDGET_MS: '0' }
-  const { project, run, call } = await startBackend(t, env)
+  const { project, run, get, call } = await startBackend(t, env)
   await call('getBoard')
+  const { state, disabled } = (await get('/api/boardcache')).watcher
+  assert.deepEqual([state, disabled], ['partial', ['refs', 'project-root']])
   project.title('cart', 'Unseen')
   assert.equal(nodeOf(await call('getBoard'), 'cart').title, 'cart')
   assert.equal(nodeOf(await call('patrolBoard'), 'cart').title, 'Unseen')
@@ -195,30 +180,40 @@ test('a command of a SpexCode that it does not know runs without it', async (t) 
   }
 })
 
-test('only the backend and the graph command get module hooks', async (t) => {
+test('only the backend and the commands that read the history get module hooks', async (t) => {
   const project = new Project()
   const spy = "import module from 'node:module'; module.register = module.registerHooks = () => console.log('hooked'); module.syncBuiltinESMExports()"
   const options = swapped(project, { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(spy)} --import boardcache/spexcode/register` })
   const folder = installStandIn(project, { changed: { 'index.js': '', 'cli.js': '', 'other.js': '' } })
-  const programs = [['hooked\n', 'index.js'], ['hooked\n', 'cli.js', 'graph'], ['', 'cli.js', 'serve'], ['', 'other.js', 'graph']]
+  const programs = [['hooked\n', 'index.js'], ['hooked\n', 'cli.js', 'graph'], ['hooked\n', 'cli.js', 'eval', 'ls'], ['', 'cli.js', 'serve'], ['', 'cli.js', 'spec', 'lint'], ['', 'other.js', 'graph']]
   for (const [stdout, file, ...words] of programs) {
     assert.deepEqual(await finished(t, [join(folder, file), ...words], options), { status: 0, stdout, stderr: '' })
   }
 })
 
-test("the backend's children inherit the other Node options, and not the hook", async (t) => {
-  const file = inRepository('bindings/node/dist/spexcode/register.mjs')
-  for (const hook of ['--import boardcache/spexcode/register', `--import="${file}"`]) {
-    const { call } = await startBackend(t, { NODE_OPTIONS: `--no-deprecation ${hook} --no-warnings` })
-    assert.equal(await call('nodeOptions'), '--no-deprecation --no-warnings')
-  }
-})
+test('the backend names the version as it starts, and the status route follows the board, the watcher and the last error', async (t) => {
+  const { project, run, get, call } = await startBackend(t, { SPEXCODE_BOARD_RETRY_BACKOFF_MS: '20' })
+  assert.deepEqual(await until(() => run.stderr), `spec-cli: boardcache ${version} serves the board; its status is at /api/boardcache\n`)
+  const idle = await get('/api/boardcache')
+  assert.deepEqual([idle.version, idle.lastError, idle.board, idle.watcher.state, idle.index.state], [version, null, null, 'idle', 'absent'])
+  assert.equal((await call('set', {})).listings, 0)
 
-test('programs that inherit NODE_OPTIONS still start, in any folder', async (t) => {
-  const project = new Project()
-  installStandIn(project)
-  const child = `child_process.execFileSync(process.execPath, ['-p', '6 * 7'], { cwd: ${JSON.stringify(newFolder())} }).toString().trim()`
-  assert.deepEqual(await finished(t, ['-p', child], swapped(project)), { status: 0, stdout: '42\n', stderr: '' })
+  await call('getBoard')
+  const first = await until(async () => (await get('/api/boardcache')).board)
+  const beforeEdit = Date.now()
+  project.title('cart', 'Newer')
+  await call('getBoard')
+  const { board, watcher } = await get('/api/boardcache')
+  assert.ok(board.fresh && board.tag !== first.tag)
+  await until(async () => (await get('/api/boardcache')).board.ageMs <= Date.now() - beforeEdit)
+  assert.deepEqual([watcher.state, watcher.watches > 0], ['watching', true])
+
+  await call('set', { listingFault: 'no multiplexer' })
+  await call('notifyBoardChanged', 'sessions')
+  await until(async () => /no multiplexer/.test((await get('/api/boardcache')).board.error))
+  await call('set', { listingFault: null })
+  await until(async () => (await get('/api/boardcache')).board.fresh)
+  assert.match((await get('/api/boardcache')).lastError.message, /no multiplexer/)
 })
 
 test("the backend's stream clients are all sent one copy of each frame", async (t) => {

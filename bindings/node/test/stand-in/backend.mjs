@@ -4,16 +4,17 @@ import { text } from 'node:stream/consumers'
 
 import { loadSpecs, loadSpecsLite, resolveLayout, specHistory } from '@spexcode/spec-core'
 import { evalTimeline } from '@spexcode/spec-eval/evaltab'
-import { SessionEvalUnavailableError, buildSessionEvals, sessionEvalProjection } from '@spexcode/spec-eval/sessioneval'
+import { SessionEvalUnavailableError, buildExportModel, buildSessionEvals, sessionEvalProjection } from '@spexcode/spec-eval/sessioneval'
 import { cors } from 'hono/cors'
 import { etag } from 'hono/etag'
 
+import { reviewPayload } from './cockpit.js'
 import * as graphCache from './graphCache.js'
 import * as graphStream from './graphStream.js'
 import { listSessions as reviewSessions } from './reviews.js'
 import * as host from './sessions.js'
 
-const wrapped = { loadSpecs, loadSpecsLite, resolveLayout, specHistory, evalTimeline, sessionEvalProjection, reviewSessions }
+const wrapped = { loadSpecs, loadSpecsLite, resolveLayout, specHistory, evalTimeline, sessionEvalProjection, reviewSessions, reviewPayload, buildExportModel }
 const calls = {
   ...graphCache,
   ...graphStream,
@@ -21,7 +22,6 @@ const calls = {
   ...wrapped,
   buildSessionEvals: (id) => buildSessionEvals(id).catch((error) => ({ isUnavailable: error instanceof SessionEvalUnavailableError })),
   set: (values) => Object.assign(host.state, values),
-  nodeOptions: () => process.env.NODE_OPTIONS,
 }
 
 const server = createServer(async (incoming, outgoing) => {

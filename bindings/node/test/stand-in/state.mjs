@@ -1,5 +1,5 @@
 // What a backend knows and boardcache does not. It stands in for all the modules that the adapter imports.
-export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, listings: 0, originals: [] }
+export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, listings: 0, originals: [], evidence: {} }
 
 let review = null
 
@@ -32,9 +32,26 @@ export const specHistory = original('specHistory')
 export const resolveLayout = original('resolveLayout')
 export const evalTimeline = original('evalTimeline')
 export const buildSessionEvals = original('buildSessionEvals')
+export const buildExportModel = original('buildExportModel')
+export const specLint = original('specLint')
 export const sessionEvalProjection = original('sessionEvalProjection')
 export const sessionEvalProjections = original('sessionEvalProjections')
 export const setSessionEvalProjectionWarmup = original('setSessionEvalProjectionWarmup')
+
+export const mainBranch = () => 'main'
+export const readAliasedRawRecord = (id) => state.rows.find((row) => row.id === id) ?? null
+export const fromRaw = ({ id, path }) => ({ governed: true, worktreePath: path, branch: `node/${id}`, node: null, proposal: 'merge', note: 'Ready' })
+export const reviewIdentity = (id) => readAliasedRawRecord(id) && { label: id.toUpperCase() }
+export async function reviewPayload() {
+  state.originals.push('reviewPayload')
+  return null
+}
+export const relationClaimsPath = (claim, path) => claim === path
+export const nodeScore = (hasEvalFile, newest) => (hasEvalFile ? newest.map(({ fresh, verdict }) => `${fresh ? 'fresh' : 'stale'} ${verdict.status}`).join() : null)
+export function readBlobByHash(hash) {
+  const file = state.evidence[hash]
+  return file ? { ok: true, mime: file.mime, bytes: Buffer.from(file.text) } : { ok: false }
+}
 
 export const resolveForgeHost = () => 'gitlab'
 export const residentForgeState = () => ({ issues: state.forge.issues, prs: [] })
