@@ -19,29 +19,38 @@ async function freePort() {
   return port
 }
 
+/**
+ * Starts a server, and ends it after `work`.
+ * @param {import('./subject.mjs').Subject} subject @param {string} name @param {(client: Client, pid: number) => Promise<void>} work
+ */
+export async function withServer(subject, name, work) {
+  const port = await freePort()
+  const [program, ...words] = subject.programs.commands[name]
+  const flags = name === 'http' ? ['--root', subject.root, '--port', String(port)] : []
+  const server = spawn(program, [...words, ...flags], { cwd: subject.root, env: { ...subject.programs.environment, PORT: String(port) }, stdio: 'ignore' })
+  const [ended, client] = [once(server, 'exit'), new Client(port)]
+  try {
+    while (!(await client.get('/health').catch(() => false))) {
+      if (server.exitCode !== null) throw new Error(`${name} ended before it answered`)
+      await sleep(10)
+    }
+    await work(client, Number(server.pid))
+  } finally {
+    client.agent.destroy()
+    server.kill()
+    await ended
+  }
+}
+
 /** @param {import('./library.mjs').Job} job */
 export async function measureServer(job) {
-  const { name, subject } = job
   for (const start of ['first board', 'restart']) {
-    const port = await freePort()
-    const [program, ...words] = subject.programs.commands[name]
-    const flags = name === 'http' ? ['--root', subject.root, '--port', String(port)] : []
-    const server = spawn(program, [...words, ...flags], { cwd: subject.root, env: { ...subject.programs.environment, PORT: String(port) }, stdio: 'ignore' })
-    const [ended, client] = [once(server, 'exit'), new Client(port)]
-    try {
-      while (!(await client.get('/health').catch(() => false))) {
-        if (server.exitCode !== null) throw new Error(`${name} ended before it answered`)
-        await sleep(10)
-      }
+    await withServer(job.subject, job.name, async (client) => {
       job.record(start, await client.get('/api/graph'))
       // The first server has this long to write its index.
       if (start === 'first board') await sleep(2000)
       else await measureRunning(job, client)
-    } finally {
-      client.agent.destroy()
-      server.kill()
-      await ended
-    }
+    })
   }
 }
 
