@@ -82,4 +82,5 @@ test("a program that only has the name of one of SpexCode's is not affected", as
     write(join(folder, file), "console.log('other')")
     assert.deepEqual(await finished(t, [join(folder, file), ...words], options), printed('other\n'))
   }
+  assert.deepEqual(await finished(t, ['-p', '6 * 7', join(installStandIn(), '../bin/spex.mjs'), 'spec', 'lint'], options), printed('42\n'))
 })

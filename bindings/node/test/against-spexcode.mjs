@@ -28,14 +28,15 @@ function installLauncher() {
 const dates = { GIT_AUTHOR_DATE: '2026-01-01T00:00:00Z', GIT_COMMITTER_DATE: '2026-01-01T00:00:00Z' }
 const env = { ...process.env, ...dates, HOME: newFolder(), TMUX_TMPDIR: newFolder(), PATH: `${installLauncher()}:${dirname(process.execPath)}:${process.env.PATH}` }
 const hook = pathToFileURL(inRepository('bindings/node/dist/spexcode/register.mjs'))
-const alone = new Week('spex init --harness claude', { ...env, NODE_OPTIONS: '' })
-const adapted = new Week('spex init --harness claude', { ...env, NODE_OPTIONS: `--import ${hook}` })
 
-/** Gives the value, which is the same for both. */
-function same(observe, message) {
-  const [expected, actual] = [observe(alone), observe(adapted)]
-  assert.deepEqual(actual, expected, message)
-  return actual
+/** Starts two projects. The result runs `observe` on each, and gives the value, which has to be the same for both. */
+function startBoth() {
+  const weeks = ['', `--import ${hook}`].map((options) => new Week('spex init --harness claude', { ...env, NODE_OPTIONS: options }))
+  return (observe, message) => {
+    const [alone, adapted] = weeks.map(observe)
+    assert.deepEqual(adapted, alone, message)
+    return adapted
+  }
 }
 
 const sorted = (text, pattern) => (text.match(pattern) ?? []).toSorted()
@@ -52,6 +53,7 @@ function evalFindings(week) {
 }
 
 test("a week has the same accepts, refusals, commits and findings under SpexCode's git hooks", () => {
+  const same = startBoth()
   for (const step of WEEK) {
     same((week) => {
       const output = week.take(step)
@@ -66,11 +68,13 @@ test("a week has the same accepts, refusals, commits and findings under SpexCode
 })
 
 test('readings are filed, listed and found stale alike', () => {
+  const same = startBoth()
   const undated = (week, script) => week.must(script).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'DATE')
   assert.match(same((week) => undated(week, 'spex eval add cart --pass; spex eval ls cart; spex eval ls cart --json')), /✓ current/)
-  assert.match(same((week) => undated(week, 'edit add 10 src/cart.ts; git commit -qm work --trailer "Spec-OK: cart" src/cart.ts; spex eval ls cart')), /stale/)
+  assert.match(same((week) => undated(week, 'edit add 2 src/cart.ts; commit --trailer "Spec-OK: cart"; spex eval ls cart')), /stale/)
   assert.match(same(evalFindings).lines.join(), /eval-drift: 'cart'/)
-  same((week) => week.must('git clean -qfd; edit enter 11 src/enter.js; commit; spex spec ack login --reason "It holds"; spex graph --public').replace(/"title": "p\w+"/, ''))
+  const acknowledged = 'edit enter 2 src/login.js; commit; spex spec ack login --reason "It holds" >&2; spex graph --public'
+  assert.equal(same((week) => JSON.parse(week.must(acknowledged)).nodes).find(({ id }) => id === 'login').drift, 0)
 })
 
 /** Runs one of the hooks that `spex init` gave to the agent. */
@@ -81,17 +85,18 @@ function agentHook(week, event, payload) {
 }
 
 test("an agent's hooks for reading, editing and stopping say the same", () => {
+  const same = startBoth()
   const onFile = (event, tool, path) => (week) => agentHook(week, event, { tool_name: tool, tool_input: { file_path: join(week.work, path) } })
-  assert.equal(same(onFile('PreToolUse', 'Read', 'NOTES')).stdout, '')
-  assert.match(same(onFile('PreToolUse', 'Read', 'src/cart.ts')).stdout, /"block".*shop\/cart\/spec\.md \[cart\]/)
+  assert.equal(same(onFile('PreToolUse', 'Read', 'src/new.js')).stdout, '')
+  assert.match(same(onFile('PreToolUse', 'Read', 'src/cart.ts')).stdout, /"block".*project\/cart\/spec\.md \[cart\]/)
 
   // The advice that follows is in our own words.
   const opening = (path) => (week) => /\S+ (— no spec claims this yet|is governed whole-file by \d+ specs \(.*?\))|^$/.exec(onFile('PostToolUse', 'Edit', path)(week).stdout)[0]
-  same((week) => week.must(String.raw`for id in one two three; do spec $id 'code:\n  - src/enter.js'; done; commit`))
+  same((week) => week.must(String.raw`edit add 2 src/cart.ts; revise cart Two; for id in one two three; do spec $id 'code:\n  - src/login.js'; done; commit`))
   assert.equal(same(opening('src/cart.ts')), '')
   assert.equal(same(opening('src/shared.js')), '')
-  assert.match(same(opening('NOTES')), /no spec claims/)
-  assert.match(same(opening('src/enter.js')), /by 4 specs/)
+  assert.match(same(opening('src/new.js')), /no spec claims/)
+  assert.match(same(opening('src/login.js')), /by 4 specs/)
 
   const stop = (week) => {
     const store = join(env.SPEXCODE_HOME, 'projects', week.main.replace(/[/.]/g, '-'), 'sessions/agent')

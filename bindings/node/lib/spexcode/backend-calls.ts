@@ -49,7 +49,15 @@ export class BackendCalls extends ProjectCalls {
 
   /** SpexCode's own function has the right error for a session that cannot be reviewed. It gets its lint from us too. */
   async reviewPayload(original: Original, id: string): Promise<unknown> {
-    return this.#sessionHost ? sessionReview(this.#sessionHost, this.#backend.cache, id).catch(original) : original()
+    if (!this.#sessionHost) return original()
+    try {
+      return await sessionReview(this.#sessionHost, this.#backend.cache, id)
+    } catch (error) {
+      const review = await original()
+      // Otherwise the fault is the session's.
+      if (review) this.#backend.report(error)
+      return review
+    }
   }
 
   async buildExportModel(original: Original, id: string): Promise<unknown> {

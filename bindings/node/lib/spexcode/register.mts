@@ -22,7 +22,9 @@ function recogniseProgram(entry: string): Program | null {
 const option = `--import=${url}`
 if (process.env.NODE_OPTIONS) process.env.NODE_OPTIONS = process.env.NODE_OPTIONS.replace(OPTION, () => option)
 
-const program = recogniseProgram(process.argv[1] ?? '')
+// Code that is given on the command line has no entry, only arguments.
+const hasEntry = !process.execArgv.some((word) => /^(?:-e|-p|-pe|--eval|--print)(?:=|$)/.test(word))
+const program = hasEntry && recogniseProgram(process.argv[1] ?? '')
 if (program) {
   const { start } = await import('./start.mjs')
   await start(program, option)

@@ -1,4 +1,4 @@
-/** What `GET /api/boardcache` tells an operator. It builds nothing, so it answers while a build is stuck. */
+/** What `GET /api/boardcache` tells an operator. It waits for no build, so it answers while one is stuck. */
 import { describe } from '../errors.js'
 import type { BackendCache } from './backend-cache.js'
 import { ownVersion } from './installation.js'
