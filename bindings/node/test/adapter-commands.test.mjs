@@ -70,6 +70,9 @@ test('a long report reaches a pipe whole, and a reader that leaves does not chan
   const project = lintedProject()
   project.write('.spec/app/spec.md', Array.from({ length: 3000 }, (_, n) => `[[missing-${n}]]\n`).join(''))
   assert.equal(JSON.parse(spex(project.root, 'spec lint --json').stdout).findings.length, 3000)
+  // Once Node has a stream for a pipe, a write to the full pipe fails instead of waiting.
+  const slowly = spawnSync('sh', ['-c', 'spex spec lint --json | { sleep 1; cat; }'], { cwd: project.root, env: { ...environment, ...afterRunning('process.stdout') }, maxBuffer: 2 ** 24 })
+  assert.equal(JSON.parse(slowly.stdout).findings.length, 3000)
   const { stderr } = spawnSync('sh', ['-c', '{ spex spec lint --json; echo $? >&2; } | head -1'], { cwd: project.root, env: environment, encoding: 'utf8' })
   assert.equal(stderr, '1\n')
 })
@@ -92,13 +95,15 @@ test('eval lint has the lines that the stop hook reads', () => {
 
 test('spec owner says who claims a file, and with --actionable speaks only of a fault', () => {
   const project = lintedProject()
-  project.write('.spec/app/pay/spec.md', '---\ndesc: Takes money\ncode:\n  - src/login.js\nrelated:\n  - src/cart.js\n  - src/shared.js\n---\n')
+  project.write('.spec/app/pay/spec.md', '---\ndesc: Takes money\ncode:\n  - src/login.js\nrelated:\n  - src/cart.js\n  - src/shared.js\n  - src/tax.js\n---\n')
+  project.write('.spec/app/pay/eval.md', '---\nscenarios:\n  - name: pays\n    code: src/tax.js\n---\n')
   project.write('.spec/app/sum/spec.md', '---\ncode:\n  - src/cart.js#run\n---\n')
   const says = [
     ['src/new.js', /^src\/new\.js — no spec claims this yet \(uncovered\)/, true],
     [`${project.root}/src/login.js`, /^src\/login\.js is governed whole-file by 2 specs \(all claims: 'login', 'pay'\)/, true],
     ['@src/cart.js', /^src\/cart\.js is governed by 'cart', 'sum' \(scoped\) \(shared, fine\).*\n {2}also referenced by 'pay'/, false],
     ['[[src/shared.js]]', /^src\/shared\.js — not governed \(no code: claim\), but referenced by 'pay'.* Nothing tracks its drift/, false],
+    ['src/tax.js', /^src\/tax\.js — not governed .* the readings of 'pay' scenario 'pays' stale/, false],
   ]
   for (const [path, line, isFault] of says) {
     const answer = spex(project.root, `spec owner ${path}`)

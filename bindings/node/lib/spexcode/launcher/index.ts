@@ -6,7 +6,7 @@
  * launcher exits with 0.
  */
 import { commandModuleOf, isSupportedModule } from '../installation.js'
-import type { Answer } from './answer.js'
+import { type Answer, print } from './answer.js'
 
 /** Gives `null` for arguments that it does not know. */
 type Command = (words: string[]) => Promise<Answer | null>
@@ -36,17 +36,10 @@ async function answerOf(launcher: string, [group, verb, ...words]: string[]): Pr
   }
 }
 
-/** A reader that has gone, such as `head`, changes nothing about the status. */
-function print(name: 'stdout' | 'stderr', lines: string[] = []): Promise<unknown> | undefined {
-  if (lines.length === 0) return undefined
-  return new Promise((resolve) => process[name].on('error', resolve).write(`${lines.join('\n')}\n`, resolve))
-}
-
 /** Ends the process if it has the answer. */
 export async function answerInLauncher(launcher: string, words: string[]): Promise<void> {
   const answer = await answerOf(launcher, words)
   if (!answer) return
-  await print('stdout', answer.stdout)
-  await print('stderr', answer.stderr)
+  await print(answer)
   process.exit(answer.status)
 }

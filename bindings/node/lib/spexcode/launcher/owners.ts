@@ -11,9 +11,13 @@ function isPlainPath(word: string | undefined): word is string {
   return !!word && !word.startsWith('-') && !/:\d+$/.test(word)
 }
 
-async function ownersOf(path: string, scenarios: boolean): Promise<PathOwners & { maxOwners: number }> {
-  const { maxOwners, paths } = await ask((cache, signal) => cache.owners([path], { scenarios, signal }))
-  return { ...paths[0], maxOwners }
+/** Only the answer for a file that is referenced and not governed names scenarios, and they take as long again to read. */
+function ownersOf(path: string, mayNameScenarios: boolean): Promise<PathOwners & { maxOwners: number }> {
+  return ask(async (cache, signal) => {
+    const { maxOwners, paths: [found] } = await cache.owners([path], { scenarios: false, signal })
+    const needsScenarios = mayNameScenarios && found.governors.length === 0 && found.references.length > 0
+    return { ...(needsScenarios ? (await cache.owners([path], { signal })).paths[0] : found), maxOwners }
+  })
 }
 
 export async function specGovernors([path, ...more]: string[]): Promise<Answer | null> {
