@@ -28,7 +28,7 @@ mod board;
 mod cache;
 mod engine;
 mod evals;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
 mod git;
