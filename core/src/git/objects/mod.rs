@@ -23,7 +23,7 @@ use crate::base::sync::{Mutex, MutexGuard};
 use crate::base::{Error, Map, Result, Run, limits};
 use pack::Pack;
 use reader::Reader;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub use reader::apply_delta;
 pub use unwritten::Unwritten;
 
