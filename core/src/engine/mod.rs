@@ -28,9 +28,8 @@ use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, ErrorKind, Result, Shared, json};
 use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
-use crate::inputs::Extent;
 use crate::options::Options;
-use crate::scheduler::{self, Depth, Event, Job, Lane, Produced, Products, Wakers, Work};
+use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Wakers, Work};
 use crate::types::Scope;
 use crate::version::Version;
 pub use context::Context;
@@ -142,7 +141,7 @@ impl Engine {
         milliseconds: u128,
         is_repair: bool,
     ) {
-        let Context { run, log, options, .. } = &*self.context;
+        let Context { log, options, .. } = &*self.context;
         if options.debug {
             let at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
             let scope = if lane == Lane::Structure { Scope::Full } else { Scope::Sessions };
@@ -150,25 +149,17 @@ impl Engine {
             log.write(LogKind::CacheCommit, json::to_string(&row));
         }
         if let Some(frame) = previous.filter(|_| is_repair).and_then(|previous| board.frame_since(previous)) {
-            run.stats.repairs.bump();
             let changed =
                 frame.keys().map_or("the whole board".into(), |keys| json::to_string(&keys[..keys.len().min(20)]));
-            log.write(LogKind::PatrolRepair, format!("PATROL-REPAIR: nothing announced a change to {changed}"));
+            self.context.report_repair(&changed);
         }
     }
 }
 
 impl Work<Boards> for Engine {
     fn list(&self, job: &Job) -> Result<Produced<Shared<Listed>>> {
-        let Context { run, options, .. } = &*self.context;
-        run.stats.sessions_us.time(|| {
-            // Worktrees are checked whole along with the structure, and not for each change to a record.
-            let extent = match job.depth {
-                Depth::Polled => Extent::Polled,
-                depth if options.watch && depth >= Depth::Unwatched => Extent::Unwatched,
-                _ => Extent::Hinted,
-            };
-            self.summaries.examine(&run.with_cancel(job.cancel.clone()), extent);
+        self.context.run.stats.sessions_us.time(|| {
+            self.summaries.examine_for_rows(job);
             let produced = self.sessions.list(
                 job,
                 &self.structure,
@@ -180,8 +171,7 @@ impl Work<Boards> for Engine {
     }
 
     fn build(&self, job: &Job, listed: &Shared<Listed>) -> Result<Produced<Shared<Built>>> {
-        let run = self.context.run.with_cancel(job.cancel.clone());
-        if job.depth >= Depth::Whole && self.summaries.examine(&run, Extent::Whole) {
+        if self.summaries.examine_for_structure(job) {
             self.aged_summaries.fetch_add(1, Relaxed);
         }
         self.structure.build(job, &listed.session_list.roots, self.aged_summaries.load(Relaxed))
