@@ -2,6 +2,9 @@
 //!
 //! A task may be stuck for good, in a host's callback or on a dead mount. So the number of workers has no fixed cap:
 //! a few start on demand, and more only while tasks are kept waiting. Each cache has a bounded number of tasks.
+//!
+//! The machine may refuse any further thread. So the pool starts with one worker and never has fewer, and the thread for
+//! alarms takes the *calls* that find no worker, since those are what ends a read at its timeout.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -28,9 +31,15 @@ pub struct Pool {
     has_news: Condvar,
 }
 
+struct Queued {
+    since: Instant,
+    task: Task,
+    is_call: bool,
+}
+
 #[derive(Default)]
 struct State {
-    queue: VecDeque<(Instant, Task)>,
+    queue: VecDeque<Queued>,
     /// Each owner has at most one.
     alarms: Map<usize, (Instant, Task)>,
     /// When the alarm thread will wake by itself.
@@ -46,25 +55,49 @@ impl Pool {
     pub fn start() -> Result<Arc<Self>> {
         let pool = Arc::new(Self::default());
         let own = pool.clone();
-        let alarms = run::spawn("boardcache-time", move || own.keep_time());
-        let thread = alarms.map_err(|error| Error::new(ErrorKind::Io, format!("cannot start a thread: {error}")))?;
-        pool.state.lock().threads.push(thread);
+        let started = run::spawn("boardcache-time", move || own.keep_time()).and_then(|thread| {
+            let mut state = pool.state.lock();
+            state.threads.push(thread);
+            pool.add_worker(&mut state)
+        });
+        if let Err(error) = started {
+            pool.close(Instant::now());
+            let remedy = "it needs two, so raise `ulimit -u` or the container's limit of processes";
+            return Err(Error::new(ErrorKind::Io, format!("boardcache cannot start a thread: {error}; {remedy}")));
+        }
         Ok(pool)
     }
 
     pub fn spawn(self: &Arc<Self>, task: Task) {
+        self.enqueue(task, false);
+    }
+
+    /// For a task that only hands something on.
+    pub fn spawn_call(self: &Arc<Self>, call: Task) {
+        self.enqueue(call, true);
+    }
+
+    fn enqueue(self: &Arc<Self>, task: Task, is_call: bool) {
+        #[cfg(test)]
+        if super::exploring::is_on() {
+            return super::exploring::spawn(task);
+        }
         let (mut state, now) = (self.state.lock(), Instant::now());
-        state.queue.push_back((now, task));
+        state.queue.push_back(Queued { since: now, task, is_call });
         if state.queue.len() <= state.idle {
             drop(state);
             self.has_task.notify_one();
-        } else if !((state.workers < PROMPT_WORKERS || state.is_closed) && self.add_worker(&mut state)) {
+        } else if !((state.workers < PROMPT_WORKERS || state.is_closed) && self.add_worker(&mut state).is_ok()) {
             self.wake_by(state, now + LONGEST_WAIT);
         }
     }
 
     /// Runs `task` at `time`, in place of the owner's earlier alarm. All alarms share one thread, so it must not block.
     pub fn set_alarm(&self, owner: usize, time: Instant, task: Task) {
+        #[cfg(test)]
+        if super::exploring::is_on() {
+            return super::exploring::set_alarm(owner, time, task);
+        }
         let mut state = self.state.lock();
         state.alarms.insert(owner, (time, task));
         self.wake_by(state, time);
@@ -103,21 +136,20 @@ impl Pool {
         }
     }
 
-    /// Returns whether the machine let it start.
-    fn add_worker(self: &Arc<Self>, state: &mut State) -> bool {
+    fn add_worker(self: &Arc<Self>, state: &mut State) -> std::io::Result<()> {
         let pool = self.clone();
-        let Ok(thread) = run::spawn("boardcache", move || pool.work()) else { return false };
+        let thread = run::spawn("boardcache", move || pool.work())?;
         state.threads.retain(|thread| !thread.is_finished());
         state.threads.push(thread);
         state.workers += 1;
         state.idle += 1;
-        true
+        Ok(())
     }
 
     fn work(&self) {
         let mut state = self.state.lock();
         loop {
-            if let Some((_, task)) = state.queue.pop_front() {
+            if let Some(Queued { task, .. }) = state.queue.pop_front() {
                 state.idle -= 1;
                 drop(state);
                 Error::shield(task);
@@ -148,12 +180,17 @@ impl Pool {
                 continue;
             }
             // The first task that no idle worker is about to take.
-            let mut relief = state.queue.get(state.idle).map(|(queued, _)| *queued + LONGEST_WAIT);
+            let mut relief = state.queue.get(state.idle).map(|queued| queued.since + LONGEST_WAIT);
             if relief.is_some_and(|time| time <= now) {
                 // Many stuck tasks in a row must not hold up the one behind them for a wait each.
                 let wanted = (state.queue.len() - state.idle).min(1 + state.workers / 8);
-                for _ in 0..wanted {
-                    self.add_worker(&mut state);
+                let is_refused = (0..wanted).any(|_| self.add_worker(&mut state).is_err());
+                let first_call = state.queue.iter().position(|queued| is_refused && queued.is_call);
+                if let Some(call) = first_call.and_then(|place| state.queue.remove(place)) {
+                    drop(state);
+                    Error::shield(call.task);
+                    state = self.state.lock();
+                    continue;
                 }
                 relief = Some(now + LONGEST_WAIT);
             }

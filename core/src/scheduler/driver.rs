@@ -74,6 +74,10 @@ impl<P: Products, M: Platform<State<P>>> Scheduler<P, M> {
         });
     }
 
+    pub fn is_claimed(&self, lane: Lane) -> bool {
+        self.0.lock().machine.is_claimed(lane)
+    }
+
     /// Gives the answer, or else the id of a waiter, whose reply is called exactly once.
     pub fn read(
         self: &Arc<Self>,
@@ -124,7 +128,23 @@ impl<P: Products, M: Platform<State<P>>> Scheduler<P, M> {
 
     fn spawn(self: &Arc<Self>, step: Step<P>) {
         let scheduler = self.clone();
-        self.0.spawn(Box::new(move || scheduler.run(step)));
+        match step {
+            Step::Task(..) => self.0.spawn(Box::new(move || scheduler.run(step))),
+            // This may be the thread for alarms, so it goes on with no task.
+            Step::Call(call) => self.0.spawn_call(Box::new(move || {
+                Error::shield(call);
+                let steps = scheduler.end_step(scheduler.0.lock());
+                steps.into_iter().for_each(|step| scheduler.spawn(step));
+            })),
+        }
+    }
+
+    fn end_step(self: &Arc<Self>, mut state: M::Guard<'_>) -> Vec<Step<P>> {
+        state.unfinished -= 1;
+        if state.machine.closed {
+            self.0.wake_sleepers();
+        }
+        self.take_due(state)
     }
 
     /// Unlocks, and gives the steps that are due. The caller has to run each.
@@ -170,7 +190,7 @@ impl<P: Products, M: Platform<State<P>>> Scheduler<P, M> {
         // What a step replaces can be large, so it is freed after the reply, and without the lock.
         let mut replaced = Vec::new();
         while let Some(step) = next {
-            let mut state = match step {
+            let state = match step {
                 Step::Task(work, task) => self.perform(work, task, &mut replaced),
                 Step::Call(call) => {
                     Error::shield(call);
@@ -178,11 +198,7 @@ impl<P: Products, M: Platform<State<P>>> Scheduler<P, M> {
                     self.0.lock()
                 }
             };
-            state.unfinished -= 1;
-            if state.machine.closed {
-                self.0.wake_sleepers();
-            }
-            let mut steps = self.take_due(state).into_iter();
+            let mut steps = self.end_step(state).into_iter();
             next = steps.next();
             steps.for_each(|step| self.spawn(step));
             // A chain of jobs has no end while changes keep coming.

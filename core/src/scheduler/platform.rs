@@ -17,6 +17,10 @@ pub trait Platform<T>: Send + Sync + 'static {
     fn wake_sleepers(&self);
     fn now(&self) -> Instant;
     fn spawn(&self, task: Task);
+    /// For a reply or a waker, which has to run even while every worker is stuck and no other can be started.
+    fn spawn_call(&self, call: Task) {
+        self.spawn(call);
+    }
     /// Runs the task at that time, in place of the alarm that was set before.
     fn set_alarm(&self, alarm: Option<(Instant, Task)>);
 }
@@ -54,6 +58,10 @@ impl<T: Send + 'static> Platform<T> for Native<T> {
 
     fn spawn(&self, task: Task) {
         self.pool.spawn(task);
+    }
+
+    fn spawn_call(&self, call: Task) {
+        self.pool.spawn_call(call);
     }
 
     fn set_alarm(&self, alarm: Option<(Instant, Task)>) {
