@@ -3,6 +3,8 @@
 pub mod diagnostic;
 mod diagnostic_code;
 pub mod error;
+#[cfg(test)]
+pub mod exploring;
 pub mod in_progress;
 pub mod json;
 pub mod limits;

@@ -15,7 +15,12 @@ impl<T> Mutex<T> {
         Self(sync::Mutex::new(value))
     }
 
+    #[cfg_attr(test, track_caller)]
     pub fn lock(&self) -> MutexGuard<'_, T> {
+        #[cfg(test)]
+        if let Some(guard) = super::exploring::lock(|| self.0.try_lock()) {
+            return guard;
+        }
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -53,11 +58,21 @@ impl Condvar {
 pub struct RwLock<T>(sync::RwLock<T>);
 
 impl<T> RwLock<T> {
+    #[cfg_attr(test, track_caller)]
     pub fn read(&self) -> sync::RwLockReadGuard<'_, T> {
+        #[cfg(test)]
+        if let Some(guard) = super::exploring::lock(|| self.0.try_read()) {
+            return guard;
+        }
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    #[cfg_attr(test, track_caller)]
     pub fn write(&self) -> sync::RwLockWriteGuard<'_, T> {
+        #[cfg(test)]
+        if let Some(guard) = super::exploring::lock(|| self.0.try_write()) {
+            return guard;
+        }
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,3 +1,6 @@
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 

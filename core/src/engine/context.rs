@@ -1,13 +1,17 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use super::{Process, Scheduler};
-use crate::base::log::{Log, LogQueue};
-use crate::base::{Run, Shared};
+use crate::base::log::{Log, LogKind, LogQueue};
+use crate::base::{Error, Result, Run, Shared};
 use crate::inputs::{EntryWatcher, Environment};
 use crate::options::Resolved;
 use crate::scheduler::{Consistency, Depth, Lane, Request};
 use crate::watch::{Account, Priority};
+
+/// A write can be seen before its system call has queued the event. The writer may be kept from running for this long.
+const LONGEST_EVENT_DELAY: Duration = Duration::from_millis(100);
 
 /// What all parts of one cache share.
 pub struct Context {
@@ -83,14 +87,44 @@ impl Context {
         }
     }
 
-    /// Waits until what was written before the call has been published, or has failed to be.
-    pub fn catch_up(&self) {
+    pub fn is_claimed(&self, lane: Lane) -> bool {
+        self.scheduler.upgrade().is_none_or(|scheduler| scheduler.is_claimed(lane))
+    }
+
+    /// Gives the event of a change that a check has just found the time to come. Returns whether it did.
+    pub fn await_event(&self, has_come: impl Fn() -> bool) -> bool {
+        let started = Instant::now();
+        loop {
+            let is_last_look = self.watches.is_none() || started.elapsed() > LONGEST_EVENT_DELAY;
+            self.drain_events();
+            if has_come() {
+                return true;
+            }
+            if is_last_look {
+                return false;
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    /// `changed` names the parts of the board.
+    pub fn report_repair(&self, changed: &str) {
+        self.run.stats.repairs.bump();
+        self.log.write(LogKind::PatrolRepair, format!("PATROL-REPAIR: nothing announced a change to {changed}"));
+    }
+
+    /// Calls `then` once what was written before the call has been published, or has failed to be.
+    pub fn after_catching_up(&self, then: impl FnOnce(Result<()>) + Send + 'static) {
         self.drain_events();
-        let Some(scheduler) = self.scheduler.upgrade() else { return };
-        let (sender, answers) = crossbeam_channel::bounded::<()>(0);
+        let Some(scheduler) = self.scheduler.upgrade() else { return then(Err(Error::closed())) };
         let request = Request { consistency: Consistency::Fresh, forge_revision: 0, timeout: self.options.timeout };
-        if scheduler.read(&request, || Box::new(move |_| drop(sender))).is_err() {
-            let _ = answers.recv();
+        let mut then = Some(then);
+        let answer = scheduler.read(&request, || {
+            let then = then.take();
+            Box::new(move |answer| then.map_or((), |then| then(answer.map(drop))))
+        });
+        if let Some((answer, then)) = answer.ok().zip(then) {
+            then(answer.map(drop));
         }
     }
 }

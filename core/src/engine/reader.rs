@@ -15,7 +15,9 @@ use crate::git::activity::Activity;
 use crate::git::repository::{self, Repository};
 use crate::inputs::{Entry, EntryWatcher, Extent, Inputs, SavedRecord};
 use crate::memo::{Cx, Diagnostics, Graph, Outcome};
-use crate::scheduler::{Depth, Job, Produced};
+use crate::scheduler::{Depth, Job, Lane, Produced};
+use crate::sessions::{database, store};
+use crate::version::Version;
 
 /// With nothing watching, a job that takes this long is followed by a second check, to catch what was edited under it.
 const LONG_JOB: Duration = Duration::from_millis(10);
@@ -139,21 +141,25 @@ impl Reader {
         result.map(|outcome| Outcome { derived, ..outcome })
     }
 
-    pub fn end<T>(&self, job: &Job, pass: &Pass, product: T, worked: bool) -> Result<Produced<T>> {
+    pub fn end<T>(&self, pass: &Pass, product: T, worked: bool) -> Result<Produced<T>> {
         let Context { options, log, .. } = &*self.context;
         if let Some(cause) = self.inputs.take_watch_failure() {
             log.write(LogKind::Watch, cause);
-        }
-        // What a whole check found may be in the queue of events too, and is then no repair.
-        if job.depth > Depth::Hinted && pass.moved {
-            self.context.drain_events();
         }
         let mut moved = self.inputs.take_torn() || pass.is_behind;
         if !options.watch && !options.single_read && worked && pass.checked.elapsed() > LONG_JOB {
             moved |= !self.inputs.check(&pass.run, Extent::Whole)?.is_empty();
         }
         self.matches_product.store(!moved, Relaxed);
-        Ok(Produced { product, worked, moved, blind: options.watch && !self.inputs.is_fully_watched() })
+        let blind = options.watch && !self.inputs.is_fully_watched();
+        Ok(Produced { product, worked, found_change: pass.moved, moved, blind })
+    }
+
+    /// For the end of a lane's job. What the patrol has found is no repair if its event has come by now.
+    pub fn await_claim(&self, lane: Lane, job: &Job, pass: &Pass) {
+        if job.depth > job.required && pass.moved && self.inputs.is_fully_watched() {
+            self.context.await_event(|| self.context.is_claimed(lane));
+        }
     }
 
     /// Returns whether it could. The caller has to keep jobs out meanwhile.
@@ -179,6 +185,23 @@ impl Reader {
             let repository = repository::require(cx, &start, &context.start, &context.environment)?;
             Ok((start, repository))
         })
+    }
+
+    /// The version of the work tree on disk. An upgrade may leave the config where it was, and then only the session
+    /// records tell. They are looked at only for a user who has run 0.7, so that nobody else pays for it.
+    pub fn version(&self, cx: &mut Cx, start: &Entry, repository: &Repository) -> Result<Version> {
+        let Context { options, environment, .. } = &*self.context;
+        let by_config = Version::of(cx, repository, options.spexcode)?;
+        let Some(home) = options.home.as_ref().filter(|_| options.spexcode.is_none() && by_config != Version::V0_7)
+        else {
+            return Ok(by_config);
+        };
+        let key = (start.clone(), repository.clone(), environment.clone(), home.clone());
+        let is_upgraded = cx.memo(key, |cx, (start, repository, environment, home)| {
+            Ok(database::has_been_set_up(cx, start, environment, home)?
+                && store::has_any_record(cx, repository, home, Version::V0_7)?)
+        })?;
+        Ok(if is_upgraded { Version::V0_7 } else { by_config })
     }
 
     /// Applies `SPEXCODE_DISABLE_WATCHERS` to one of the areas that it can name.

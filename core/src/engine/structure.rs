@@ -16,7 +16,7 @@ use crate::git::{self, Oid, refs};
 use crate::inputs::{Entry, SavedRecord};
 use crate::issues::{local, remarks};
 use crate::memo::{Cx, Diagnostics};
-use crate::scheduler::{Job, Produced};
+use crate::scheduler::{Job, Lane, Produced};
 use crate::session_evals::Common;
 use crate::spec::view::View;
 use crate::version::Version;
@@ -149,7 +149,8 @@ impl StructureLane {
         } else {
             stats.discharges.bump()
         }
-        let produced = self.reader.end(job, &pass, built, has_built)?;
+        self.reader.await_claim(Lane::Structure, job, &pass);
+        let produced = self.reader.end(&pass, built, has_built)?;
         *self.version.lock() = Some(produced.product.structure.version);
         Ok(Produced { moved: produced.moved || has_more_unread, ..produced })
     }
@@ -177,7 +178,7 @@ impl StructureLane {
         pass.git.require_idle(&repository)?;
         self.update_areas(cx, &repository, roots)?;
         self.apply_watch_bans(cx, &repository, roots)?;
-        let version = Version::of(cx, &repository, options.spexcode)?;
+        let version = self.reader.version(cx, &start, &repository)?;
         let issues = local::folder(cx, &repository, &start, options.issues_dir.as_deref())?;
         let (kept, head) = (kept_history(cx, &self.reader.context, &repository)?, refs::head(cx, &repository)?);
         if let Some(index) = &kept.index {

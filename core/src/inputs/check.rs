@@ -10,7 +10,7 @@ use super::disk::{Kind, Sample};
 use super::entry::{BYTES, Entry, FACETS, NAMES, STAMP, SUBFOLDERS, Seen};
 use super::hints::{Hint, NAMED, RELIST, TORN};
 use super::listing::{Listed, Listing};
-use crate::base::{Result, Run, Shared};
+use crate::base::{Error, Result, Run, Shared};
 use crate::memo::{Dependency, Facet};
 
 /// The record is gone through breadth first until this many branches are open, which threads then share out.
@@ -58,8 +58,8 @@ impl Inputs {
             }
             Ok(std::mem::take(&mut check.moved))
         };
-        run.stats.check_us.time(&mut compare).inspect_err(|_| {
-            // A check that was cut short may have noted a folder and not yet its inside.
+        run.stats.check_us.time(|| Error::catch(&mut compare)).inspect_err(|_| {
+            // A check that was cut short, even by a panic, may have noted a folder and not yet its inside.
             self.root.note_events_lost();
             hinted.iter().for_each(Hint::put_back);
         })
@@ -175,8 +175,7 @@ impl Check<'_> {
         }
         if suspect {
             // Should reading fail, the new stamp must not vouch for the old content.
-            self.reread(entry, seen, old.stamp.size)
-                .and_then(|()| self.relist(entry, seen))
+            Error::catch(|| self.reread(entry, seen, old.stamp.size).and_then(|()| self.relist(entry, seen)))
                 .inspect_err(|_| self.forget(entry, seen))?;
         }
         Ok(())
@@ -257,4 +256,57 @@ fn tells_case_apart(folder: &Entry, listing: &Listing) -> Result<bool> {
     let is_there =
         |name: &[u8]| Ok(folder.tracking.sample(&folder.path().join(OsStr::from_bytes(name)))?.kind != Kind::Absent);
     Ok(!is_there(&name.to_ascii_uppercase())? && is_there(name)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
+
+    use super::*;
+    use crate::inputs::{Content, Disk, Source};
+    use crate::memo::Graph;
+
+    /// The disk, except that one read can be made to panic.
+    #[derive(Default)]
+    struct Faulty(AtomicBool);
+
+    impl Source for Faulty {
+        fn sample(&self, path: &Path) -> Result<Sample> {
+            Disk.sample(path)
+        }
+
+        fn read(&self, path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
+            assert!(!self.0.swap(false, SeqCst), "a bug");
+            Disk.read(path, kind, limit)
+        }
+
+        fn list(&self, path: &Path, kind: &Kind) -> Result<Listing> {
+            Disk.list(path, kind)
+        }
+    }
+
+    #[test]
+    fn the_hints_of_a_check_that_panics_are_followed_by_the_next() {
+        let (folder, source) = (tempfile::tempdir().unwrap(), Arc::new(Faulty::default()));
+        let (run, graph, paths) = (Run::new(1), Graph::default(), ["a", "b"].map(|name| folder.path().join(name)));
+        let inputs = Inputs::of(source.clone(), Arc::default(), Arc::default(), None);
+        let read = |path: &Path| {
+            let found = graph.evaluate_part(&run, |cx| {
+                let file = inputs.root().resolve(cx, path)?;
+                file.read(cx, 100).map(|_| file)
+            });
+            found.unwrap()
+        };
+        paths.iter().for_each(|path| std::fs::write(path, "old").unwrap());
+        let files = paths.each_ref().map(|path| read(path));
+        paths.iter().for_each(|path| std::fs::write(path, "new").unwrap());
+        files.iter().for_each(Entry::note_own_event);
+
+        source.0.store(true, SeqCst);
+        assert!(Error::catch(|| inputs.check(&run, Extent::Hinted)).is_err());
+        inputs.check(&run, Extent::Hinted).unwrap();
+        assert_eq!(files.each_ref().map(|file| file.versions[usize::from(BYTES)].load(Relaxed)), [1, 1]);
+    }
 }

@@ -42,10 +42,10 @@ pub struct LaneState {
     pub done: u64,
     /// The last that the published board covers.
     pub published: u64,
-    /// For the next job.
+    /// What claims require of the next job.
     pub depth: Depth,
-    /// The next job starts with no claim, and leaves reads fresh meanwhile.
-    pub unprompted: bool,
+    /// The next job starts with no claim, looks at least this far, and leaves reads fresh meanwhile.
+    pub unprompted: Option<Depth>,
     /// When the hold began, and when it ends.
     pub hold: Option<(Instant, Instant)>,
     pub not_before: Option<Instant>,
@@ -159,6 +159,11 @@ impl<P: Products> Machine<P> {
         lane.depth = lane.depth.max(depth);
     }
 
+    /// Whether the lane has a claim that no finished job covers.
+    pub fn is_claimed(&self, lane: Lane) -> bool {
+        self.lanes[lane].claimed > self.lanes[lane].done
+    }
+
     pub fn claimed(&self) -> Tickets {
         PerLane(self.lanes.0.each_ref().map(|lane| lane.claimed))
     }
@@ -181,7 +186,7 @@ impl<P: Products> Machine<P> {
     pub fn start_time(&self, lane: Lane, now: Instant) -> Option<Instant> {
         let state = &self.lanes[lane];
         let has_demand = self.subscribers > 0 || !self.waiters.is_empty() || state.wanted > state.done;
-        let has_job = state.unprompted || (state.claimed > state.done && has_demand);
+        let has_job = state.unprompted.is_some() || (state.claimed > state.done && has_demand);
         if !has_job || state.running.is_some() || (lane == Lane::Structure && self.rows.is_none()) {
             return None;
         }
@@ -219,11 +224,12 @@ impl<P: Products> Machine<P> {
         }
         let lane = Lane::BOTH.into_iter().find(|&lane| self.start_time(lane, now).is_some_and(|time| time <= now))?;
         let state = &mut self.lanes[lane];
-        let (depth, cancel) = (std::mem::take(&mut state.depth), Cancel::default());
+        let (required, cancel) = (std::mem::take(&mut state.depth), Cancel::default());
+        let depth = required.max(state.unprompted.take().unwrap_or_default());
         let overdue = self.policy.watchdog.and_then(|limit| now.checked_add(limit));
         state.running = Some(Running { ticket: state.claimed, depth, started: now, cancel: cancel.clone(), overdue });
-        (state.unprompted, state.hold, state.not_before) = (false, None, None);
-        let job = Job { depth, cancel };
+        (state.hold, state.not_before) = (None, None);
+        let job = Job { depth, required, cancel };
         Some(if lane == Lane::Sessions { Task::List(job) } else { Task::Build(job, self.rows.clone()?) })
     }
 
@@ -268,11 +274,17 @@ impl<P: Products> Machine<P> {
             }
         };
         let was_unprompted = state.done == state.claimed && !state.blind;
-        self.repaired |= was_unprompted && held.as_ref() != Some(&produced.product);
+        self.repaired |= was_unprompted && produced.found_change && held.as_ref() != Some(&produced.product);
+        let has_turned_blind = produced.blind && !state.blind;
         (state.done, state.failure, state.blind) = (running.ticket, None, produced.blind);
         state.unpublished.get_or_insert(now);
         if produced.moved {
             self.claim(lane, Depth::Hinted);
+        }
+        // The readers that are waiting relied on events, so each has to wait for a check that begins after its call.
+        if has_turned_blind && !self.waiters.is_empty() {
+            self.claim(lane, Depth::Unwatched);
+            self.waiters.iter_mut().for_each(|waiter| waiter.needs[lane] = self.lanes[lane].claimed);
         }
         self.effects.events.push(Event::Finished { lane, took, worked: produced.worked });
         Some(produced.product)

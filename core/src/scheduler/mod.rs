@@ -20,6 +20,7 @@ use crate::base::{Error, Result};
 pub use crate::types::Consistency;
 pub use driver::Scheduler;
 pub use platform::Native;
+pub use timers::POLL_SHARE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
@@ -53,6 +54,8 @@ pub enum Depth {
 
 pub struct Job {
     pub depth: Depth,
+    /// What its claims have asked for. The rest of `depth` is the patrol's or a poll's, and no read depends on that.
+    pub required: Depth,
     pub cancel: Cancel,
 }
 
@@ -60,6 +63,8 @@ pub struct Produced<T> {
     pub product: T,
     /// Whether anything was derived or listed, rather than merely checked.
     pub worked: bool,
+    /// The job's own look at its inputs found a change. If nothing had claimed the lane, that is a repair.
+    pub found_change: bool,
     /// An input moved while the job ran, so the lane is claimed again.
     pub moved: bool,
     /// Watching is on, and yet some input of this lane raises no events, or raises them late.

@@ -8,7 +8,7 @@ use crate::base::{Error, ErrorKind};
 
 const SHORTEST_POLL: Duration = Duration::from_millis(250);
 /// Polling takes at most one part in this many of a core.
-const POLL_SHARE: u32 = 20;
+pub const POLL_SHARE: u32 = 20;
 
 impl<P: Products> Machine<P> {
     pub fn tick(&mut self, now: Instant) {
@@ -32,7 +32,7 @@ impl<P: Products> Machine<P> {
                 _ => continue,
             };
             let state = &mut self.lanes[lane];
-            (state.unprompted, state.depth) = (true, state.depth.max(depth));
+            state.unprompted = state.unprompted.max(Some(depth));
         }
         if patrols {
             self.next_patrol = self.policy.patrol.and_then(|period| now.checked_add(period));
@@ -67,7 +67,7 @@ impl<P: Products> Machine<P> {
         let is_polled = state.blind
             && (self.subscribers > 0 || self.read_since_patrol)
             && state.running.is_none()
-            && !state.unprompted;
+            && state.unprompted.is_none();
         let (ended, took) = state.last.filter(|_| is_polled)?;
         Some(ended + (took * POLL_SHARE).clamp(SHORTEST_POLL, 20 * SHORTEST_POLL))
     }

@@ -120,7 +120,12 @@ impl Inotify {
         // A poll uses up the news of a mount. The thread has its own copy, so that it takes none from a reader.
         let waited_on = (has_events, File::open(MOUNT_TABLE)?, stop.clone());
         let (mounts, watcher) = (read_mounts(&mount_table)?, self.clone());
-        let thread = run::spawn("boardcache-watch", move || watcher.listen(&waited_on.0, &waited_on.1, &waited_on.2))?;
+        let listen = move || watcher.listen(&waited_on.0, &waited_on.1, &waited_on.2);
+        // Under shuttle, one of its own threads empties the queue.
+        #[cfg(test)]
+        let listen: Box<dyn FnOnce() + Send> =
+            if crate::base::exploring::is_on() { Box::new(|| ()) } else { Box::new(listen) };
+        let thread = run::spawn("boardcache-watch", listen)?;
         self.table.lock().start(inotify.watches(), mounts);
         Ok(Running { inotify, buffer: vec![0; 64 << 10].into(), mount_table, stop, thread })
     }

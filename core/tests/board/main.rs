@@ -1,9 +1,11 @@
 //! The library as a host uses it, on real repositories.
 
+mod busy_sessions;
 mod check;
 mod costs;
 mod details;
 mod evals;
+mod git_index;
 mod git_rules;
 mod hosts;
 mod incremental;
@@ -25,6 +27,7 @@ mod session_database;
 mod session_evals;
 mod sessions;
 mod sharing;
+mod short_of_threads;
 mod short_of_watches;
 mod spellings;
 mod spexcode_0_7;

@@ -1,26 +1,27 @@
 //! The sessions' eval summaries: what each row shows, and the queue that computes them while there is a subscriber.
 
 mod entry;
+mod examine;
 mod hosted;
 mod own;
+mod queue;
 
 use std::sync::Arc;
 
 use super::Context;
 use super::structure::Built;
 use crate::base::json::Opaque;
+use crate::base::log::LogKind;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
-use crate::base::{Map, Set, Shared};
+use crate::base::{Map, Result, Set, Shared};
 use crate::host::Responder;
-use crate::scheduler::Lane;
 use crate::session_evals::{Common, Given};
 use crate::sessions::listed::ListedSession;
 use crate::sessions::session_list::SessionList;
-use crate::types::SummaryRequest;
+use crate::types::SummaryAnswer;
 use entry::Entry;
-
-const MOST_RUNNING: usize = 2;
+use examine::Background;
 
 pub struct Summaries {
     context: Arc<Context>,
@@ -37,10 +38,10 @@ struct State {
     latest: Option<Latest>,
     /// What the last board showed.
     shown: Shared<[Opaque]>,
-    /// The rows of the last board that had no current summary, where that is ours or the summariser's to compute.
+    /// The rows of the last board that had no current summary or one in doubt, where that is ours or the summariser's to compute.
     lacking: Vec<Shared<ListedSession>>,
-    has_shown_doubt: bool,
     running: Vec<Arc<str>>,
+    background: Background,
     /// Goes up whenever some row has to show another summary.
     version: u64,
     /// An entry that is made anew starts here, since a dashboard rejects a generation that falls.
@@ -68,12 +69,9 @@ impl Summaries {
         Self { context, summariser, epoch, closed, state }
     }
 
-    pub fn version(&self) -> u64 {
-        self.state.lock().version
-    }
-
     pub fn close(&self) {
         self.closed.cancel();
+        self.context.process.pool.clear_alarm(self.alarm_owner());
     }
 
     fn is_hosted(&self, latest: &Latest, session: &ListedSession) -> bool {
@@ -100,8 +98,7 @@ impl Summaries {
             return None;
         };
         let latest = Latest { session_list: session_list.clone(), finished: finished.clone(), common };
-        let mut guard = self.state.lock();
-        let state = &mut *guard;
+        let state = &mut *self.state.lock();
         let earlier = state.latest.take();
         let mut departed = Map::default();
         if earlier.as_ref().is_none_or(|it| (&it.session_list, &it.finished) != (session_list, finished)) {
@@ -128,19 +125,18 @@ impl Summaries {
                 && let Some(own) = &entry.own
             {
                 let is_same_row = earlier_sessions.get(place) == Some(session);
-                let is_unaffected = is_same_row && changes.as_ref().is_some_and(|it| !it.may_affect(&own.given));
+                let is_unaffected =
+                    is_same_row && changes.as_ref().is_some_and(|it| !it.may_affect(&own.question.given));
                 let given = (is_first && !is_unaffected).then(|| Given::new(session.subject(), &latest.common));
-                let view_changes;
-                (is_in_doubt, view_changes) = own.view.standing();
-                let generation = entry.generation;
-                entry.follow(given, view_changes);
+                let (standing, generation) = (own.view.standing(), entry.generation);
+                is_in_doubt = standing.is_in_doubt();
+                entry.follow(given, standing.changes);
                 // As in SpexCode, a new generation tells clients that the summary holds for the new main tip.
                 if is_first && entry.generation == generation && changes.as_ref().is_some_and(|it| it.has_tip_moved) {
                     entry.start_generation();
                 }
-                state.has_shown_doubt |= is_in_doubt && entry.current().is_some();
             }
-            if entry.as_ref().map_or(is_own, |entry| entry.current().is_none()) {
+            if entry.as_ref().map_or(is_own, |entry| entry.current().is_none() || is_in_doubt) {
                 state.lacking.push(session.clone());
             }
             summaries.push(match (finished.get(&**id), entry) {
@@ -154,10 +150,8 @@ impl Summaries {
         if *state.shown != *summaries {
             state.shown = Shared(summaries.into());
         }
-        let shown = state.shown.clone();
-        // The views of departed sessions are freed without the lock.
-        drop(guard);
-        Some(shown)
+        self.free_in_background(departed);
+        Some(state.shown.clone())
     }
 
     /// Whether every row shows that its summary is still loading.
@@ -171,70 +165,19 @@ impl Summaries {
         let departed = std::mem::take(&mut state.entries);
         state.note_departed(&departed);
         (state.latest, state.lacking) = (None, Vec::new());
-        drop(state);
+        self.free_in_background(departed);
     }
 
-    pub fn has_work(&self) -> bool {
-        self.context.run.stats.subscribers.get() > 0 && !self.state.lock().lacking.is_empty()
-    }
-
-    /// Live sessions come first.
-    fn next_due(&self, state: &State) -> Option<Shared<ListedSession>> {
-        let latest = state.latest.as_ref()?;
-        // Otherwise each failure's own frame would bring on the next attempt.
-        let pause = self.context.options.retry_backoff * 10;
-        let is_due = |session: &&Shared<ListedSession>| match state.entries.get(&session.id) {
-            _ if state.running.contains(&session.id) => false,
-            Some(entry) => {
-                entry.address.is_some()
-                    && entry.current().is_none()
-                    && entry.failed.is_none_or(|at| !entry.fails_for_good && at.elapsed() > pause)
-            }
-            None => self.is_own(latest, session),
-        };
-        // A session that changes all the time must not keep the others of its kind waiting.
-        let rank = |session: &&Shared<ListedSession>| {
-            (!session.is_live(), state.entries.get(&session.id).map(|entry| entry.last_started))
-        };
-        state.lacking.iter().filter(is_due).min_by_key(rank).cloned()
-    }
-
-    /// Starts jobs for the summaries that are due, as far as there is room and a subscriber.
-    pub fn warm_up(self: &Arc<Self>) {
-        let state = &mut *self.state.lock();
-        while state.running.len() < MOST_RUNNING
-            && self.context.run.stats.subscribers.get() > 0
-            && !self.closed.is_cancelled()
-            && let Some(session) = self.next_due(state)
-        {
-            let (this, id, own) = (self.clone(), session.id.clone(), self.own_entry(state, session.subject()));
-            let Some(entry) = state.entries.get_mut(&id) else { return };
-            entry.last_started = Some(std::time::Instant::now());
-            let request =
-                SummaryRequest { id: id.to_string(), path: session.path.to_string(), generation: entry.generation };
-            let address = entry.address;
-            state.running.push(id.clone());
-            self.context.process.pool.spawn(Box::new(move || {
-                if let Some((view, given)) = own {
-                    drop(this.compute(
-                        &this.context.run.on_one_thread().with_cancel(this.closed.clone()),
-                        &view,
-                        &given,
-                    ));
-                } else if let Some(summariser) = &this.summariser {
-                    this.compute_by_host(summariser, &request, address);
-                }
-                this.finish(&id);
-            }));
+    /// Large views take a while to free, and a read may be waiting for the caller.
+    fn free_in_background(&self, departed: Map<Arc<str>, Entry>) {
+        if !departed.is_empty() {
+            self.context.process.pool.spawn(Box::new(move || drop(departed)));
         }
     }
 
-    fn finish(self: &Arc<Self>, id: &Arc<str>) {
-        let mut state = self.state.lock();
-        state.running.retain(|other| other != id);
-        state.version += 1;
-        drop(state);
-        self.context.claim(Lane::Sessions);
-        self.warm_up();
+    fn settle(&self, entry: &mut Entry, outcome: Result<SummaryAnswer>) {
+        if let Some(error) = entry.settle(outcome) {
+            self.context.log.write(LogKind::Failure, error.message());
+        }
     }
 }

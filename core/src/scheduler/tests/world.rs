@@ -49,5 +49,5 @@ pub fn policy() -> Policy {
 }
 
 pub fn produced(version: u64, roots: u64) -> Produced<Product> {
-    Produced { product: Product { version, roots }, worked: true, moved: false, blind: false }
+    Produced { product: Product { version, roots }, worked: true, found_change: true, moved: false, blind: false }
 }
