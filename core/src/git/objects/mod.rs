@@ -5,6 +5,7 @@
 
 mod loose;
 mod object_cache;
+mod open_packs;
 mod pack;
 mod pack_index;
 mod reader;
@@ -20,7 +21,7 @@ pub use gix_object::Kind as ObjectKind;
 
 use super::Oid;
 use crate::base::sync::{Mutex, MutexGuard};
-use crate::base::{Error, Map, Result, Run, limits};
+use crate::base::{Error, Map, Result, Run, Set, limits};
 use pack::Pack;
 use reader::Reader;
 #[cfg(feature = "fuzzing")]
@@ -196,6 +197,11 @@ impl Objects {
         let old = known.clone().unwrap_or_default();
         let found = pack::list(&self.folders, self.format, &old)?;
         let unchanged = known.is_some() && found.iter().map(Arc::as_ptr).eq(old.iter().map(Arc::as_ptr));
+        if !unchanged {
+            // An idle reader may hold the old list for a long time.
+            let remaining: Set<u32> = found.iter().map(|pack| pack.serial).collect();
+            old.iter().filter(|pack| !remaining.contains(&pack.serial)).for_each(|pack| open_packs::close(pack));
+        }
         self.pack_changes.fetch_add(u64::from(!unchanged), SeqCst);
         Ok(if unchanged { old } else { known.insert(found.into()).clone() })
     }

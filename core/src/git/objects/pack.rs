@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Unread;
 use super::pack_index::PackIndex;
+use super::{Unread, open_packs};
 use crate::base::{Error, Result};
 use crate::inputs::is_fault_of_machine;
 
@@ -18,6 +18,12 @@ pub struct Pack {
     pub size: u64,
     inode: u64,
     pub index: PackIndex,
+}
+
+impl Drop for Pack {
+    fn drop(&mut self) {
+        open_packs::close(self);
+    }
 }
 
 /// The packs that are on disk now, largest first. Those in `known` are not opened again.

@@ -1,7 +1,6 @@
-//! One thread's means of reading objects: open packs, an inflater, and caches of blocks and of delta bases.
+//! One thread's means of reading objects: an inflater, and caches of blocks and of delta bases.
 
-use std::fs::File;
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use libdeflater::Decompressor;
 
 use super::object_cache::{ObjectCache, Place};
 use super::pack::Pack;
-use super::{Object, ObjectKind, Unread, loose};
+use super::{Object, ObjectKind, Unread, loose, open_packs};
 use crate::base::limits;
 use crate::base::maps::Recent;
 use crate::git::Oid;
@@ -24,13 +23,11 @@ const LARGEST_CACHE: usize = 16 << 20;
 /// The steps of a chain of large blobs would push all else out, so only its ends are kept.
 const LARGEST_STEP_KEPT: usize = 24 << 10;
 const REMEMBERED_OFFSETS: usize = 2048;
-const OPEN_PACKS: usize = 16;
 /// Git writes chains of at most 4,095 deltas.
 const LONGEST_CHAIN: usize = 10_000;
 
 pub struct Reader {
     inflater: Option<Decompressor>,
-    files: Vec<(u32, File)>,
     blocks: Recent<(u32, u64), Arc<Vec<u8>>>,
     objects: ObjectCache,
     /// Large objects that are stored whole. Inflating one costs as much as applying dozens of deltas to it.
@@ -50,22 +47,13 @@ enum Base {
 impl Default for Reader {
     fn default() -> Self {
         let (blocks, objects) = (Recent::new(0), ObjectCache::default());
-        Self {
-            inflater: None,
-            files: Vec::new(),
-            blocks,
-            objects,
-            large_bases: Recent::new(0),
-            offsets: Vec::new(),
-            window: Vec::new(),
-        }
+        Self { inflater: None, blocks, objects, large_bases: Recent::new(0), offsets: Vec::new(), window: Vec::new() }
     }
 }
 
 impl Reader {
-    /// Closes the packs that are gone, which keep their disk space for as long as they are open.
+    /// Sizes the caches for these packs.
     pub fn adopt_packs(&mut self, packs: &[Arc<Pack>], is_lean: bool) {
-        self.files.retain(|(serial, _)| packs.iter().any(|pack| pack.serial == *serial));
         let objects: usize = packs.iter().map(|pack| pack.index.len() as usize).sum();
         let ample = (objects * CACHE_BYTES_PER_OBJECT).clamp(SMALLEST_CACHE, LARGEST_CACHE);
         let budget = if is_lean { ample / 2 } else { ample };
@@ -188,7 +176,7 @@ impl Reader {
         let end = start.saturating_add(length).min(pack.size);
         self.window.clear();
         if length > BLOCK {
-            self.window = self.read_range(pack, start, end)?;
+            self.window = read_range(pack, start, end)?;
             return Ok(());
         }
         for number in start / BLOCK..end.div_ceil(BLOCK) {
@@ -196,7 +184,7 @@ impl Reader {
             let block = match self.blocks.get(&(pack.serial, number)) {
                 Some(block) => block,
                 None => {
-                    let block = Arc::new(self.read_range(pack, from, (from + BLOCK).min(pack.size))?);
+                    let block = Arc::new(read_range(pack, from, (from + BLOCK).min(pack.size))?);
                     self.blocks.insert((pack.serial, number), block.clone(), block.len());
                     block
                 }
@@ -206,27 +194,12 @@ impl Reader {
         }
         Ok(())
     }
+}
 
-    fn read_range(&mut self, pack: &Pack, start: u64, end: u64) -> Result<Vec<u8>, Unread> {
-        let unread = |error| Unread::of_io(&pack.path, &error);
-        let slot = match self.files.iter().position(|(serial, _)| *serial == pack.serial) {
-            Some(slot) => slot,
-            None => {
-                self.files.truncate(OPEN_PACKS - 1);
-                self.files.insert(
-                    0,
-                    (
-                        pack.serial,
-                        File::options().read(true).custom_flags(libc::O_NONBLOCK).open(&pack.path).map_err(unread)?,
-                    ),
-                );
-                0
-            }
-        };
-        let mut bytes = vec![0; end.saturating_sub(start) as usize];
-        self.files[slot].1.read_exact_at(&mut bytes, start).map_err(unread)?;
-        Ok(bytes)
-    }
+fn read_range(pack: &Pack, start: u64, end: u64) -> Result<Vec<u8>, Unread> {
+    let mut bytes = vec![0; end.saturating_sub(start) as usize];
+    let read = open_packs::file_of(pack).and_then(|file| file.read_exact_at(&mut bytes, start));
+    read.map(|()| bytes).map_err(|error| Unread::of_io(&pack.path, &error))
 }
 
 fn take_size(bytes: &mut &[u8]) -> Option<u64> {
