@@ -19,6 +19,12 @@ pub struct Shape {
     records: usize,
     #[arg(long, default_value_t = 200)]
     rounds: usize,
+    /// SpexCode requires DELETE
+    #[arg(long, default_value = "DELETE", value_parser = ["DELETE", "WAL"])]
+    journal_mode: String,
+    /// Rows of other projects in the session database
+    #[arg(long, default_value_t = 30_000)]
+    other_rows: usize,
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -33,10 +39,14 @@ pub fn run(shape: &Shape) -> Outcome {
     let project = Project::inside(&shape.project.folder, "");
     let database = project.upgrade();
     generate::fill(&project, &shape.project)?;
+    database.execute(&format!("PRAGMA journal_mode = {}; BEGIN", shape.journal_mode));
+    (0..shape.other_rows)
+        .for_each(|number| database.set(&format!("other-{number}"), json!({"note": "Done. ".repeat(16)})));
     for number in open..shape.records {
         let closed = json!({"status": "archived", "archived": true, "closed_at": "2026-03-01T12:00:00.000Z"});
         project.record(&format!("s{number}"), closed);
     }
+    database.execute("COMMIT");
 
     let cache = Cache::open(&project.root, Options::new().home(project.home()).index(false))?;
     let started = Instant::now();
@@ -68,7 +78,15 @@ pub fn run(shape: &Shape) -> Outcome {
         each(cost.builds)
     );
 
-    cache.get_board()?;
+    let before = cache.stats();
+    for _ in 0..shape.rounds {
+        database.execute("INSERT INTO messages VALUES (x'00')");
+        cache.get_board()?;
+    }
+    let cost = cache.stats().since(&before);
+    let (time, reads) = (each(cost.sessions_us) / 1000.0, each(cost.database_reads));
+    println!("one commit to another table: {time:.2} ms spent listing sessions, {reads} readings of the rows");
+
     let before = cache.stats();
     std::thread::sleep(IDLE);
     println!("idle for {IDLE:?}: {} µs spent listing sessions", cache.stats().since(&before).sessions_us);

@@ -80,8 +80,8 @@ macro_rules! options {
 }
 
 options! {
-    /// The version of SpexCode whose board is built. By default it is 0.7 while the project has a `.spec/spexcode.json`,
-    /// and otherwise 0.6.
+    /// The version of SpexCode whose board is built. By default it is 0.7 while the project has a `.spec/spexcode.json`
+    /// or session records of 0.7, and otherwise 0.6.
     spexcode(SpexcodeVersion) => spexcode: SpexcodeVersion;
     /// Whether to notice changes without being told. On by default.
     watch(bool) => watch: bool;

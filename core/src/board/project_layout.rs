@@ -7,7 +7,7 @@ use crate::types::{Convention, Liveness, ProjectLayout, Verbatim, Worktree};
 
 fn without_session(path: String) -> Worktree {
     let (branch, status) = (Some(Value::NULL.into()), Some(Value::NULL.into()));
-    Worktree { path, branch, node: None, session: None, status, is_main: false, liveness: None, ops: Vec::new() }
+    Worktree { path, branch, node: Some(None), session: None, status, is_main: false, liveness: None, ops: Vec::new() }
 }
 
 impl Board {
@@ -29,6 +29,9 @@ impl Board {
             liveness: Some(Liveness::Unknown),
             ..without_session(String::new())
         }));
+        if !structure.version.rules().has_session_node {
+            worktrees.iter_mut().for_each(|worktree| worktree.node = None);
+        }
         let (main, branch_prefix) = (structure.settings.main.clone(), structure.settings.branch_prefix.clone());
         ProjectLayout {
             main: if main.is_empty() { checkout } else { main.clone() },
@@ -44,7 +47,7 @@ impl Board {
         Worktree {
             path: record.path.clone(),
             branch: record.naming.branch.clone().map(Into::into),
-            node: record.naming.node.clone().or_else(of_branch),
+            node: Some(record.naming.node.clone().or_else(of_branch)),
             session: Some(record.id.clone()),
             status: record.status.clone().map(Into::into),
             is_main: false,

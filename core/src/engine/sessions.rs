@@ -1,7 +1,5 @@
 //! The lane that lists the sessions.
 
-use std::os::unix::ffi::OsStrExt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::areas;
@@ -11,13 +9,12 @@ use super::structure::{Aged, StructureLane};
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Shared, json};
 use crate::board::compose::Parts;
-use crate::git::os_path;
 use crate::git::repository::Repository;
 use crate::host::{self, Responder};
 use crate::inputs::{Entry, SavedRecord};
 use crate::memo::{Cx, Diagnostics};
-use crate::scheduler::{Depth, Job, Produced};
-use crate::sessions::database::{self, Available, DatabaseRows, Follower};
+use crate::scheduler::{Depth, Job, Lane, Produced};
+use crate::sessions::database::{self, DatabaseRows, Follower};
 use crate::sessions::host::{HostInputs, Update};
 use crate::sessions::session_list::{self, SessionList};
 use crate::sessions::store::{self, Store};
@@ -46,8 +43,10 @@ pub struct SessionsLane {
 #[derive(Default)]
 struct Database {
     follower: Follower,
-    /// What the last listing found.
+    /// What was last read from it.
     rows: Option<DatabaseRows>,
+    /// Why the last listing could not read it.
+    failure: Option<Diagnostic>,
     has_been_needed: bool,
 }
 
@@ -99,32 +98,39 @@ impl SessionsLane {
         // Records are not git's, so this lane waits for no work tree.
         let work_trees = WorkTrees::default();
         let mut pass = self.reader.begin(job, &work_trees);
-        let mut outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
+        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
             let (mut ageings, mut is_provider_behind) = (last.as_ref().map_or(0, |last| last.ageings), false);
             let (start, repository) = self.reader.locate(cx)?;
-            let version = Version::of(cx, &repository, structure.version().or(self.reader.context.options.spexcode))?;
+            let version = match structure.version() {
+                Some(version) => version,
+                None => self.reader.version(cx, &start, &repository)?,
+            };
             let store = self.store(cx, &repository, start, version)?;
-            let database = self.database_rows(cx, &store)?;
-            let rows = database.as_ref().and_then(|rows| rows.as_ref().ok());
+            let (rows, failure) = self.database_rows(cx, &store, pass)?;
+            let rows = rows.as_ref().map(|rows| (rows, failure.is_some()));
             let previous = last.as_ref().map(|last| &last.session_list);
             let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, rows, host, previous);
             if let Some(provider) = &self.provider {
                 // The records are then watched from before the provider reads them, so no write falls in between.
                 let host = self.host.lock().clone();
                 read(cx, &host)?;
-                is_provider_behind = rows.is_some() && self.database.lock().follower.is_ahead_of_host();
+                is_provider_behind =
+                    rows.is_some() && failure.is_none() && self.database.lock().follower.is_ahead_of_host();
                 ageings = self.ask(provider, job, pass, &structure.aged, last.as_deref())?;
             }
             let host = self.host.lock().clone();
             let session_list = read(cx, &host)?;
             let needs_database =
                 host.rows.is_none() && session_list.records.values().any(|it| it.parsed.usable().is_some());
-            cx.report(database.and_then(Available::err).filter(|_| needs_database));
+            let awaits_writer = failure.is_some() && self.database.lock().follower.awaits_writer();
+            cx.report(failure.filter(|_| needs_database));
             let is_provider_behind = is_provider_behind && host.rows.is_some();
-            Ok((version, session_list, host, ageings, is_provider_behind))
-        })?;
+            Ok((version, session_list, host, ageings, is_provider_behind, awaits_writer))
+        });
+        // The next job's check will not find these changes again.
+        let mut outcome = outcome.inspect_err(|_| _ = self.owes_question.fetch_or(pass.moved, Relaxed))?;
         outcome.diagnostics = self.reader.with_watch_diagnostics(outcome.diagnostics, unwatched_by_summaries);
-        let (version, session_list, host, ageings, is_provider_behind) = outcome.value;
+        let (version, session_list, host, ageings, is_provider_behind, awaits_writer) = outcome.value;
         let is_same = |last: &Shared<Listed>| {
             (last.version, &last.session_list, &last.host, last.ageings, last.summaries_version)
                 == (version, &session_list, &host, ageings, summaries_version)
@@ -140,17 +146,16 @@ impl SessionsLane {
         *last = Some(listed.clone());
         // No event will say when the host can read that commit, so the lane is polled, and the provider asked again.
         self.owes_question.fetch_or(is_provider_behind, Relaxed);
-        let produced = self.reader.end(job, &pass, listed, worked)?;
-        Ok(Produced { blind: produced.blind || (is_provider_behind && self.reader.context.options.watch), ..produced })
+        self.reader.await_claim(Lane::Sessions, job, &pass);
+        let produced = self.reader.end(&pass, listed, worked)?;
+        let needs_polling = (is_provider_behind || awaits_writer) && self.reader.context.options.watch;
+        Ok(Produced { blind: produced.blind || needs_polling, ..produced })
     }
 
     fn store(&self, cx: &mut Cx, repository: &Repository, base: Entry, version: Version) -> Result<Store> {
         let context = &self.reader.context;
-        let project = repository.common.parent().path().as_os_str().as_bytes();
-        let replaced = version.rules().store_key_replaces;
-        let key: Vec<u8> = project.iter().map(|byte| if replaced.contains(byte) { b'-' } else { *byte }).collect();
         let folder = match &context.options.home {
-            Some(home) => repository.root.resolve(cx, home.join("projects").join(os_path(&key)).join("sessions"))?,
+            Some(home) => store::folder(cx, repository, home, version)?,
             None => repository.root.nothing()?,
         };
         if let Some(home) = context.options.home.as_ref().filter(|_| self.reader.inputs.has_watcher()) {
@@ -162,24 +167,31 @@ impl SessionsLane {
         Ok(Store { folder, base, uploads, version })
     }
 
-    /// `None` if the session database plays no part. If its rows have changed, the provider has to be asked again.
-    fn database_rows(&self, cx: &mut Cx, store: &Store) -> Result<Option<Available<DatabaseRows>>> {
+    /// The rows, and why the database cannot be read. Then they are those that were last read, since a person may end an
+    /// agent whose row has vanished. A change to either counts as an input that has moved.
+    fn database_rows(
+        &self,
+        cx: &mut Cx,
+        store: &Store,
+        pass: &mut Pass,
+    ) -> Result<(Option<DatabaseRows>, Option<Diagnostic>)> {
         let (context, database) = (&self.reader.context, &mut *self.database.lock());
         let Some(home) = context.options.home.as_ref().filter(|_| store.version.rules().has_session_database) else {
-            return Ok(None);
+            return Ok((None, None));
         };
-        if self.provider.is_none() && store::records(cx, store)?.is_empty() {
-            return Ok(None);
+        let ids = store::ids(cx, store)?;
+        if ids.is_empty() {
+            return Ok((None, None));
         }
         database.has_been_needed = true;
-        let rows = match database::locate(cx, &store.base, &context.environment, home)? {
-            Ok(file) => database.follower.rows(cx, &file)?,
+        let found = match database::locate(cx, &store.base, &context.environment, home)? {
+            Ok(file) => database.follower.rows(cx, &file, &ids)?,
             Err(diagnostic) => Err(diagnostic),
         };
-        let before = std::mem::replace(&mut database.rows, rows.as_ref().ok().cloned());
-        self.owes_question
-            .fetch_or(before.as_ref().map(Arc::as_ptr) != database.rows.as_ref().map(Arc::as_ptr), Relaxed);
-        Ok(Some(rows))
+        let (rows, failure) = (found.clone().ok().or(database.rows.clone()), found.err());
+        pass.moved |= (&rows, &failure) != (&database.rows, &database.failure);
+        (database.rows, database.failure) = (rows.clone(), failure.clone());
+        Ok((if failure.is_some() { rows.as_ref().map(database::marked_stale) } else { rows }, failure))
     }
 
     /// Asks the provider if its answer can have changed. Gives the number of ageings that it has then been told of.
@@ -187,7 +199,7 @@ impl SessionsLane {
         &self,
         provider: &Responder,
         job: &Job,
-        pass: &Pass,
+        pass: &mut Pass,
         aged: &Mutex<Aged>,
         last: Option<&Listed>,
     ) -> Result<u64> {
@@ -206,7 +218,7 @@ impl SessionsLane {
             let update = host::ask("provider", provider, question, &job.cancel, None)
                 .and_then(|answer| Update::parse(&answer).map_err(|error| host::failure("provider", error)))
                 .inspect_err(|_| aged.lock().paths.extend(paths))?;
-            self.push(update);
+            pass.moved |= self.push(update);
             self.owes_question.store(false, Relaxed);
         }
         Ok(count)

@@ -13,7 +13,7 @@ use crate::base::json::Number;
 use crate::base::{Diagnostic, DiagnosticCode, Result, Shared};
 use crate::inputs::Entry;
 use crate::memo::Cx;
-use crate::types::{HostSession, Lifecycle, Liveness, Probe, Proposal, SessionRow, SessionStatus};
+use crate::types::{HostSession, Lifecycle, Liveness, Probe, Proposal, Session, SessionRow, SessionStatus};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct ListedSession {
@@ -120,11 +120,12 @@ pub(super) fn of_record(
         let path_exists = store.base.resolve(cx, &record.path)?.exists(cx);
         let Some(state) = state::of(record, &probe, path_exists, rules) else { return Ok(None) };
         let artifacts = artifacts::of(cx, store, &record.id)?;
+        let stale = matches!(in_database, InDatabase::Row(row) if row.is_stale).then_some(true);
         Ok(Some(Arc::new(ListedSession {
             id: record.id.as_str().into(),
             path: record.path.as_str().into(),
             has_ops: true,
-            row: SessionRow::Full(row::usable(record, &artifacts, &probe, &state, rules)),
+            row: SessionRow::Full(Session { stale, ..row::usable(record, &artifacts, &probe, &state, rules) }),
             naming: record.naming.clone(),
             sort_key: record.sort_key.unwrap_or(record.created),
         })))

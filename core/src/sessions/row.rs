@@ -74,6 +74,7 @@ fn row(record: &Record, artifacts: &Artifacts, probe: &Probe, state: &State, rul
         closed_at: has_extras.then_some(None),
         uploaded_files: has_extras.then(|| artifacts.uploads.clone()),
         widgets: has_extras.then(|| artifacts.widgets.clone()),
+        stale: None,
         source: record.path.clone(),
         ops: Vec::new(),
         eval_summary: None,

@@ -1,6 +1,5 @@
 //! The listed sessions, in order.
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::sync::Arc;
 
@@ -115,11 +114,11 @@ fn old_if_equal<T: PartialEq>(old: Option<&Shared<[T]>>, new: Vec<T>) -> Shared<
     old.filter(|old| ***old == *new).cloned().unwrap_or_else(|| Shared(new.into()))
 }
 
-/// `database` is `None` if the version has none, or it cannot be used. An equal list is `previous` itself.
+/// `database` has its rows and whether they are stale, and is `None` if there are none. An equal list is `previous` itself.
 pub fn of(
     cx: &mut Cx,
     store: &Store,
-    database: Option<&DatabaseRows>,
+    database: Option<(&DatabaseRows, bool)>,
     host: &HostInputs,
     previous: Option<&Shared<SessionList>>,
 ) -> Result<Shared<SessionList>> {
@@ -135,20 +134,20 @@ fn own_rows(
     cx: &mut Cx,
     store: &Store,
     records: &Records,
-    database: Option<&DatabaseRows>,
+    database: Option<(&DatabaseRows, bool)>,
     host: &HostInputs,
 ) -> Result<OwnRows> {
-    // The database is that of all projects. Only this one's part goes into the key.
-    let own_part = |database: &DatabaseRows| {
-        let found = records.values().filter_map(|stored| database.get_key_value(&stored.parsed.usable()?.id));
-        cx.intern(Arc::new(BTreeMap::from_iter(found.map(|(id, row)| (id.clone(), row.clone())))))
-    };
-    let context = (store.clone(), database.map(own_part).transpose()?, host.probes.clone());
+    let database = database.map(|(rows, is_stale)| cx.intern(rows.clone()).map(|rows| (rows, is_stale))).transpose()?;
+    let context = (store.clone(), database, host.probes.clone());
     cx.memo((context, records.by_address()), |cx, (context, records)| {
         cx.map_values(context, records, |cx, (store, database, probes), _, stored| {
             let id = stored.parsed.usable().map(|record| &record.id);
             let in_database = match database.as_ref().zip(id) {
-                Some((rows, id)) => rows.get(id).cloned().map_or(InDatabase::Missing, InDatabase::Row),
+                Some(((rows, is_stale), id)) => match rows.get(id) {
+                    Some(row) => InDatabase::Row(row.clone()),
+                    None if *is_stale => InDatabase::Unread,
+                    None => InDatabase::Missing,
+                },
                 None => InDatabase::Unread,
             };
             let probe = id.and_then(|id| probes.get(id)).cloned();

@@ -1,11 +1,15 @@
 //! The session records of one project.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::record::{self, Parsed};
 use crate::base::{Diagnostic, DiagnosticCode, Result, SortedMap, limits};
+use crate::git::os_path;
+use crate::git::repository::Repository;
 use crate::inputs::{Entry, Listed};
 use crate::memo::Cx;
 use crate::version::Version;
@@ -31,6 +35,34 @@ pub struct Stored {
 
 /// By the name of each one's folder, which is *store order*.
 pub type Records = SortedMap<Box<OsStr>, Stored>;
+
+/// The folder in which this version keeps the project's records. `home` is SpexCode's own.
+pub fn folder(cx: &mut Cx, repository: &Repository, home: &Path, version: Version) -> Result<Entry> {
+    let (project, replaced) =
+        (repository.common.parent().path().as_os_str().as_bytes(), version.rules().store_key_replaces);
+    let key: Vec<u8> = project.iter().map(|byte| if replaced.contains(byte) { b'-' } else { *byte }).collect();
+    repository.root.resolve(cx, home.join("projects").join(os_path(&key)).join("sessions"))
+}
+
+/// Whether this version has written any record of the project, closed or not. It reads none.
+pub fn has_any_record(cx: &mut Cx, repository: &Repository, home: &Path, version: Version) -> Result<bool> {
+    let folder = folder(cx, repository, home, version)?;
+    for (name, listed) in folder.subfolders(cx)?.names.iter() {
+        if *listed == Listed::Folder && folder.child(name)?.child(version.rules().record_file)?.exists(cx) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The distinct ids of the usable [`records`], in order.
+pub fn ids(cx: &mut Cx, store: &Store) -> Result<Arc<[String]>> {
+    cx.memo(store.clone(), |cx, store| {
+        let records = records(cx, store)?;
+        let ids = BTreeSet::from_iter(records.values().filter_map(|it| it.parsed.usable()).map(|record| &record.id));
+        Ok(ids.into_iter().cloned().collect())
+    })
+}
 
 /// The records that can have a row. Most records of a long-lived project are closed and cannot, so a change to a
 /// lifecycle or a probe visits none of those.

@@ -6,6 +6,8 @@ use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use nix::fcntl::{FcntlArg, fcntl};
+
 /// Closing any descriptor of a file releases all the POSIX locks that the process has on it. These stay open until
 /// their file has been deleted, whichever caches come and go.
 static KEPT_OPEN: Mutex<Vec<Arc<File>>> = Mutex::new(Vec::new());
@@ -37,6 +39,21 @@ pub fn open_for_good(path: &Path) -> io::Result<Option<Arc<File>>> {
     let file = open(path)?.map(Arc::new);
     kept.extend(file.clone());
     Ok(file)
+}
+
+/// Whether some connection, of this process or another, holds SQLite's exclusive lock. Asking takes no lock. Only Linux
+/// tells of this process's own.
+pub fn is_locked_exclusively(database: &File) -> bool {
+    /// Each reader has a read lock on these bytes, and the holder of the exclusive lock a write lock.
+    const SHARED_BYTES: (libc::off_t, libc::off_t) = (0x4000_0002, 510);
+    let ((l_start, l_len), l_whence) = (SHARED_BYTES, libc::SEEK_SET as _);
+    let mut lock = libc::flock { l_type: libc::F_RDLCK as _, l_whence, l_start, l_len, l_pid: 0 };
+    #[cfg(target_os = "linux")]
+    let question = FcntlArg::F_OFD_GETLK(&mut lock);
+    #[cfg(not(target_os = "linux"))]
+    let question = FcntlArg::F_GETLK(&mut lock);
+    // SQLite writes to no file system that lacks locks.
+    fcntl(database, question).is_ok() && lock.l_type == libc::F_WRLCK as libc::c_short
 }
 
 /// The result is short if the file ends first.

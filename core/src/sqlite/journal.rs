@@ -15,7 +15,7 @@ const HEADER: usize = 28;
 pub struct Journal {
     pub file: File,
     /// A random number, which tells one transaction's journal from the next.
-    pub nonce: u32,
+    nonce: u32,
     pub page_size: usize,
     offsets: Map<u32, u64>,
 }
@@ -42,6 +42,11 @@ impl Journal {
 
     pub fn offset_of(&self, page: u32) -> Option<u64> {
         self.offsets.get(&page).copied()
+    }
+
+    /// A journal that is emptied in place of being deleted may have ended while it was read, and so have seemed shorter.
+    pub fn is_of_same_transaction(&self) -> io::Result<bool> {
+        Ok(header_at(&self.file, 0)?.is_some_and(|header| number_at(&header, 12) == self.nonce))
     }
 
     /// The journal is a row of segments, each a header in a sector of its own and then records: a page's number, its

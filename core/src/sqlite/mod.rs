@@ -1,15 +1,17 @@
-//! Reads one table of somebody else's SQLite database, without SQLite.
+//! Reads some rows of one table of somebody else's SQLite database, without SQLite.
 //!
 //! The host may have the same database open through its own copy of SQLite. POSIX locks belong to the process, so a
 //! second copy would take the first one's locks for its own, and release them. This reader takes no lock, writes
 //! nothing, and never closes a file that can be locked. So it neither waits for a writer nor delays one.
 //!
-//! In place of a lock, it reads the table and then makes sure that no writer has touched what it read.
+//! In place of a lock, it reads the rows and then makes sure that no writer has touched what it read.
 //! The formats are those of <https://www.sqlite.org/fileformat2.html>.
 
+mod btree;
 mod columns;
 mod files;
 mod journal;
+mod pages;
 mod table;
 mod wal;
 
@@ -17,16 +19,19 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use xxhash_rust::xxh3::xxh3_128;
-
-use crate::base::Map;
 use journal::Journal;
+use pages::{Pages, Version};
 pub use table::Row;
 use wal::Wal;
 
-/// A reading fails only if a checkpoint or a commit falls into it, so the next one is likely to succeed.
+/// An attempt fails only if a writer touches one of its pages meanwhile, so the next one is likely to succeed. They go
+/// on until there have been this many, and this much time has passed.
 const ATTEMPTS: usize = 16;
+const PATIENCE: Duration = Duration::from_millis(100);
+/// For a writer that has finished to let go of its lock.
+const UNLOCKING: Duration = Duration::from_micros(100);
 const WAL: &str = "-wal";
 const JOURNAL: &str = "-journal";
 /// What follows the database's name in the names of all the files that a commit can write.
@@ -38,6 +43,8 @@ pub enum Fault {
     Unusable(String),
     /// Writers got in the way of every attempt.
     Unsettled,
+    /// A writer has the file to itself and keeps no journal, so nothing tells which of its pages are committed.
+    Unjournalled,
     Io(io::Error),
 }
 
@@ -60,36 +67,34 @@ fn is_page_size(size: u32) -> bool {
     size.is_power_of_two() && (512..=65536).contains(&size)
 }
 
-/// Where a page was read from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
-    /// The database's own file, with a digest of what it held.
-    Database(u128),
-    /// The write-ahead log, at this offset.
-    Wal(u64),
-    Journal,
+pub struct Query {
+    pub table: &'static str,
+    /// Rows are asked for by the first.
+    pub columns: &'static [&'static str],
 }
 
 /// Follows one table of one database.
 pub struct TableReader {
     path: PathBuf,
-    table: &'static str,
-    columns: &'static [&'static str],
+    query: Query,
     wal: Wal,
     last: Option<Reading>,
+    /// The last call has given up on a writer without a journal, so the next does not wait for it again.
+    is_shut_out: bool,
 }
 
 /// What the last rows were read from.
 struct Reading {
     database: Arc<File>,
+    keys: Vec<String>,
     wal_generation: u64,
-    sources: Map<u32, Source>,
+    versions: Vec<(u32, Version)>,
 }
 
 impl TableReader {
     /// `path` has no link in it.
-    pub fn new(path: &Path, table: &'static str, columns: &'static [&'static str]) -> Self {
-        Self { path: path.into(), table, columns, wal: Wal::default(), last: None }
+    pub fn new(path: &Path, query: Query) -> Self {
+        Self { path: path.into(), query, wal: Wal::default(), last: None, is_shut_out: false }
     }
 
     pub fn path(&self) -> &Path {
@@ -102,30 +107,52 @@ impl TableReader {
         path.into()
     }
 
-    /// The rows as of some commit that is no older than this call, or `None` if they are still those of the last call.
-    pub fn read(&mut self) -> Result<Option<Vec<Row>>, Fault> {
-        let last = self.last.take();
-        for _ in 0..ATTEMPTS {
-            let database = files::open_for_good(&self.path)?.ok_or(Fault::Unusable("does not exist".into()))?;
-            let wal_file = self.follow_wal()?;
-            if last.as_ref().is_some_and(|last| self.is_current(last, &database)) {
-                self.last = last;
-                return Ok(None);
-            }
-            let (journal, wal_generation) = (Journal::read(&self.beside(JOURNAL))?, self.wal.generation);
-            let mut pages = Pages::new(&database, &self.wal, wal_file.as_ref(), journal.as_ref())?;
-            let rows = table::rows(&mut pages, self.table, self.columns);
-            let Pages { sources, size, .. } = pages;
-            let reading = Reading { database, wal_generation, sources };
-            let frames = self.wal.frames;
-            // What looks like damage may be a writer's work, even one that only cuts pages off the end of the file.
-            if self.is_undisturbed(&reading, journal.as_ref(), size)? && (rows.is_ok() || self.wal.frames == frames) {
-                let rows = rows?;
-                self.last = Some(reading);
-                return Ok(Some(rows));
+    /// The rows with these keys, which are in order, as of some commit that is no older than this call. `None` if they
+    /// are still those that were last given.
+    pub fn read(&mut self, keys: &[String]) -> Result<Option<Vec<Row>>, Fault> {
+        let (started, was_shut_out) = (Instant::now(), std::mem::take(&mut self.is_shut_out));
+        let database = self.open()?;
+        if let Some(last) = self.last.take().filter(|last| Arc::ptr_eq(&last.database, &database) && last.keys == keys)
+            && self.is_current(&last)?
+        {
+            self.last = Some(last);
+            return Ok(None);
+        }
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let has_time = attempts < ATTEMPTS || started.elapsed() < PATIENCE;
+            match self.attempt(keys) {
+                Err(Fault::Unsettled) if has_time => {}
+                Err(Fault::Unjournalled) if has_time && !was_shut_out => std::thread::sleep(UNLOCKING),
+                result => {
+                    self.is_shut_out = matches!(result, Err(Fault::Unjournalled));
+                    return result.map(Some);
+                }
             }
         }
-        Err(Fault::Unsettled)
+    }
+
+    fn open(&self) -> Result<Arc<File>, Fault> {
+        files::open_for_good(&self.path)?.ok_or(Fault::Unusable("does not exist".into()))
+    }
+
+    fn attempt(&mut self, keys: &[String]) -> Result<Vec<Row>, Fault> {
+        let (database, wal_file) = (self.open()?, self.follow_wal()?);
+        let (journal, frames) = (Journal::read(&self.beside(JOURNAL))?, self.wal.frames);
+        let mut pages = Pages::new(&database, &self.wal, wal_file.as_ref(), journal.as_ref())?;
+        let rows = table::rows(&mut pages, &self.query, keys);
+        let versions = pages.into_versions();
+        let reading = Reading { database, keys: keys.into(), wal_generation: self.wal.generation, versions };
+        if self.has_writer_without_journal(&reading.database)? {
+            return Err(Fault::Unjournalled);
+        }
+        // What looks like damage may be a writer's work, even one that only cuts pages off the end of the file.
+        if !self.is_undisturbed(&reading)? || (rows.is_err() && self.wal.frames != frames) {
+            return Err(Fault::Unsettled);
+        }
+        self.last = rows.is_ok().then_some(reading);
+        rows
     }
 
     /// Whether SQLite's own readers see the last commit that [`TableReader::read`] has seen. A writer tells them only
@@ -143,93 +170,43 @@ impl TableReader {
         Ok(file)
     }
 
-    /// While one log lasts, every change to a page goes through it.
-    fn is_current(&self, last: &Reading, database: &Arc<File>) -> bool {
-        let is_unmoved = |(page, source): (&u32, &Source)| match source {
-            Source::Wal(offset) => self.wal.offset_of(*page) == Some(*offset),
-            _ => self.wal.offset_of(*page).is_none(),
-        };
-        Arc::ptr_eq(&last.database, database)
-            && self.wal.page_size().is_some()
-            && self.wal.generation == last.wal_generation
-            && last.sources.iter().all(is_unmoved)
+    /// With `journal_mode` `memory` or `off`, only the lock shows that the file may hold half of a transaction. In the
+    /// other modes this holds for an instant after each commit.
+    fn has_writer_without_journal(&self, database: &File) -> io::Result<bool> {
+        const WAL_MODE: [u8; 2] = [2, 2];
+        Ok(self.wal.page_size().is_none()
+            && files::is_locked_exclusively(database)
+            && !self.beside(JOURNAL).exists()
+            && files::read_at(database, 18, 2)? != WAL_MODE)
     }
 
-    /// Whether the pages that were read belong to one commit.
+    /// Whether the pages that were read belong to one commit. Later frames of the log do not alter that.
+    fn is_undisturbed(&mut self, reading: &Reading) -> io::Result<bool> {
+        self.has_versions(reading, |version| matches!(version, Version::Digest(_)))
+    }
+
+    /// Whether they are also those of the last commit.
+    fn is_current(&mut self, reading: &Reading) -> io::Result<bool> {
+        self.has_versions(reading, |_| true)
+    }
+
+    /// Looks at the log and the journal anew, and then reads each page again.
     ///
-    /// A writer changes a page of the database's file only after it has put that page into the log or the journal. So if
-    /// those are still the same ones, and neither has gained a page that was read from the file, none was changed. With
-    /// no log, a whole transaction can also have come and gone. Then each page is read once more: if all are as before,
-    /// they were so at the moment in between, when the journal was looked at.
-    fn is_undisturbed(&mut self, reading: &Reading, journal: Option<&Journal>, page_size: usize) -> io::Result<bool> {
-        self.follow_wal()?;
-        let journal_now = Journal::read(&self.beside(JOURNAL))?;
-        if self.wal.generation != reading.wal_generation
-            || journal_now.as_ref().map(|it| it.nonce) != journal.map(|it| it.nonce)
-        {
+    /// A writer changes a page of the database's file only after it has put that page into the log or the journal. So
+    /// if each page is as it was, they all were so at the moment in between, when those two were looked at. Commits to
+    /// other pages do not matter, and a file that has been overwritten by a copy shows too.
+    fn has_versions(&mut self, reading: &Reading, is_compared: impl Fn(&Version) -> bool) -> io::Result<bool> {
+        let wal_file = self.follow_wal()?;
+        if self.wal.generation != reading.wal_generation {
             return Ok(false);
         }
-        for (&page, source) in &reading.sources {
-            let Source::Database(digest) = source else { continue };
-            if self.wal.offset_of(page).or_else(|| journal_now.as_ref()?.offset_of(page)).is_some() {
-                return Ok(false);
-            }
-            if self.wal.page_size().is_none() && xxh3_128(&page_in(&reading.database, page, page_size)?) != *digest {
+        let journal = Journal::read(&self.beside(JOURNAL))?;
+        let pages = Pages::new(&reading.database, &self.wal, wal_file.as_ref(), journal.as_ref())?;
+        for (page, version) in reading.versions.iter().filter(|(_, version)| is_compared(version)) {
+            if pages.version_of(*page)? != *version {
                 return Ok(false);
             }
         }
-        Ok(true)
-    }
-}
-
-/// It is short if the file ends first.
-fn page_in(database: &File, page: u32, size: usize) -> io::Result<Vec<u8>> {
-    files::read_at(database, u64::from(page - 1) * size as u64, size)
-}
-
-/// The pages as of the last commit, with a note of where each came from.
-struct Pages<'a> {
-    database: &'a File,
-    wal: &'a Wal,
-    wal_file: Option<&'a File>,
-    journal: Option<&'a Journal>,
-    size: usize,
-    sources: Map<u32, Source>,
-}
-
-impl<'a> Pages<'a> {
-    fn new(
-        database: &'a File,
-        wal: &'a Wal,
-        wal_file: Option<&'a File>,
-        journal: Option<&'a Journal>,
-    ) -> io::Result<Self> {
-        let size = match wal.page_size().or(journal.map(|journal| journal.page_size)) {
-            Some(size) => size,
-            None => match files::read_at(database, 16, 2)?[..] {
-                [0, 1] => 65536,
-                [high, 0] if is_page_size(u32::from(high) << 8) => usize::from(high) << 8,
-                // The first page will show that this is no database.
-                _ => 512,
-            },
-        };
-        Ok(Self { database, wal, wal_file, journal, size, sources: Map::default() })
-    }
-
-    /// Pages are counted from 1. One that lies past the end of its file is short.
-    fn read(&mut self, page: u32) -> io::Result<Vec<u8>> {
-        let in_wal = self.wal_file.zip(self.wal.offset_of(page));
-        let in_journal = self.journal.and_then(|journal| Some((&journal.file, journal.offset_of(page)?)));
-        let (bytes, source) = if let Some((file, offset)) = in_wal {
-            (files::read_at(file, offset, self.size)?, Source::Wal(offset))
-        } else if let Some((file, offset)) = in_journal {
-            (files::read_at(file, offset, self.size)?, Source::Journal)
-        } else {
-            let bytes = page_in(self.database, page, self.size)?;
-            let digest = xxh3_128(&bytes);
-            (bytes, Source::Database(digest))
-        };
-        self.sources.entry(page).or_insert(source);
-        Ok(bytes)
+        journal.map_or(Ok(true), |journal| journal.is_of_same_transaction())
     }
 }

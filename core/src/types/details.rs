@@ -172,8 +172,10 @@ pub struct Worktree {
     /// Its branch, as the record gives it.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub branch: Option<Verbatim<Option<String>>>,
-    /// The node that the session works on.
-    pub node: Option<String>,
+    /// The node that the session works on. SpexCode 0.7 leaves it out.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
+    pub node: Option<Option<String>>,
     /// The session's id. It is null for the main checkout.
     pub session: Option<String>,
     /// The `status` as the record gives it, or `corrupt`. It is null for the main checkout.

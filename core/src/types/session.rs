@@ -55,6 +55,13 @@ pub struct Session {
     pub path: String,
     /// The id of the session that started it.
     pub parent: Option<String>,
+    /// In SpexCode 0.7, the ids of the issues that it works on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issues: Option<Vec<String>>,
+    /// In SpexCode 0.7, the first of `issues`.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
+    pub issue: Option<Option<String>>,
     /// The program that runs the agent, such as `claude` or `codex`.
     pub harness: String,
     /// What that program is like.
@@ -75,6 +82,10 @@ pub struct Session {
     pub liveness: Liveness,
     /// Always false. An archived session is listed only while it may still be running: see `archiveHazard`.
     pub archived: bool,
+    /// In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
+    pub closed_at: Option<Option<String>>,
     /// For a session that was archived, why it may still be running. Otherwise it is null.
     pub archive_hazard: Option<String>,
     /// Always null, since the whole prompt is not on the board.
@@ -89,28 +100,21 @@ pub struct Session {
     pub sort_key: Option<Number>,
     /// The absolute paths of the files that the agent has offered for viewing.
     pub files: Vec<String>,
-    /// The local web pages that it has offered.
-    pub web: Vec<WebPage>,
-    /// The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub zcode_child_session_ids: Vec<String>,
-    /// In SpexCode 0.7, the ids of the issues that it works on.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub issues: Option<Vec<String>>,
-    /// In SpexCode 0.7, the first of `issues`.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
-    pub issue: Option<Option<String>>,
-    /// In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "schema", schemars(extend("x-may-be-null" = true)))]
-    pub closed_at: Option<Option<String>>,
     /// In SpexCode 0.7, those of `files` that a person has uploaded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uploaded_files: Option<Vec<UploadedFile>>,
+    /// The local web pages that it has offered.
+    pub web: Vec<WebPage>,
     /// In SpexCode 0.7, the small pages that the agent has put into its conversation, by name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub widgets: Option<Vec<Widget>>,
+    /// The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub zcode_child_session_ids: Vec<String>,
+    /// It is true while the session database cannot be read, so that `lifecycle`, `proposal`, `note` and `parent` are as
+    /// they were last read. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale: Option<bool>,
     /// The same as `path`. An overlay names its session by it.
     pub source: String,
     /// Its changes to specs that the main branch does not have.

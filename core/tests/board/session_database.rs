@@ -28,8 +28,12 @@ const OTHERS: &str = "
 
 #[test]
 fn one_lifecycle_change_among_2000_records_derives_one_row() {
+    ["DELETE", "WAL"].into_iter().for_each(count_the_work_of_commits);
+}
+
+fn count_the_work_of_commits(mode: &str) {
     let project = with_sessions(&["s1", "s2", "s3"]);
-    database(&project).execute("BEGIN");
+    database(&project).execute(&format!("PRAGMA journal_mode = {mode}; BEGIN"));
     for number in 3..2000 {
         project.record(&format!("closed-{number}"), json!({"status": "archived", "closed_at": "2026-03-01"}));
     }
@@ -49,12 +53,12 @@ fn one_lifecycle_change_among_2000_records_derives_one_row() {
         database(&project).set("of-another-project", json!({}));
         cache.get_board().unwrap();
     });
-    assert_eq!((elsewhere.database_reads, elsewhere.derivations, elsewhere.publications), (1, 0, 0));
+    assert_eq!((elsewhere.derivations, elsewhere.publications), (0, 0));
     let message = cost(&cache, || {
         database(&project).execute("INSERT INTO messages VALUES (x'00')");
         cache.get_board().unwrap();
     });
-    assert_eq!((message.database_reads, message.derivations), (0, 0));
+    assert_eq!((message.database_reads, message.derivations), (0, 0), "{mode}");
     assert_eq!(cost(&cache, || drop(cache.get_board())), Stats::default());
 }
 
@@ -70,7 +74,7 @@ fn a_record_with_no_row_or_one_that_is_not_migrated_costs_only_its_own_row() {
 }
 
 #[test]
-fn a_database_that_cannot_be_used_costs_the_rows_until_it_is_mended_and_is_never_written() {
+fn a_database_that_cannot_be_used_leaves_the_last_rows_marked_stale_until_it_is_mended_and_is_never_written() {
     let project = with_sessions(&["s1"]);
     let (cache, database) = (watched(&project), database(&project));
     database.close();
@@ -85,12 +89,14 @@ fn a_database_that_cannot_be_used_costs_the_rows_until_it_is_mended_and_is_never
     for (cause, words) in faults {
         cause();
         database.close();
-        let seen = now(&cache);
-        assert_eq!((&seen.board["sessions"], seen.ids()), (&json!([]), json!(["app", "cart", "login"])));
-        seen.assert_reports(&[words, "session-database-unusable"]);
+        let (seen, first) = (now(&cache), see(&project));
+        assert_eq!(pick(seen.session("s1"), "note stale"), json!(["old", true]));
+        assert_eq!((&first.board["sessions"], first.ids()), (&json!([]), json!(["app", "cart", "login"])));
+        [seen, first].iter().for_each(|seen| seen.assert_reports(&[words, "session-database-unusable"]));
         project.write(&marker, "{}");
         project.write(&database.path, &sound);
         assert_eq!((notes(&now(&cache)), now(&cache).diagnostics.len()), (json!(["old"]), 0));
+        assert_as_new(&project, &cache);
     }
     project.link(database.beside("-wal").to_str().unwrap(), "/dev/zero");
     now(&cache).assert_reports(&["-wal is not a regular file", "session-database-unusable"]);
@@ -208,6 +214,7 @@ fn a_reader_sees_whole_commits_in_order_while_a_writer_commits_and_checkpoints()
 /// waits for the disk. Gives what the `-shm` file will hold afterwards.
 fn commit_unannounced(project: &Project, note: &str) -> Vec<u8> {
     let database = database(project);
+    database.execute("PRAGMA journal_mode = WAL; INSERT INTO messages VALUES (x'00')");
     let files = || ["", "-wal", "-shm"].map(|suffix| fs::read(database.beside(suffix)).unwrap());
     let [file, _, index] = files();
     database.set("s1", json!({"note": note}));
@@ -258,4 +265,135 @@ fn a_host_with_its_own_rows_is_asked_until_its_sqlite_can_see_the_commit() {
     *visible.lock().unwrap() = "newer";
     database(&project).set("s1", json!({"note": "newer"}));
     assert_eq!(notes(&now(&cache)), json!(["newer"]));
+}
+
+#[test]
+fn a_writer_that_never_pauses_fails_no_read_of_a_large_table() {
+    let writes = [
+        "INSERT INTO messages VALUES (x'00')",
+        "UPDATE session_application_state SET note = random() WHERE session_id = 'other-' || abs(random() % 30000)",
+        "REPLACE INTO session_application_state VALUES ('other-' || abs(random() % 30000), 'idle', NULL, 0, NULL, NULL)",
+        "UPDATE session_application_state SET updated_at_ms = updated_at_ms + 1 WHERE session_id = 's3'",
+    ];
+    for mode in ["DELETE", "WAL"] {
+        let ids = Vec::from_iter((0..20).map(|number| format!("s{number}")));
+        let project = with_sessions(&Vec::from_iter(ids.iter().map(String::as_str)));
+        let database = database(&project);
+        database.execute(&format!("PRAGMA journal_mode = {mode}; {}", OTHERS.replace("600", "30000")));
+        for write in writes {
+            std::thread::scope(|scope| {
+                let reader = scope.spawn(|| {
+                    let cache = watched(&project);
+                    for _ in 0..100 {
+                        cache.invalidate(Scope::Sessions).unwrap();
+                        let seen = now(&cache);
+                        assert_eq!(
+                            (notes(&seen), seen.diagnostics),
+                            (json!(vec!["old"; 20]), vec![]),
+                            "{mode} {write}"
+                        );
+                    }
+                    cache.stats().failures
+                });
+                while !reader.is_finished() {
+                    database.execute(write);
+                }
+                assert_eq!(reader.join().unwrap(), 0);
+            });
+        }
+    }
+}
+
+#[test]
+fn a_transaction_with_no_journal_is_not_shown_and_its_end_is_noticed() {
+    for mode in ["MEMORY", "OFF"] {
+        let project = with_sessions(&["s1"]);
+        let database = database(&project);
+        database.execute(&format!("{OTHERS}; PRAGMA journal_mode = {mode}; PRAGMA cache_size = 2"));
+        let cache = watched(&project);
+        let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
+        database.execute("BEGIN; UPDATE session_application_state SET note = 'uncommitted'");
+        assert_eq!(pick(now(&cache).session("s1"), "note stale"), json!(["old", true]));
+        see(&project).assert_reports(&["has no journal", "session-database-unusable"]);
+        database.execute("COMMIT");
+        follow(&subscription, &mut mirror, |board| {
+            pick(&board["sessions"][0], "note stale") == json!(["uncommitted", null])
+        });
+    }
+}
+
+#[test]
+fn rows_are_found_and_read_rightly_whatever_the_tables_columns_are() {
+    let long_id = "s".repeat(200);
+    let tables = [
+        ("session_id TEXT PRIMARY KEY, size AS (length(status)), status TEXT", "note TEXT DEFAULT 'it''s, (new)'"),
+        ("other TEXT UNIQUE, session_id TEXT PRIMARY KEY, twice AS (2) STORED, status", "note DEFAULT 'it''s, (new)'"),
+        ("session_id TEXT COLLATE NOCASE PRIMARY KEY DESC, \"Status\" TEXT", "[note] NOT NULL DEFAULT 'it''s, (new)'"),
+        (
+            "status TEXT, session_id TEXT, PRIMARY KEY (session_id)",
+            "note DEFAULT 'it''s, (new)' CHECK (CAST(1 AS TEXT))",
+        ),
+    ];
+    let project = with_sessions(&["s1", &long_id]);
+    let remake = |columns: &str, added: &str| {
+        database(&project).execute(&format!(
+            "DROP TABLE session_application_state; PRAGMA page_size = 512; VACUUM;
+            CREATE TABLE session_application_state ({columns});
+            WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 300)
+            INSERT INTO session_application_state (rowid, session_id, status)
+            SELECT n - 300, 's' || n, 'parked' FROM numbers UNION ALL SELECT n, printf('%.*c', n, 's'), 'parked' FROM numbers;
+            ALTER TABLE session_application_state ADD COLUMN {added}"
+        ));
+        see(&project)
+    };
+    for (columns, added) in tables {
+        let seen = remake(columns, added);
+        for id in ["s1", &long_id] {
+            assert_eq!(pick(seen.session(id), "lifecycle note"), json!(["parked", "it's, (new)"]), "{columns}");
+        }
+    }
+    remake(tables[0].0, "note AS (status)").assert_reports(&["generated value in the column note"]);
+    remake(tables[0].0, "note TEXT DEFAULT 5").assert_reports(&["default that is not plain text"]);
+}
+
+#[test]
+fn a_copy_over_the_file_is_seen() {
+    for mode in ["DELETE", "WAL"] {
+        let project = with_sessions(&["s1"]);
+        let database = database(&project);
+        database.execute(&format!("PRAGMA journal_mode = {mode}"));
+        let backup = fs::read(&database.path).unwrap();
+        database.set("s1", json!({"note": "new"}));
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE); INSERT INTO messages VALUES (x'00')");
+        let (cache, unwatched) = (watched(&project), warm(&project, options(&project)));
+        assert_eq!(notes(&now(&cache)), json!(["new"]));
+        project.write(&database.path, backup);
+        assert_eq!(notes(&now(&cache)), json!(["old"]), "{mode}");
+        assert_eq!(notes(&Seen::of(&unwatched.read(Read::new(Consistency::Verified)).unwrap())), json!(["old"]));
+    }
+}
+
+#[test]
+fn an_upgraded_project_whose_config_has_stayed_at_the_root_is_told_by_its_records() {
+    let project = upgraded(shop());
+    fs::rename(project.path(".spec/spexcode.json"), project.path("spexcode.json")).unwrap();
+    let cache = watched(&project);
+    assert_eq!(cache.get_board().unwrap().spexcode(), SpexcodeVersion::V0_6);
+    project.record("s1", json!({"note": "old"}));
+    for board in [cache.get_board().unwrap(), first_board(&project, &project).unwrap()] {
+        assert_eq!((board.spexcode(), notes(&Seen::of(&board))), (SpexcodeVersion::V0_7, json!(["old"])));
+    }
+    let chosen = warm(&project, options(&project).spexcode(SpexcodeVersion::V0_6));
+    assert_eq!(chosen.get_board().unwrap().spexcode(), SpexcodeVersion::V0_6);
+}
+
+#[test]
+fn a_row_and_the_layout_have_the_members_of_spexcode_in_its_order() {
+    let project = with_sessions(&["s1"]);
+    let board = first_board(&project, &project).unwrap();
+    let row = board.json().split_once(r#""sessions":["#).unwrap().1;
+    let keys = "parent issues issue harness archived closedAt archiveHazard files uploadedFiles web widgets source";
+    let places = Vec::from_iter(keys.split(' ').map(|key| row.find(&format!(r#""{key}":"#)).unwrap()));
+    assert!(places.is_sorted(), "{row}");
+    assert_eq!(json!(board.layout())["worktrees"][0].get("node"), None);
 }

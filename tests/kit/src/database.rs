@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use rusqlite::Connection;
 use serde_json::Value;
 
-/// The columns came in two steps, and constraints stand among them.
+/// The columns came in two steps, and constraints stand among them. SpexCode requires this journal mode.
 const SCHEMA: &str = "
-    PRAGMA journal_mode = WAL;
+    PRAGMA journal_mode = DELETE;
     CREATE TABLE messages (body BLOB);
     CREATE TABLE session_application_state (
         session_id TEXT NOT NULL PRIMARY KEY, -- as in the record, (and its folder)
