@@ -26,6 +26,8 @@ pub struct Rules {
     pub long_symbols: &'static [&'static str],
     /// What opens and closes a string of several lines, and whether a backslash escapes in it.
     pub long_string: (&'static str, bool),
+    /// The bytes that end a `//` comment.
+    pub line_ends: [u8; 2],
 }
 
 /// The tokens, ending in one of [`Kind::End`].
@@ -51,10 +53,12 @@ pub fn tokens<'a>(text: &'a str, rules: &Rules) -> Result<Vec<Token<'a>>, Failur
 fn scan(text: &str, rules: &Rules) -> Option<(Option<Kind>, usize)> {
     let bytes = text.as_bytes();
     let run_of = |belongs: fn(&u8) -> bool| bytes.iter().position(|byte| !belongs(byte)).unwrap_or(bytes.len());
-    let (long_quote, has_escapes) = rules.long_string;
+    let ((long_quote, has_escapes), [line_end, other_line_end]) = (rules.long_string, rules.line_ends);
     let (kind, length) = match bytes {
         [b' ' | b'\t' | b'\n' | b'\r' | b'\x0c', ..] => return Some((None, run_of(u8::is_ascii_whitespace))),
-        [b'/', b'/', ..] => return Some((None, memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()))),
+        [b'/', b'/', ..] => {
+            return Some((None, memchr::memchr2(line_end, other_line_end, bytes).unwrap_or(bytes.len())));
+        }
         [b'/', b'*', rest @ ..] => return Some((None, memchr::memmem::find(rest, b"*/")? + 4)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.., ..] => {
             let length = run_of(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..));

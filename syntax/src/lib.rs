@@ -11,6 +11,8 @@
 // With only some languages, parts of what they share go unused.
 #![cfg_attr(not(feature = "all-languages"), allow(dead_code, unused))]
 
+#[cfg(any(feature = "python", feature = "ruby"))]
+mod coding;
 #[cfg(any(feature = "go", feature = "java"))]
 mod cursor;
 #[cfg(feature = "go")]
@@ -41,7 +43,7 @@ pub use name::Name;
 
 /// Names the parsers and the rules. It has to change whenever some file would get other units, since it is part of the
 /// key of every stored fact about syntax.
-pub const RELEASES: &str = "oxc 0.146.0, ruff 0.0.10, rust-analyzer 0.0.349, prism 2.1.0, go 1, java 1, rules 3";
+pub const RELEASES: &str = "oxc 0.146.0, ruff 0.0.10, rust-analyzer 0.0.349, prism 2.1.0, go 2, java 1, rules 4";
 
 /// A named declaration. Lines end in LF and are counted from 0, and both ends are inside the unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,9 +83,10 @@ pub struct Parser {
 }
 
 impl Parser {
-    /// The units of a file, in no particular order. Bytes that are not UTF-8 count as U+FFFD.
+    /// The units of a file, in no particular order. Bytes that are not UTF-8 count as U+FFFD, unless a Python or Ruby
+    /// file names another encoding.
     pub fn units(&mut self, language: Language, bytes: &[u8]) -> Result<Vec<Unit>, Rejection> {
-        let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+        let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| decoded(language, bytes), Cow::Borrowed);
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
         // The parsers hold positions in 32 bits.
         if i32::try_from(text.len()).is_err() {
@@ -114,6 +117,15 @@ impl Parser {
             _ => Err(Rejection::NotBuilt),
         }
     }
+}
+
+/// For a file that is not UTF-8.
+fn decoded(language: Language, bytes: &[u8]) -> Cow<'_, str> {
+    #[cfg(any(feature = "python", feature = "ruby"))]
+    if let Some(encoding) = coding::declared(bytes).filter(|_| matches!(language, Language::Python | Language::Ruby)) {
+        return encoding.decode_without_bom_handling(bytes).0;
+    }
+    String::from_utf8_lossy(bytes)
 }
 
 /// A unit as a parser gives it: with its range in bytes.

@@ -24,5 +24,5 @@ pub fn with_at_least<T: Send>(bytes: usize, parse: impl FnOnce() -> Result<T, Fa
 
 /// A size that was measured in an optimised build. Frames are several times larger without optimisation, or when fuzzing.
 pub const fn scaled(bytes: usize) -> usize {
-    if cfg!(any(debug_assertions, fuzzing)) { bytes * 8 } else { bytes }
+    if cfg!(debug_assertions) { bytes * 8 } else { bytes }
 }

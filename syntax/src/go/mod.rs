@@ -16,6 +16,8 @@ const RULES: Rules = Rules {
         "^=", "<<=", ">>=", "&^=", "<<", ">>", "&^",
     ],
     long_string: ("`", false),
+    // A CR is only white space.
+    line_ends: *b"\n\n",
 };
 
 #[rustfmt::skip]

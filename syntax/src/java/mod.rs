@@ -19,6 +19,7 @@ const RULES: Rules = Rules {
         "<<=", "<<",
     ],
     long_string: ("\"\"\"", true),
+    line_ends: *b"\n\r",
 };
 
 #[rustfmt::skip]

@@ -7,8 +7,7 @@ use crate::name::is_word;
 use crate::{Declaration, Name};
 
 pub fn declarations(program: &ast::Program) -> Vec<Declaration> {
-    let mut finder =
-        Finder { text: program.source_text, comments: &program.comments, goal: program.source_type, found: Vec::new() };
+    let mut finder = Finder { text: program.source_text, goal: program.source_type, found: Vec::new() };
     for statement in &program.body {
         finder.statement(statement);
     }
@@ -17,7 +16,6 @@ pub fn declarations(program: &ast::Program) -> Vec<Declaration> {
 
 struct Finder<'a> {
     text: &'a str,
-    comments: &'a [ast::Comment],
     goal: SourceType,
     found: Vec<Declaration>,
 }
@@ -114,15 +112,19 @@ impl Finder<'_> {
         Span::new(self.find_token(after_decorators, '['), self.find_token(key.end, ']') + 1)
     }
 
-    /// The first position from `start` on that is neither white space nor in a comment.
-    fn next_token(&self, mut start: u32) -> u32 {
+    /// The first position from `start` on that is neither white space nor in a comment. No string or regular expression
+    /// may start there. The program has no list of comments, since the scanner in `budget` reads them.
+    fn next_token(&self, start: u32) -> u32 {
+        let mut rest = &self.text[start as usize..];
         loop {
-            let rest = &self.text[start as usize..];
-            start += (rest.len() - rest.trim_start().len()) as u32;
-            match self.comments.binary_search_by_key(&start, |comment| comment.span.start) {
-                Ok(index) => start = self.comments[index].span.end,
-                Err(_) => return start,
-            }
+            rest = rest.trim_start();
+            rest = match rest.strip_prefix("/*") {
+                Some(inside) => inside.split_once("*/").map_or("", |(_, after)| after),
+                None if ["//", "<!--", "-->"].iter().any(|opener| rest.starts_with(opener)) => {
+                    rest.trim_start_matches(|c| !matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}'))
+                }
+                None => return (self.text.len() - rest.len()) as u32,
+            };
         }
     }
 

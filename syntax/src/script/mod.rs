@@ -5,7 +5,7 @@ mod finder;
 mod pieces;
 
 use oxc_allocator::Allocator;
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::ParseOptions;
 use oxc_span::SourceType;
 
 use crate::{Failure, Language, Parsed, Rejection, Unit, located, stack};
@@ -52,8 +52,7 @@ fn parse_as(allocator: &mut Allocator, goal: SourceType, text: &str, spare_steps
         enable_ident_hashes: false,
         ..ParseOptions::default()
     };
-    let parse = |config| Parser::new(allocator, text, goal).with_options(options).with_config(config).parse();
-    let parsed = budget::within(text.len(), spare_steps, parse).ok_or(Failure::TooComplex)?;
+    let parsed = budget::parse(allocator, text, goal, options, spare_steps).ok_or(Failure::TooComplex)?;
 
     // The errors with a TypeScript code are those of its type checker, which a project may silence. The tree is whole.
     let is_syntax_error = |scope: Option<&str>| parsed.panicked || scope != Some("TS");
