@@ -29,12 +29,7 @@ enum Command {
     /// Time the boards of many revisions in one process, and `check --staged` as a whole command
     Revisions(revisions::Plan),
     /// Run git against many readers and subscribers, and check that all end right and nothing keeps growing
-    Soak {
-        #[arg(long, default_value_t = 600)]
-        seconds: u64,
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-    },
+    Soak(soak::Plan),
 }
 
 fn main() -> Outcome {
@@ -50,6 +45,6 @@ fn main() -> Outcome {
             Ok(())
         }
         Command::Revisions(plan) => revisions::run(&plan),
-        Command::Soak { seconds, seed } => soak::run(seconds, seed),
+        Command::Soak(plan) => soak::run(&plan),
     }
 }

@@ -1,5 +1,6 @@
 //! The ways in for the targets in `core/fuzz`, which cannot see private modules.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::diagnostic::Flaws;
@@ -7,13 +8,16 @@ use crate::base::json::{self, Document};
 use crate::base::{Run, Shared, text};
 use crate::evals::scenarios::Scenarios;
 use crate::evals::sidecar::Sidecar;
-use crate::git::Oid;
 use crate::git::commit::Commit;
 use crate::git::diff::authorship::authored;
 use crate::git::diff::lines::{self, Algorithm};
-use crate::git::objects::{Objects, apply_delta};
+use crate::git::objects::{Object, ObjectKind, Objects, Unwritten, apply_delta};
+use crate::git::presence::Store;
+use crate::git::{Oid, attributes, grafts, ignore, index, refs, repository, tree, work_trees};
 use crate::history::SharedHistory;
 use crate::index::Feature;
+use crate::inputs::Inputs;
+use crate::memo::Graph;
 use crate::sessions::host::Update;
 use crate::sessions::record;
 use crate::spec::fields::Declared;
@@ -72,4 +76,54 @@ pub fn index_row(bytes: &[u8]) {
     let objects = Objects::new(gix_hash::Kind::Sha1, Vec::new(), Default::default());
     let history = SharedHistory::new(Shared::new(objects), Arc::default(), acknowledged);
     Feature::ALL.into_iter().for_each(|feature| _ = history.restore(feature, bytes));
+}
+
+/// Config, refs, logs, the index and the other files of the repository at `root`. None may panic.
+pub fn git_files(root: &Path) {
+    let (run, inputs) = (Run::new(1), Inputs::new(Arc::default(), Arc::default(), None));
+    let _ = Graph::default().evaluate(&run, |cx| {
+        let root = inputs.root().resolve(cx, root)?;
+        let Some(repository) = repository::open(cx, &root, &Shared::default())? else { return Ok(()) };
+        let _ = (work_trees::list(cx, &repository), grafts::read(cx, &repository), refs::head(cx, &repository));
+        let _ = attributes::of(cx, &repository, b"src/a.ts");
+        let _ = ignore::rules_in(cx, &repository, b"src/").map(|rules| rules.ignore(b"src/a.log", false));
+        let store = Store { objects: repository::objects(cx, &repository)?, repository };
+        for revision in ["HEAD~1", "side", "v1^{}", "main@{1}", "@{-1}", "@{u}"] {
+            let _ = store.commit_named(cx, revision);
+        }
+        index::tracked(cx, &store, "").map(drop)
+    });
+}
+
+/// Reads these objects from the packs and loose files in `folder`.
+pub fn objects(folder: &Path, ids: &[String]) {
+    let (run, objects) = (Run::new(1), Objects::new(gix_hash::Kind::Sha1, vec![folder.into()], Default::default()));
+    for id in ids.iter().map(|id| Oid::from_hex(id.as_bytes()).expect("an id")) {
+        if let (Ok(object), Ok(size)) = (objects.read(&run, &id), objects.size(&id)) {
+            assert_eq!(object.data.len() as u64, size);
+        }
+        let _ = objects.packed_with_prefix(gix_hash::Prefix::new(&id, 4).expect("a prefix"));
+    }
+}
+
+/// Three trees, whose ids are one byte repeated, so that they can name each other and themselves.
+pub fn trees(bytes: &[u8]) {
+    let (run, objects) = (Run::new(1), Objects::new(gix_hash::Kind::Sha1, vec![PathBuf::new()], Default::default()));
+    let (ids, mut trees) = ([1, 2, 3].map(|byte| Oid::from([byte; 20])), Unwritten::default());
+    for (id, data) in ids.iter().zip(bytes.splitn(3, |&byte| byte == 0xff)) {
+        trees.insert(*id, Object { kind: ObjectKind::Tree, data: data.into() });
+    }
+    let trees = Arc::new(trees);
+    objects.add_unwritten(&trees);
+    let _ = tree::compare(&objects, &run, b"", Some(ids[0]), Some(ids[1]));
+    let _ = tree::compare_with_all(&objects, &run, &ids[..2], ids[2]);
+    let _ = tree::Finder::default().file(&objects, &run, ids[0], b"a/b");
+}
+
+/// The session database, with its log or journal. A second reading has to find it unchanged.
+pub fn database(path: &Path, ids: &[String]) {
+    let mut reader = crate::sqlite::TableReader::new(path, crate::sessions::database::QUERY);
+    if reader.read(ids).is_ok() {
+        assert!(matches!(reader.read(ids), Ok(None)));
+    }
 }

@@ -10,7 +10,6 @@ const FOLDERS: [&str; 9] =
 const SOURCES: [&str; 6] = ["src/a.ts", "src/b.ts", "src/c.py", "lib/a.ts", "lib/d.js", "notes.txt"];
 const SCENARIOS: [&str; 3] = ["one", "two", "three"];
 const BRANCHES: [&str; 3] = ["main", "side", "other"];
-const SESSIONS: [&str; 3] = ["s1", "s2", "s3"];
 
 type Step<'a> = (u32, &'static str, fn(&mut Churn<'a>, &Tree));
 
@@ -20,6 +19,7 @@ pub struct Churn<'a> {
     commits: Vec<String>,
     is_rough: bool,
     folders: &'static [&'static str],
+    session_count: usize,
 }
 
 impl<'a> Churn<'a> {
@@ -35,7 +35,8 @@ impl<'a> Churn<'a> {
 
     fn start(project: &'a Project, seed: u64, is_rough: bool) -> Self {
         let folders = if is_rough { &FOLDERS[..] } else { &FOLDERS[..7] };
-        let mut churn = Self { project, rng: Rng::with_seed(seed), commits: Vec::new(), is_rough, folders };
+        let mut churn =
+            Self { project, rng: Rng::with_seed(seed), commits: Vec::new(), is_rough, folders, session_count: 3 };
         for _ in 0..10 {
             churn.edit_spec(project);
             churn.edit_source(project);
@@ -125,7 +126,7 @@ impl<'a> Churn<'a> {
 
     /// Changes what only SpexCode 0.7 reads, or which version the project has.
     fn step_of_upgraded(&mut self, database: &Database) -> &'static str {
-        let (id, project) = (self.pick(&SESSIONS), self.project);
+        let (id, project) = (&self.session_id(), self.project);
         let [issue, other] = [(); 2].map(|()| format!("issue-{}", self.rng.u8(..4)));
         match self.rng.u8(..16) {
             0..6 => {
@@ -184,9 +185,20 @@ impl<'a> Churn<'a> {
         }
     }
 
+    /// Has this many sessions from now on, and gives each a worktree and a record if it lacks one.
+    pub fn keep_sessions(&mut self, count: usize) {
+        self.session_count = count;
+        for id in self.session_ids() {
+            self.tree_of(&id);
+            if !self.project.record_path(&id).exists() {
+                self.project.record(&id, json!({}));
+            }
+        }
+    }
+
     /// Takes every branch back to `commit`, and ends the sessions' worktrees.
     pub fn start_over(&mut self, commit: &str) {
-        SESSIONS.iter().for_each(|id| self.project.sandbox.remove(id));
+        self.session_ids().for_each(|id| self.project.sandbox.remove(id));
         self.project.git(&format!("checkout -q -f --detach {commit}"));
         self.project.git("clean -qfd");
         self.project.git("worktree prune");
@@ -196,6 +208,15 @@ impl<'a> Churn<'a> {
 
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.rng.usize(..items.len())]
+    }
+
+    /// They are `s1`, `s2` and so on.
+    pub fn session_ids(&self) -> impl Iterator<Item = String> + use<> {
+        (1..=self.session_count).map(|number| format!("s{number}"))
+    }
+
+    fn session_id(&mut self) -> String {
+        format!("s{}", self.rng.usize(..self.session_count) + 1)
     }
 
     fn one_in(&mut self, count: u32) -> bool {
@@ -310,7 +331,7 @@ impl<'a> Churn<'a> {
 
     fn merge(&mut self, tree: &Tree) {
         self.commit(tree);
-        let other = if self.one_in(5) { format!("node/{}", self.pick(&SESSIONS)) } else { self.pick(&BRANCHES).into() };
+        let other = if self.one_in(5) { format!("node/{}", self.session_id()) } else { self.pick(&BRANCHES).into() };
         tree.try_git(&format!(
             "merge -q --no-commit {} {other}",
             self.pick(&["--ff", "--no-ff", "-Xtheirs", "-sours"])
@@ -344,7 +365,7 @@ impl<'a> Churn<'a> {
     }
 
     fn change_record(&mut self, _: &Tree) {
-        let id = self.pick(&SESSIONS);
+        let id = &self.session_id();
         let mut more = json!({"note": format!("note {}", self.rng.u8(..3)), "status": self.pick(&["active", "idle", "parked"]), "createdAt": self.rng.u8(..3)});
         match self.rng.u8(..8) {
             0 => {
@@ -361,7 +382,11 @@ impl<'a> Churn<'a> {
 
     /// The worktree of some session, which is started if need be.
     fn session_tree(&mut self) -> Tree {
-        let id = self.pick(&SESSIONS);
+        let id = self.session_id();
+        self.tree_of(&id)
+    }
+
+    fn tree_of(&self, id: &str) -> Tree {
         let tree = self.project.beside(self.project.sandbox.path(id));
         if !tree.root.exists() {
             self.project.git("worktree prune");
@@ -384,7 +409,7 @@ impl<'a> Churn<'a> {
     }
 
     fn end_session(&mut self, _: &Tree) {
-        let id = self.pick(&SESSIONS);
+        let id = &self.session_id();
         self.project.remove(if self.rng.bool() {
             self.project.sandbox.path(id)
         } else {

@@ -32,6 +32,8 @@ pub fn in_own_process_under(wrapper: &[&str], body: impl FnOnce()) {
 #[derive(Clone, Copy, Debug)]
 pub struct Usage {
     pub memory_kib: u64,
+    /// What has been allocated and not freed, without what the allocator merely keeps. Only glibc tells.
+    pub heap_kib: Option<u64>,
     pub threads: u64,
     pub descriptors: u64,
     pub inotify_instances: u64,
@@ -48,10 +50,23 @@ impl Usage {
         let targets: Vec<_> = links.filter_map(|link| fs::read_link(link.path()).ok()).collect();
         Self {
             memory_kib: field("VmRSS:"),
+            heap_kib: live_heap_kib(),
             threads: field("Threads:"),
             descriptors: targets.len() as u64,
             inotify_instances: targets.iter().filter(|target| target.as_os_str() == "anon_inode:inotify").count()
                 as u64,
         }
     }
+}
+
+#[cfg(target_env = "gnu")]
+fn live_heap_kib() -> Option<u64> {
+    // SAFETY: it takes no argument, and locks each arena while it counts.
+    let totals = unsafe { libc::mallinfo2() };
+    Some((totals.uordblks + totals.hblkhd) as u64 / 1024)
+}
+
+#[cfg(not(target_env = "gnu"))]
+fn live_heap_kib() -> Option<u64> {
+    None
 }
