@@ -5,6 +5,7 @@ mod diagnostic_code;
 pub mod error;
 #[cfg(test)]
 pub mod exploring;
+pub mod glob;
 pub mod in_progress;
 pub mod json;
 pub mod limits;

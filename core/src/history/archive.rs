@@ -44,15 +44,17 @@ struct StoredCommit<'a> {
 }
 
 impl SharedHistory {
-    /// Names what the facts depend on besides object ids: the grafts, shallow boundaries and replacements.
+    /// Names what the facts depend on besides object ids: the grafts, shallow boundaries and replacements, and any
+    /// settings for trailers.
     pub fn scope(&self) -> String {
         let mut replacements: Vec<_> = self.objects.replacements.iter().collect();
         replacements.sort_unstable();
         let ids = |ids: &[&Oid]| ids.iter().map(|id| id.to_string()).collect::<Vec<_>>().join(" ");
         let grafts =
             self.grafts.parents.iter().map(|(id, parents)| ids(&Vec::from_iter([id].into_iter().chain(parents))));
-        let lines: Vec<_> =
+        let mut lines: Vec<_> =
             grafts.chain(replacements.into_iter().map(|(old, new)| format!("replace {old} {new}"))).collect();
+        lines.extend((self.trailer_rules != Default::default()).then(|| format!("{:?}", self.trailer_rules)));
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(lines.join("\n").as_bytes()))
     }
 
@@ -89,14 +91,17 @@ impl SharedHistory {
         fact_rows(&unsaved.collect::<Vec<_>>())
     }
 
-    /// All the rows of a feature. Facts that were not used go once they far outweigh those that were.
+    /// All the rows of a feature. Commits that no tip in use reaches are left out, and facts that were not used go
+    /// once they far outweigh those that were.
     pub fn take_all(&self, feature: Feature) -> Vec<Vec<u8>> {
         if feature == Feature::Commits {
-            let mut graph = self.graph.write();
+            let (tips, mut graph) = (self.tips.lock(), self.graph.write());
             graph.unsaved = Vec::new();
-            let compared: Vec<_> =
-                (0..graph.len() as CommitId).filter(|&commit| graph.changes(commit).is_some()).collect();
-            drop(graph);
+            let mut compared = tips.reachable(&graph);
+            compared.retain(|&commit| {
+                graph.changes(commit).is_some() && self.objects.unwritten(&graph[commit].id).is_none()
+            });
+            drop((graph, tips));
             return self.commit_rows(&compared);
         }
         let mut store = self.facts.lock();
@@ -166,7 +171,7 @@ impl SharedHistory {
         let oid = |bytes: &[u8]| Oid::try_from(bytes).ok().filter(|id| id.kind() == self.objects.format);
         let (mut graph, mut restored) = (self.graph.write(), self.restored.lock());
         let paths: Vec<_> = row.paths.iter().map(|path| graph.intern(path)).collect();
-        restored.reserve(row.commits.len());
+        graph.reserve(row.commits.len());
         for record in row.commits {
             let changes = record.changes.into_iter().map(|(place, change)| Some((*paths.get(place as usize)?, change)));
             let header = Header {
@@ -176,7 +181,12 @@ impl SharedHistory {
                 labels: record.labels.into_iter().map(Box::from).collect(),
                 changes: Some(changes.collect::<Option<_>>()?),
             };
-            restored.insert(oid(record.id)?, header);
+            // A whole write has parents before their children, so few commits have to wait for a walk to come to them.
+            if header.parents.iter().all(|parent| graph.find(parent).is_some()) {
+                graph.push(oid(record.id)?, header);
+            } else {
+                restored.insert(oid(record.id)?, header);
+            }
         }
         Some(())
     }

@@ -53,7 +53,7 @@ impl Tips {
     }
 
     /// In ascending order.
-    fn reachable(&self, graph: &CommitGraph) -> Vec<CommitId> {
+    pub fn reachable(&self, graph: &CommitGraph) -> Vec<CommitId> {
         let mut is_reached = vec![false; graph.len()];
         let heads = self.heads.iter().filter_map(Weak::upgrade).map(|head| head.0.load(Relaxed));
         for tip in heads.chain(self.recent.iter().copied()).filter(|&tip| tip != CommitId::MAX) {
@@ -95,7 +95,8 @@ impl SharedHistory {
         // Only comparing is worth saving. The others are read again if they are wanted.
         kept.retain(|&commit| graph.changes(commit).is_some());
         drop((graph, tips));
-        let next = Self::new(self.objects.clone(), self.grafts.clone(), self.labels_of);
+        let next = Self::new(self.objects.clone(), self.grafts.clone(), self.labels_of)
+            .with_trailer_rules(self.trailer_rules.clone());
         next.take_over(self, &kept);
         Some(next)
     }

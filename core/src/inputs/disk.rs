@@ -79,7 +79,7 @@ impl Content {
     }
 
     pub fn too_large(limit: u64) -> Self {
-        Self::Refused(format!("is larger than the limit of {}", limits::describe(limit)))
+        Self::Refused(limits::exceeded(limit))
     }
 
     pub fn bytes(self) -> Option<Vec<u8>> {
@@ -218,11 +218,25 @@ pub(super) fn read(path: &Path, kind: &Kind, limit: u64) -> Result<Content> {
         if metadata.len() > limit {
             return Ok(Content::too_large(limit));
         }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(limit + 1).read_to_end(&mut bytes)?;
+        // With room for one byte more, a read that gives just the file's length has met its end.
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        if rustix::io::read(&file, rustix::buffer::spare_capacity(&mut bytes)) != Ok(metadata.len() as usize) {
+            file.take((limit + 1).saturating_sub(bytes.len() as u64)).read_to_end(&mut bytes)?;
+        }
         Ok(if bytes.len() as u64 > limit { Content::too_large(limit) } else { Content::Bytes(bytes) })
     };
     attempt().or_else(|error| Ok(Content::instead_of_file(&kind_of_failure(path, &error)?)))
+}
+
+pub(super) fn read_start(path: &Path, kind: &Kind, length: usize) -> Result<Content> {
+    if *kind != Kind::File {
+        return Ok(Content::instead_of_file(kind));
+    }
+    let mut bytes = Vec::with_capacity(length);
+    match open(path).and_then(|file| file.take(length as u64).read_to_end(&mut bytes)) {
+        Ok(_) => Ok(Content::Bytes(bytes)),
+        Err(error) => Ok(Content::instead_of_file(&kind_of_failure(path, &error)?)),
+    }
 }
 
 pub(super) fn list(path: &Path, kind: &Kind) -> Result<Listing> {
