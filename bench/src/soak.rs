@@ -83,13 +83,14 @@ impl Soak<'_> {
     }
 
     fn read_once(&self, number: usize, last: &mut LastSeen) -> Outcome {
+        let round = self.forward_round.load(SeqCst);
         let consistency = match number % 4 {
             1 | 3 if number >= CHECKING_READERS => Consistency::StaleOk,
             1 => Consistency::StaleOk,
-            3 => Consistency::Verified,
+            // Not among the random changes, where it would hide a missed event from the patrol and from fresh reads.
+            3 if round > 0 => Consistency::Verified,
             _ => Consistency::Fresh,
         };
-        let round = self.forward_round.load(SeqCst);
         let answer = self.cache.read(Read::new(consistency))?;
         if number == 0 {
             answer.review_json()?;
@@ -270,6 +271,9 @@ pub fn run(plan: &Plan) -> Outcome {
         count("a summary")
     );
     println!("{}", serde_json::to_string(&stats)?);
+    if checked.load(SeqCst) == 0 {
+        return Err("no summary was ever ready".into());
+    }
     let growing = growing(&samples);
     if wrong > 0 || !faults.is_empty() || !growing.is_empty() {
         return Err(format!("{} faults, {wrong} wrong mirrors; still growing: {growing:?}", faults.len()).into());

@@ -185,8 +185,10 @@ impl<'a> Churn<'a> {
         }
     }
 
-    /// Has this many sessions from now on, and gives each a worktree and a record if it lacks one.
+    /// Has this many sessions from now on, and gives each a worktree and a record if it lacks one. It also makes any
+    /// branch that is missing, since no session has evals without the main one.
     pub fn keep_sessions(&mut self, count: usize) {
+        BRANCHES.iter().for_each(|branch| drop(self.project.try_git(&format!("branch {branch}"))));
         self.session_count = count;
         for id in self.session_ids() {
             self.tree_of(&id);
