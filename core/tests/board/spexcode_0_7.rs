@@ -51,6 +51,8 @@ fn a_live_cache_follows_an_upgrade_and_no_frame_mixes_the_versions() {
     });
     assert_as_new(&project, &cache);
     project.remove(".spec/spexcode.json");
+    assert_eq!(cache.get_board().unwrap().spexcode(), SpexcodeVersion::V0_7, "its record still tells");
+    project.remove(project.record_path("s1"));
     assert_eq!(now(&cache).session("s1")["status"], "offline");
     assert_eq!(cache.get_board().unwrap().spexcode(), SpexcodeVersion::V0_6);
 }
