@@ -80,6 +80,11 @@ impl Ancestry {
         self.spans_of(commit).find(|span| span.first <= ancestor).is_some_and(|span| ancestor <= span.last)
     }
 
+    /// Of the commit and its ancestors.
+    pub fn count(&self, commit: CommitId) -> CommitId {
+        self.spans_of(commit).map(|span| span.last - span.first + 1).sum()
+    }
+
     pub fn of(&self, commit: CommitId) -> Ancestors {
         let mut runs: Vec<_> = self.spans_of(commit).map(|span| span.first..=span.last).collect();
         runs.reverse();

@@ -130,12 +130,15 @@ impl SharedHistory {
         order::merge_base(&self.graph.read(), a, b)
     }
 
-    /// By their dates, so that the order does not depend on how this history has numbered them.
+    /// By their dates and, within one second, children before their parents. The order does not depend on how this history
+    /// has numbered them.
     pub fn newest_first(&self, commits: &[CommitId]) -> Vec<Oid> {
-        let graph = self.graph.read();
-        let mut dated: Vec<_> = commits.iter().map(|&commit| (graph[commit].time, graph[commit].id)).collect();
-        dated.sort_unstable();
-        dated.into_iter().rev().map(|(_, id)| id).collect()
+        let (graph, mut commits) = (self.graph.read(), commits.to_vec());
+        commits.sort_unstable_by_key(|&commit| graph[commit].time);
+        for same_second in commits.chunk_by_mut(|&a, &b| graph[a].time == graph[b].time) {
+            same_second.sort_by_cached_key(|&commit| (graph.ancestry.count(commit), graph[commit].id));
+        }
+        commits.into_iter().rev().map(|commit| graph[commit].id).collect()
     }
 
     /// Sorts items by their commits, which `head` has to reach.

@@ -203,7 +203,7 @@ fn compare_with_git(tree: &Tree, tally: &mut Tally) {
         let history = Shared::new(History::new(Shared::new(SharedHistory::new(
             objects.clone(),
             grafts(cx, &repository)?,
-            |_| Box::default(),
+            |_, _| Box::default(),
         ))));
         let timeline = Shared::new(Timeline::new(history, Store { repository: repository.clone(), objects }));
         timeline.advance(&run, refs::head(cx, &repository)?)?;
