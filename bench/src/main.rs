@@ -3,6 +3,7 @@
 mod driver;
 mod generate;
 mod lifecycle;
+mod lint;
 mod overlay;
 mod revisions;
 mod soak;
@@ -28,6 +29,8 @@ enum Command {
     Churn { folder: PathBuf, seed: u64, steps: usize },
     /// Time the boards of many revisions in one process, and `check --staged` as a whole command
     Revisions(revisions::Plan),
+    /// Time `lint` and `owner` as whole commands, each after a new commit
+    Lint(lint::Plan),
     /// Run git against many readers and subscribers, and check that all end right and nothing keeps growing
     Soak(soak::Plan),
 }
@@ -45,6 +48,7 @@ fn main() -> Outcome {
             Ok(())
         }
         Command::Revisions(plan) => revisions::run(&plan),
+        Command::Lint(plan) => lint::run(&plan),
         Command::Soak(plan) => soak::run(&plan),
     }
 }

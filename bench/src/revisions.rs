@@ -1,4 +1,4 @@
-//! Times the boards of many revisions against a first board, and `check --staged` against SpexCode's own check.
+//! Times the boards of many revisions against a first board, and `check --staged` as a whole command.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,9 +18,6 @@ const TICK_MS: f64 = 10.0;
 pub struct Plan {
     /// A scratch clone of this project is timed; the project itself is left alone
     project: PathBuf,
-    /// A built SpexCode, whose `spex spec lint` is timed too; it needs Node 22 on the path
-    #[arg(long)]
-    reference: Option<PathBuf>,
     #[arg(long, default_value_t = 5)]
     rounds: usize,
 }
@@ -58,14 +55,24 @@ fn print_ratio(name: &str, of: Time, to: Time) {
     println!("  {name:<54}{:>8.1} ×       {:>8.1} ×", of.wall / to.wall, of.cpu / to.cpu);
 }
 
+pub fn scratch_clone(project: &Path, scratch: &Path) -> Outcome<Tree> {
+    let clone = Tree::at(scratch.join("project"));
+    let cloned = Tree::at(scratch).command(&["clone", "-q"]).arg(project.canonicalize()?).arg(&clone.root).status()?;
+    if cloned.success() { Ok(clone) } else { Err("the project cannot be cloned".into()) }
+}
+
+/// The files that are in some node's `code`. There is at least one.
+pub fn governed_files(clone: &Tree) -> Outcome<Vec<String>> {
+    let nodes = Cache::open(&clone.root, Options::new().watch(false).index(false))?.get_board()?.data()?.nodes;
+    let of_specs = nodes.iter().filter_map(|node| if let BoardNode::Spec(spec) = node { Some(spec) } else { None });
+    let files: Vec<_> =
+        of_specs.flat_map(|spec| &spec.code).filter(|file| clone.path(file).is_file()).cloned().collect();
+    if files.is_empty() { Err("no node of the project has a file in its `code`".into()) } else { Ok(files) }
+}
+
 pub fn run(plan: &Plan) -> Outcome {
     let scratch = tempfile::tempdir()?;
-    let clone = Tree::at(scratch.path().join("project"));
-    let source = plan.project.canonicalize()?;
-    let cloned = Tree::at(scratch.path()).command(&["clone", "-q"]).arg(source).arg(&clone.root).status()?;
-    if !cloned.success() {
-        return Err("the project cannot be cloned".into());
-    }
+    let clone = scratch_clone(&plan.project, scratch.path())?;
     let index = scratch.path().join("index");
     let options = || Options::new().watch(false).share(false).home(scratch.path().join("home"));
     Cache::open(&clone.root, options().index_path(&index))?.index(IndexAction::Update)?;
@@ -94,41 +101,27 @@ fn many_revisions(plan: &Plan, clone: &Tree, state: &str, options: &dyn Fn() -> 
 }
 
 fn check_staged(plan: &Plan, clone: &Tree, scratch: &Path) -> Outcome {
-    let nodes = Cache::open(&clone.root, Options::new().watch(false).index(false))?.get_board()?.data()?.nodes;
-    let of_specs = nodes.iter().filter_map(|node| if let BoardNode::Spec(spec) = node { Some(spec) } else { None });
-    let files: Vec<_> = of_specs.flat_map(|spec| &spec.code).filter(|file| clone.path(file).is_file()).collect();
-    let run = |program: &Path, arguments: &[&str], summary: &str| -> Outcome {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(&clone.root);
-        let output = command.env("HOME", scratch).env("SPEXCODE_HOME", scratch.join("home")).output()?;
-        // A crash can end with the same status as findings do, so the usual summary has to be there.
-        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        if !said.contains(summary) {
-            return Err(format!("{} did not finish: {said}", program.display()).into());
-        }
-        Ok(())
-    };
+    let files = governed_files(clone)?;
     // Each round has a change of its own, in a git index of its own, so that none finds its answer in our index.
     let rounds = (plan.rounds * 4).min(files.len());
     let staged_index = |round: usize| scratch.join(format!("staged-{round}"));
     for round in 0..rounds {
         clone.git("reset -q --hard");
-        let file = files[round * files.len() / rounds];
+        let file = &files[round * files.len() / rounds];
         clone.append(file, "\n");
         clone.git("add -u");
         std::fs::copy(clone.path(".git/index"), staged_index(round))?;
     }
     let (command, index) = (std::env::current_exe()?.with_file_name("boardcache"), scratch.join("index"));
-    let ours = measure("boardcache check --staged, one file of code changed", rounds, |round| {
+    measure("boardcache check --staged, one file of code changed", rounds, |round| {
         std::fs::rename(staged_index(round), clone.path(".git/index"))?;
-        run(&command, &["check", "--staged", "--index", &index.to_string_lossy()], "finding")
+        let mut check = Command::new(&command);
+        check.args(["check", "--staged", "--index"]).arg(&index).current_dir(&clone.root);
+        let output = check.env("HOME", scratch).env("SPEXCODE_HOME", scratch.join("home")).output()?;
+        match output.status.code() {
+            Some(0 | 3) => Ok(()),
+            _ => Err(format!("the check did not finish: {}", String::from_utf8_lossy(&output.stderr)).into()),
+        }
     })?;
-    if let Some(reference) = &plan.reference {
-        let spex = reference.canonicalize()?.join("spec-cli/bin/spex.mjs");
-        let lint = |_| run(Path::new("node"), &[&spex.to_string_lossy(), "spec", "lint"], "warning(s)");
-        // It keeps a cache too.
-        lint(0)?;
-        print_ratio("times as long", measure("spex spec lint", plan.rounds, lint)?, ours);
-    }
     Ok(())
 }
