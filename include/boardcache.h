@@ -36,7 +36,7 @@
 /**
  * The version of the interface in this header. It rises with each addition, and nothing is ever changed or removed.
  */
-#define BOARDCACHE_ABI_VERSION 2
+#define BOARDCACHE_ABI_VERSION 3
 
 /**
  * As a time limit: none.
@@ -731,6 +731,46 @@ struct boardcache_frame *boardcache_frame_clone(const struct boardcache_frame *f
 void boardcache_frame_free(struct boardcache_frame *frame);
 
 /**
+ * The findings of SpexCode's lint, as JSON: `{sourceFiles, findings, ...}`. Findings are no failure of the call. `request`
+ * is JSON such as `{"evals": true, "changed": true}`, or NULL for the specs on disk. The work is done on the calling
+ * thread, and `cancel` may be NULL.
+ *
+ * # Safety
+ * `request` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_lint(const struct boardcache_cache *cache,
+                                  const char *request,
+                                  const struct boardcache_cancel *cancel,
+                                  struct boardcache_text **out,
+                                  struct boardcache_error **error);
+
+/**
+ * The nodes that govern and reference some files, and the scenarios that depend on them, as JSON: `{maxOwners, paths}`.
+ * `request` is JSON such as `{"paths": ["src/cart.ts:12"]}`. The rest is as for `boardcache_lint`.
+ *
+ * # Safety
+ * `request` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_owners(const struct boardcache_cache *cache,
+                                    const char *request,
+                                    const struct boardcache_cancel *cancel,
+                                    struct boardcache_text **out,
+                                    struct boardcache_error **error);
+
+/**
+ * `boardcache_check` with all its choices. `request` is JSON such as `{"staged": true, "failOn": ["warn"]}`. The rest is
+ * as for `boardcache_lint`.
+ *
+ * # Safety
+ * `request` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_check_with(const struct boardcache_cache *cache,
+                                        const char *request,
+                                        const struct boardcache_cancel *cancel,
+                                        struct boardcache_text **out,
+                                        struct boardcache_error **error);
+
+/**
  * Waits for a board. With NULL `options` it is a fresh one. While nothing has changed, the cost does not depend on the
  * board's size.
  *
@@ -833,8 +873,8 @@ boardcache_status boardcache_board_at(const struct boardcache_cache *cache,
                                       struct boardcache_error **error);
 
 /**
- * What the revision makes worse than its merge base with `base`, as JSON: `{base, rev, findings}`. Findings are no
- * failure of the call. A NULL `base` is HEAD for the staged changes, and the main branch for a commit.
+ * The findings that the revision adds to those of its merge base with `base`, as JSON: `{base, rev, passed, findings}`.
+ * They are no failure of the call. A NULL `base` is HEAD for the staged changes, and the main branch for a commit.
  *
  * # Safety
  * `base` is NULL or NUL-terminated. The rest is as for `boardcache_board_at`.

@@ -13,7 +13,7 @@ pub mod details;
 pub mod error;
 pub mod frame;
 pub mod lint;
-mod options;
+pub mod options;
 pub mod read;
 pub mod request;
 pub mod revisions;

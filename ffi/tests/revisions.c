@@ -38,7 +38,21 @@ static void staged_drift_is_found_unless_the_message_acknowledges_it(void) {
     boardcache_free(cache);
 }
 
+static void the_lint_and_the_owners_take_their_requests_as_json(void) {
+    boardcache_cache *cache = open_flags(BOARDCACHE_NO_INDEX);
+    boardcache_text *text;
+    OK(boardcache_lint(cache, NULL, NULL, &text, NULL));
+    CHECK(took(text, "\"level\":\"error\",\"rule\":\"integrity\",\"spec\":\"login\""));
+    OK(boardcache_owners(cache, "{\"paths\": [\"src/cart.js:1\"]}", NULL, &text, NULL));
+    CHECK(took(text, "\"governors\":[{\"node\":\"cart\""));
+    OK(boardcache_check_with(cache, "{\"staged\": true, \"failOn\": [\"drift\"]}", NULL, &text, NULL));
+    CHECK(took(text, "\"passed\":false"));
+    REFUSED(boardcache_lint(cache, "{\"evlas\": true}", NULL, &text, &error), "evlas");
+    boardcache_free(cache);
+}
+
 int main(void) {
     RUN(a_revision_has_its_own_board_and_explanations);
     RUN(staged_drift_is_found_unless_the_message_acknowledges_it);
+    RUN(the_lint_and_the_owners_take_their_requests_as_json);
 }

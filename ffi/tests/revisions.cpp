@@ -34,6 +34,9 @@ static void staged_drift_is_found_unless_the_message_acknowledges_it() {
     CHECK(!system("git add src"));
     auto cache = boardcache::open(".");
     CHECK(says(boardcache::check(cache.get(), boardcache::staged()), R"("node":"cart","kind":"drift")"));
+    CHECK(says(boardcache::check_with(cache.get(), R"({"staged": true, "failOn": ["warn"]})"), R"("passed":false)"));
+    CHECK(says(boardcache::lint(cache.get(), R"({"staged": true})"), R"("rule":"drift","spec":"cart")"));
+    CHECK(says(boardcache::owners(cache.get(), R"({"paths": ["src/cart.js"]})"), R"("governors":[{"node":"cart")"));
     auto acknowledged = boardcache::staged("Add a limit\n\nSpec-OK: cart\n");
     CHECK(says(boardcache::check(cache.get(), acknowledged, "main"), R"("findings":[])"));
     CHECK(throws([&] { boardcache::check(cache.get(), acknowledged, "nowhere"); }, BOARDCACHE_INVALID_ARGUMENT, "nowhere"));

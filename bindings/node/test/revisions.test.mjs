@@ -32,3 +32,19 @@ test('a check finds what the staged changes make worse', async (t) => {
   }
   await assert.rejects(cache.check({ signal: AbortSignal.abort() }), { name: 'AbortError' })
 })
+
+test('the lint and the owners follow the disk', async (t) => {
+  const project = new Project()
+  const cache = project.open(t)
+  const { paths } = await cache.owners(['src/cart.js:1'])
+  assert.deepEqual(paths[0].governors.map(({ node }) => node), ['cart'])
+  const errors = async (options) => (await cache.lint(options)).findings.filter(({ level }) => level === 'error').map(({ rule }) => rule)
+  assert.deepEqual(await errors(), [])
+  project.git('rm', '-q', 'src/cart.js')
+  assert.deepEqual(await errors(), ['integrity'])
+  assert.deepEqual(await errors({ rev: 'HEAD' }), [])
+  assert.equal((await cache.check({ staged: true })).passed, false)
+  await assert.rejects(cache.lint({ evlas: true }), { code: 'INVALID_ARGUMENT', message: /evlas/ })
+  await assert.rejects(cache.owners('src/cart.js'), { code: 'INVALID_ARGUMENT' })
+  await assert.rejects(cache.lint({ signal: AbortSignal.abort() }), { name: 'AbortError' })
+})

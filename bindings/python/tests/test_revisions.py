@@ -24,3 +24,21 @@ def test_a_check_finds_what_the_staged_changes_make_worse(root: Path, cache: boa
     assert [finding["kind"] for finding in acknowledged["findings"]] == ["stale"]
     assert cache.board_at(staged=True).why("cart")["drift"][0]["commits"][0]["staged"]
     assert cache.check()["findings"] == []
+    assert acknowledged["passed"]
+    assert not cache.check(staged=True, fail_on=["drift"])["passed"]
+
+
+def test_the_lint_and_the_owners_follow_the_disk(root: Path, cache: boardcache.Cache) -> None:
+    owners = cache.owners(["src/cart.js:1"])["paths"][0]
+    assert [node["node"] for node in owners["governors"]] == ["cart"]
+    assert [scenario["scenario"] for scenario in owners["scenarios"]][:1] == ["adds an item"]
+
+    def missing(**choices):
+        return [it["spec"] for it in cache.lint(**choices)["findings"] if "no such file" in it["msg"]]
+
+    assert missing() == []
+    (root / "src/cart.js").unlink()
+    assert "cart" in missing()
+    assert missing(rev="HEAD") == []
+    with pytest.raises(boardcache.InvalidArgumentError, match="evals"):
+        cache.lint(changed=True)

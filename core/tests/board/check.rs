@@ -1,6 +1,7 @@
 //! What a change makes worse.
 
 use boardcache::Revision;
+use boardcache::types::CheckReport;
 
 use crate::support::*;
 
@@ -57,7 +58,7 @@ fn old_problems_are_not_found_even_when_they_move() {
 fn new_diagnostics_are_found_under_their_codes() {
     let project = shop();
     project.node("app/login", "status: odd\ncode:\n  - src/cart.ts#gone");
-    assert_eq!(staged(&project), ["value-unknown login", "selector-dead login"]);
+    assert_eq!(staged(&project), ["selector-dead login", "value-unknown login"]);
 }
 
 #[test]
@@ -100,7 +101,13 @@ fn a_clone_that_is_too_shallow_is_refused_until_it_is_deepened() {
     assert!(error.message().contains("merge base") && error.message().contains("--unshallow"), "{error}");
     // Now the merge base is there, and the commit of the reading is not.
     clone.git("fetch -q --depth 2 origin work");
-    assert!(check().unwrap_err().message().contains("\"adds\" of \"cart\" was measured"));
+    let report =
+        Cache::open(&clone.root, options(&project)).unwrap().check(Some("origin/main"), &Revision::named("HEAD"));
+    assert!(report.unwrap().findings.iter().any(|it| it.kind == "stale" && it.remedy.contains("--unshallow")));
+    for base in ["", &"0".repeat(40)] {
+        let error = found(&project, &clone, Some(base), &Revision::named("HEAD")).unwrap_err();
+        assert!(!error.message().contains("shallow") && error.kind() == ErrorKind::InvalidArgument, "{error}");
+    }
     clone.git("fetch -q --unshallow");
     assert_eq!(check().unwrap(), ["drift cart", "stale cart"]);
 }
@@ -114,4 +121,97 @@ fn a_change_that_breaks_the_config_fails_and_the_one_that_mends_it_passes() {
     project.commit("break the config");
     project.write("spexcode.json", "{}");
     assert_eq!(staged(&project), [""; 0]);
+}
+
+fn report(project: &Project, request: Value) -> CheckReport {
+    project.git("add -A");
+    open(project, options(project)).check_with(&request.to_string().parse().unwrap(), &Default::default()).unwrap()
+}
+
+#[test]
+fn only_errors_fail_unless_more_is_asked_for() {
+    let project = shop();
+    project.write("src/cart.ts", functions(1, 1));
+    let passes = |fail_on: &[&str]| report(&project, json!({"staged": true, "failOn": fail_on})).passed;
+    assert_eq!(
+        [&[][..], &["failing"], &["stale"], &["drift"], &["warn"]].map(passes),
+        [true, true, false, false, false]
+    );
+    project.remove("src/cart.ts");
+    project.append(".spec/app/login/spec.md", "See [[nobody]].\n");
+    assert!(!passes(&[]));
+    assert_eq!(staged(&project)[..2], ["integrity cart", "mention login"]);
+}
+
+#[test]
+fn deleting_the_readings_beside_a_change_of_code_is_a_warning() {
+    let project = shop();
+    project.write("src/cart.ts", functions(1, 1));
+    project.remove(".spec/app/cart/evals.ndjson");
+    assert_eq!(staged(&project), ["drift cart", "eval-missing cart"]);
+    assert!(report(&project, json!({"staged": true})).passed);
+}
+
+#[test]
+fn an_acknowledgement_of_no_node_names_the_one_that_was_meant() {
+    let project = shop();
+    project.write("src/cart.ts", functions(0, 2));
+    let findings = report(&project, json!({"staged": true, "message": "Tidy\n\nSpec-OK: carts\n"})).findings;
+    let said = findings.iter().find(|it| it.kind == "acknowledgement").map(|it| format!("{} {}", it.cause, it.remedy));
+    assert!(said.as_ref().is_some_and(|it| it.contains("\"carts\"") && it.contains("\"cart\"")), "{findings:?}");
+}
+
+#[test]
+fn a_detached_checkout_with_only_the_remotes_main_branch_is_compared_with_that() {
+    let project = shop();
+    project.git("update-ref refs/remotes/origin/main HEAD");
+    project.git("checkout -q --detach");
+    project.git("branch -q -D main");
+    project.write("src/cart.ts", functions(0, 2));
+    project.commit("change b again");
+    assert_eq!(found(&project, &project, None, &Revision::named("HEAD")).unwrap(), ["drift cart"]);
+}
+
+#[test]
+fn a_repository_without_specs_at_its_top_says_why_there_is_nothing_to_check() {
+    let project = Project::new();
+    project.write("README", "Hello.");
+    assert!(report(&project, json!({"staged": true})).note.unwrap().contains(".spec"));
+    project.write("shop/.spec/app/spec.md", "---\ntitle: App\n---\n");
+    assert!(report(&project, json!({"staged": true})).note.unwrap().contains("shop"));
+}
+
+#[test]
+fn a_reading_of_a_commit_that_a_rebase_has_replaced_is_found() {
+    let project = shop();
+    project.git("checkout -q -b work");
+    project.write("README", "Hello.");
+    project.reading("app/cart", "adds", &project.commit("a readme"), json!({"ts": "2026-02-02"}));
+    project.commit("a reading");
+    let check = || found(&project, &project, None, &Revision::named("HEAD")).unwrap();
+    assert_eq!(check(), [""; 0]);
+    project.git("checkout -q main");
+    project.commit("main moves");
+    project.git("rebase -q main work");
+    assert_eq!(check(), ["reading-unreachable cart"]);
+}
+
+#[test]
+fn old_findings_stay_old_when_one_commit_renames_many_nodes_and_their_files() {
+    let project = shop();
+    let place = |folder: &str, prefix: &str| {
+        for number in 0..300 {
+            let (name, file) = (format!("{number}-{number}"), format!("{folder}/{number}.ts"));
+            let text: String =
+                (0..12).map(|rule| format!("Rule {rule} of {name} holds, as [[nobody]] says.\n")).collect();
+            project.write(format!(".spec/{folder}/{prefix}{name}/spec.md"), format!("---\ncode: {file}\n---\n{text}"));
+            project.write(file, format!("export const number = {number}\n"));
+        }
+    };
+    place("old", "a");
+    project.commit("many nodes, each with errors");
+    ["old", ".spec/old"].iter().for_each(|folder| project.remove(folder));
+    place("new", "b");
+    let findings = report(&project, json!({"staged": true})).findings;
+    assert_eq!(findings.iter().find(|it| it.kind != "eval-coverage"), None);
 }

@@ -14,6 +14,7 @@ mod issues;
 mod late_events;
 mod lifecycle;
 mod limits;
+mod lint;
 mod live_git;
 mod long_work;
 mod repositories;

@@ -1129,7 +1129,7 @@ export interface OptionValues {
   singleRead?: boolean | null
   /**
    * The version of SpexCode whose board is built. By default it is 0.7 while the project has a
-   * `.spec/spexcode.json`, and otherwise 0.6.
+   * `.spec/spexcode.json` or session records of 0.7, and otherwise 0.6.
    */
   spexcode?: SpexcodeVersion | null
   /** The most threads that one build keeps busy. By default the number of cores, but at most 8. */
@@ -1592,6 +1592,11 @@ export interface Session {
   issues?: string[]
   /** The id of the node that it was started for. SpexCode 0.7 leaves it out. */
   node?: string | null
+  /**
+   * It is true while the session database cannot be read, so that `lifecycle`, `proposal`, `note` and `parent` are
+   * as they were last read. Otherwise it is left out.
+   */
+  stale?: boolean
   /** In SpexCode 0.7, those of `files` that a person has uploaded. */
   uploadedFiles?: UploadedFile[]
   /** In SpexCode 0.7, the small pages that the agent has put into its conversation, by name. */
@@ -2124,8 +2129,6 @@ export interface Widget {
 export interface Worktree {
   /** Its folder. It is empty if the session's record is unusable. */
   path: string
-  /** The node that the session works on. */
-  node: string | null
   /** The session's id. It is null for the main checkout. */
   session: string | null
   /** Whether it is the main checkout. */
@@ -2136,6 +2139,8 @@ export interface Worktree {
   branch?: string | null
   /** It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out. */
   liveness?: Liveness
+  /** The node that the session works on. SpexCode 0.7 leaves it out. */
+  node?: string | null
   /** The `status` as the record gives it, or `corrupt`. It is null for the main checkout. */
   status?: string | null
 }

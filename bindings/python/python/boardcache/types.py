@@ -1268,7 +1268,7 @@ class OptionValues(TypedDict, total=False):
     """
     spexcode: SpexcodeVersion | None
     """The version of SpexCode whose board is built. By default it is 0.7 while the project has a
-    `.spec/spexcode.json`, and otherwise 0.6.
+    `.spec/spexcode.json` or session records of 0.7, and otherwise 0.6.
     """
     threads: int | None
     """The most threads that one build keeps busy. By default the number of cores, but at most 8."""
@@ -1760,6 +1760,10 @@ class Session(_Session, total=False):
     """In SpexCode 0.7, the ids of the issues that it works on."""
     node: str | None
     """The id of the node that it was started for. SpexCode 0.7 leaves it out."""
+    stale: bool
+    """It is true while the session database cannot be read, so that `lifecycle`, `proposal`, `note` and `parent` are
+    as they were last read. Otherwise it is left out.
+    """
     uploadedFiles: list[UploadedFile]
     """In SpexCode 0.7, those of `files` that a person has uploaded."""
     widgets: list[Widget]
@@ -2315,8 +2319,6 @@ class Widget(TypedDict):
 class _Worktree(TypedDict):
     path: str
     """Its folder. It is empty if the session's record is unusable."""
-    node: str | None
-    """The node that the session works on."""
     session: str | None
     """The session's id. It is null for the main checkout."""
     isMain: bool
@@ -2331,5 +2333,7 @@ class Worktree(_Worktree, total=False):
     """Its branch, as the record gives it."""
     liveness: Liveness
     """It is `offline` while the session is being resumed, `unknown` if its record is unusable, and else left out."""
+    node: str | None
+    """The node that the session works on. SpexCode 0.7 leaves it out."""
     status: str | None
     """The `status` as the record gives it, or `corrupt`. It is null for the main checkout."""
