@@ -239,7 +239,7 @@ fn a_session_is_found_by_the_start_of_its_id_by_its_branch_and_from_its_worktree
     let evals = |root: &Path, session: &str| {
         let (status, said) = run(&project, &format!("session-evals --root {} {session}", root.display()));
         assert_eq!(status, 0, "{said}");
-        serde_json::from_str::<Value>(&said).unwrap()["model"]["id"].clone()
+        serde_json::from_str::<Value>(&said).unwrap()["abcdef-1"]["model"]["id"].clone()
     };
     for (root, session) in
         [(&project.root, "abcdef-1"), (&project.root, "abcd"), (&project.root, &branch), (&worktree.root, ".")]
