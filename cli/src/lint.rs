@@ -59,6 +59,7 @@ impl Lint {
             }
             report => report?,
         };
+        report.diagnostics.iter().for_each(|diagnostic| terminal::warn(&diagnostic.to_string()));
         let printed = if json { terminal::print_json(&[&serde_json::to_string(&report)?]) } else { print(&report) };
         verdict(printed, report.findings.iter().all(|finding| finding.level != Level::Error))
     }

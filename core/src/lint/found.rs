@@ -139,7 +139,16 @@ pub fn report(findings: &[Findings], source_files: Vec<String>) -> LintReport {
     let mut findings: Vec<_> = findings.iter().flat_map(|some| some.iter()).filter_map(Found::for_report).collect();
     findings.sort_by_key(|finding| finding.level);
     let projection = "spex.spec-lint.report".into();
-    LintReport { projection, schema_version: 1, source_files, findings, skipped: None, changes: None, note: None }
+    LintReport {
+        projection,
+        schema_version: 1,
+        source_files,
+        findings,
+        skipped: None,
+        changes: None,
+        note: None,
+        diagnostics: Vec::new(),
+    }
 }
 
 /// The first few, for a message.

@@ -90,6 +90,21 @@ fn a_pending_commit_may_not_delete_a_spec_and_leave_its_code_to_nobody() {
 }
 
 #[test]
+fn what_keeps_the_rules_from_seeing_the_project_is_named() {
+    let project = clean();
+    project.write(".spec/app/spec.md", "---\rcode: src/gone.ts\r---\r");
+    project.commit("old line ends");
+    let codes = |tree: &Tree, request: Value| {
+        let report = lint(&Cache::open(&tree.root, options(&project)).unwrap(), request).unwrap();
+        Vec::from_iter(report.diagnostics.iter().map(|diagnostic| diagnostic.code.name()))
+    };
+    for request in [json!({}), json!({"rev": "HEAD"}), json!({"pending": "HEAD"})] {
+        assert_eq!(codes(&project, request), ["line-ends-cr"]);
+    }
+    assert!(codes(&project.clone_as("shallow", "--depth 1"), json!({})).contains(&"history-shallow"));
+}
+
+#[test]
 fn an_untracked_spec_is_the_only_finding() {
     let project = clean();
     project.node("app/login", "code: src/gone.ts");

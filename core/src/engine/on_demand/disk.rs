@@ -14,7 +14,7 @@ use crate::engine::view_builder::kept_history;
 use crate::git::refs;
 use crate::git::repository::Repository;
 use crate::inputs::Extent;
-use crate::memo::Cx;
+use crate::memo::{Cx, Outcome};
 use crate::watch::Priority;
 
 /// While a file changes between two reads of one evaluation, it is made again, up to this many times in all.
@@ -45,7 +45,7 @@ impl DiskView {
         run: &Run,
         question: Question,
         root: impl Fn(&mut Cx, &Visit) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<Outcome<T>> {
         let mut attempts = 1;
         loop {
             self.check(run)?;
@@ -57,7 +57,7 @@ impl DiskView {
             };
             let outcome = self.memos.visit(context, run, question, |cx| self.reader.locate(cx), position, &root)?;
             if !self.reader.inputs.take_torn() || attempts == MOST_ATTEMPTS {
-                return Ok(outcome.value);
+                return Ok(outcome);
             }
             attempts += 1;
         }

@@ -4,34 +4,47 @@ use super::revisions::Wanted;
 use super::visit::{Question, Visit};
 use super::{OnDemand, Views};
 use crate::base::run::Cancel;
-use crate::base::{Error, Result, Run};
+use crate::base::{DiagnosticCode, Error, Result, Run};
 use crate::git::presence::Store;
 use crate::git::repository;
 use crate::lint::changes::Changes;
 use crate::lint::evals::{self, Sources};
 use crate::lint::{self, Findings, bases, owners, pending, pre_commit, specs, untracked};
-use crate::memo::Cx;
+use crate::memo::{Cx, Outcome};
 use crate::types::{LintChanges, LintReport, LintRequest, OwnersReport, OwnersRequest};
 
 impl OnDemand {
     /// `wanted` is the request's revision, if it names one.
     pub fn lint(&self, request: &LintRequest, wanted: Option<&Wanted>, cancel: &Cancel) -> Result<LintReport> {
-        self.call(cancel, |views, run| match request {
+        let outcome = self.call(cancel, |views, run| match request {
             LintRequest { pending: Some(name), only_if_claimed, .. } => views.lint_pending(run, name, *only_if_claimed),
             LintRequest { pre_commit: true, .. } => views.disk.visit(run, Question::PreCommit, lint_before_commit),
             LintRequest { changed: true, .. } => views.disk.visit(run, Question::ChangedEvals, lint_changed_evals),
             LintRequest { evals: true, .. } => views.visit(run, wanted, Question::Evals, lint_evals),
             _ => views.visit(run, wanted, Question::Specs, |cx, visit| lint_specs(cx, visit, wanted.is_none())),
-        })
+        })?;
+        let mut report = outcome.value;
+        outcome.diagnostics.collect_into(&mut report.diagnostics);
+        report.diagnostics.retain(|diagnostic| hides_findings(diagnostic.code));
+        report.diagnostics.sort_unstable();
+        report.diagnostics.dedup();
+        Ok(report)
     }
 
     pub fn owners(&self, request: &OwnersRequest, wanted: Option<&Wanted>, cancel: &Cancel) -> Result<OwnersReport> {
         self.call(cancel, |views, run| {
-            views.visit(run, wanted, Question::Owners, |cx, visit| {
-                owners::report(cx, &visit.project, &visit.start, request)
-            })
+            let report = |cx: &mut Cx, visit: &Visit| owners::report(cx, &visit.project, &visit.start, request);
+            Ok(views.visit(run, wanted, Question::Owners, report)?.value)
         })
     }
+}
+
+/// Whether the problem keeps the rules from seeing a part of the project. SpexCode has no finding for any of these.
+fn hides_findings(code: DiagnosticCode) -> bool {
+    use DiagnosticCode::*;
+    let of_files = [FileUnreadable, FolderTooDeep, FolderUnreadable, LinkBroken, LinkOutsideProject, ReadingMalformed];
+    let of_headers = [HeaderMisplaced, HeaderUnclosed, KeyCase, LineEndsCr, MergeConflict];
+    of_files.contains(&code) || of_headers.contains(&code) || matches!(code, HistoryShallow | BlobUnreadable)
 }
 
 impl Views {
@@ -42,14 +55,14 @@ impl Views {
         wanted: Option<&Wanted>,
         question: Question,
         root: impl Fn(&mut Cx, &Visit) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<Outcome<T>> {
         let Some(wanted) = wanted else { return self.disk.visit(run, question, root) };
         let located = self.revision.locate(run)?;
         let tip = self.revision.look_up(run, &located, wanted)?;
-        Ok(self.revision.visit(run, &located, &tip, question, root)?.value)
+        self.revision.visit(run, &located, &tip, question, root)
     }
 
-    fn lint_pending(&mut self, run: &Run, name: &str, only_if_claimed: bool) -> Result<LintReport> {
+    fn lint_pending(&mut self, run: &Run, name: &str, only_if_claimed: bool) -> Result<Outcome<LintReport>> {
         let Self { revision, disk } = self;
         let located = revision.locate(run)?;
         let commit = revision.commit_named(run, &located, name)?;
@@ -59,7 +72,7 @@ impl Views {
         let (head, tip) = (located.head.map(tree_of).transpose()?, revision.tip_at(run, &located, Some(commit))?);
         let changes = Changes::between(run, &located.store.objects, &parents, tip.tree)?;
 
-        let outcome = revision.visit(run, &located, &tip, Question::Specs, |cx, visit| {
+        let mut outcome = revision.visit(run, &located, &tip, Question::Specs, |cx, visit| {
             let project = &visit.project;
             let may_skip = only_if_claimed && parents.len() == 1 && changes.paths().len() > 0;
             if may_skip && !pending::is_claimed(cx, project, &changes)? {
@@ -73,9 +86,12 @@ impl Views {
             report(cx, visit, &found, sources)
         })?;
         if outcome.value.skipped.is_some() || located.store.repository.is_bare() {
-            return Ok(outcome.value);
+            return Ok(outcome);
         }
-        Ok(disk.visit(run, Question::Untracked, of_untracked)?.unwrap_or(outcome.value))
+        if let Some(report) = disk.visit(run, Question::Untracked, of_untracked)?.value {
+            outcome.value = report;
+        }
+        Ok(outcome)
     }
 }
 
