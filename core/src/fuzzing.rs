@@ -55,7 +55,7 @@ fn texts_of(bytes: &[u8], version: Version) {
 /// Commits, deltas and line diffs. A diff has to turn the one text into the other.
 pub fn git(bytes: &[u8]) {
     if let Ok(commit) = Commit::parse(&Oid::null(gix_hash::Kind::Sha1), bytes) {
-        (commit.committer_time(), CommitSummary::of(&commit), acknowledged(&commit, &Default::default()));
+        _ = (commit.committer_time(), CommitSummary::of(&commit), acknowledged(&commit, &Default::default()));
     }
 
     let (run, parts) = (Run::new(1), Vec::from_iter(bytes.splitn(4, |&byte| byte == 0xff)));
