@@ -302,10 +302,11 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
     assert!(!syntax.is_empty() && rows("feature = 'syntax'").iter().all(|row| !syntax.contains(row)));
 }
 
-/// Like the first, this fixture is never made again.
+/// Like the first, this fixture is never made again. The parsers have changed since, so its two sources are parsed once more.
 #[test]
 fn an_index_of_the_second_format_opens_whole() {
     let indexed = Indexed::absent();
     indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-2.sqlite"));
-    assert_eq!((indexed.act(IndexAction::IntegrityCheck).unwrap().state.name(), indexed.restart()), ("ready", (0, 0)));
+    assert_eq!(indexed.act(IndexAction::IntegrityCheck).unwrap().state.name(), "ready");
+    assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
 }

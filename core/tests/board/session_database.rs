@@ -383,6 +383,8 @@ fn an_upgraded_project_whose_config_has_stayed_at_the_root_is_told_by_its_record
     for board in [cache.get_board().unwrap(), first_board(&project, &project).unwrap()] {
         assert_eq!((board.spexcode(), notes(&Seen::of(&board))), (SpexcodeVersion::V0_7, json!(["old"])));
     }
+    let of_evals = cache.lint(&r#"{"evals": true}"#.parse().unwrap(), &Default::default());
+    assert!(of_evals.unwrap_err().message().contains("SpexCode 0.7"));
     let chosen = warm(&project, options(&project).spexcode(SpexcodeVersion::V0_6));
     assert_eq!(chosen.get_board().unwrap().spexcode(), SpexcodeVersion::V0_6);
 }

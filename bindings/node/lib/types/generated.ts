@@ -902,6 +902,8 @@ export interface LintReport {
   findings: LintFinding[]
   /** What `changed` went by. */
   changes?: LintChanges
+  /** What could not be read, such as a spec's header that is never closed. Findings may be missing because of it. */
+  diagnostics?: Diagnostic[]
   /** Why there is nothing to lint, if the project has no nodes. */
   note?: string
   /** It is there, and true, if `onlyIfClaimed` has passed over the commit. */

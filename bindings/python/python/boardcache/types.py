@@ -1017,6 +1017,8 @@ class LintReport(_LintReport, total=False):
     """What a lint has found. It has the form of SpexCode's own report."""
     changes: LintChanges
     """What `changed` went by."""
+    diagnostics: list[Diagnostic]
+    """What could not be read, such as a spec's header that is never closed. Findings may be missing because of it."""
     note: str
     """Why there is nothing to lint, if the project has no nodes."""
     skipped: bool

@@ -14,6 +14,7 @@ use crate::engine::view_builder::kept_history;
 use crate::git::refs;
 use crate::git::repository::Repository;
 use crate::inputs::Extent;
+use crate::lint::Project;
 use crate::memo::{Cx, Outcome};
 use crate::watch::Priority;
 
@@ -55,7 +56,12 @@ impl DiskView {
                 kept.compact();
                 Ok(Position { kept, commit: refs::head(cx, repository)?, is_head: true })
             };
-            let outcome = self.memos.visit(context, run, question, |cx| self.reader.locate(cx), position, &root)?;
+            let locate = |cx: &mut Cx| {
+                let (start, repository) = self.reader.locate(cx)?;
+                let version = self.reader.version(cx, &start, &repository)?;
+                Ok((start, Project { version, repository }))
+            };
+            let outcome = self.memos.visit(context, run, question, locate, position, &root)?;
             if !self.reader.inputs.take_torn() || attempts == MOST_ATTEMPTS {
                 return Ok(outcome);
             }

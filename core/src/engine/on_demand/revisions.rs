@@ -21,8 +21,10 @@ use crate::git::repository::{self, Checkout, Folders, Repository};
 use crate::git::tree_files::TreeFiles;
 use crate::git::{Oid, refs, staged};
 use crate::inputs::{Extent, Inputs};
+use crate::lint::Project;
 use crate::lint::bases::DEEPEN;
 use crate::memo::{Cx, Outcome};
+use crate::version::Version;
 
 /// What a caller asks to see.
 #[derive(Clone, Debug)]
@@ -146,11 +148,14 @@ impl RevisionView {
         root: impl FnOnce(&mut Cx, &Visit) -> Result<T>,
     ) -> Result<Outcome<T>> {
         let (repository, context) = (self.check_out(run, store, tip.tree)?, &self.reader.context);
-        let repository = |cx: &mut Cx| Ok((repository.root.resolve(cx, &context.start)?, repository));
+        let locate = |cx: &mut Cx| {
+            let version = Version::of(cx, &repository, context.options.spexcode)?;
+            Ok((repository.root.resolve(cx, &context.start)?, Project { version, repository }))
+        };
         let position = |_: &mut Cx, _: &Repository| {
             Ok(Position { kept: kept.clone(), commit: tip.commit, is_head: tip.commit == *head })
         };
-        let outcome = self.memos.visit(context, run, question, repository, position, root)?;
+        let outcome = self.memos.visit(context, run, question, locate, position, root)?;
         self.unwritten = tip.unwritten.clone();
         Ok(outcome)
     }

@@ -14,7 +14,6 @@ use crate::issues::local;
 use crate::lint::Project;
 use crate::memo::{Cx, Graph, Hold, Outcome};
 use crate::spec::view::View;
-use crate::version::Version;
 
 /// Each keeps its own memos alive, so that asking one does not make the next of another cost more.
 #[derive(Clone, Copy)]
@@ -60,19 +59,18 @@ pub struct Visit<'a> {
 }
 
 impl Memos {
-    /// `repository` gives the work tree to look at. `position` is called only if `root` asks for the history.
+    /// `locate` gives the folder that the host named, and the files to look at. `position` is called only if `root` asks for the history.
     pub fn visit<T>(
         &self,
         context: &Arc<Context>,
         run: &Run,
         question: Question,
-        repository: impl FnOnce(&mut Cx) -> Result<(Entry, Repository)>,
+        locate: impl FnOnce(&mut Cx) -> Result<(Entry, Project)>,
         position: impl Fn(&mut Cx, &Repository) -> Result<Position> + Sync,
         root: impl FnOnce(&mut Cx, &Visit) -> Result<T>,
     ) -> Result<Outcome<T>> {
         self.graph.evaluate_in(&self.holds[question as usize], run, |cx| {
-            let (start, repository) = repository(cx)?;
-            let project = Project { version: Version::of(cx, &repository, context.options.spexcode)?, repository };
+            let (start, project) = locate(cx)?;
             let visit = Visit { project, start, context, memos: self, position: &position, view: OnceLock::new() };
             let value = root(cx, &visit)?;
             if let Some((view, Position { kept, commit, is_head })) = visit.view.into_inner() {
