@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from .schema import NOTICE, Definitions, Schema, cases_of, members_of, name_of, words_of
 
-# Each section lists the types that its root leads to, apart from those of an earlier section.
+# Each section lists the types that its roots lead to, apart from those of an earlier section.
 SECTIONS = {
-    "The board": "BoardData",
-    "The review rows": "Review",
-    "Diagnostics": "Diagnostic",
-    "Errors": "ErrorCode",
-    "Explanations": "Why",
-    "Checks": "CheckReport",
-    "Session evals": "SessionEvals",
-    "Statistics": "Stats",
+    "The board": ["BoardData"],
+    "The review rows": ["Review"],
+    "Diagnostics": ["Diagnostic"],
+    "Errors": ["ErrorCode"],
+    "Explanations": ["Why"],
+    "The lint": ["LintRequest", "LintReport"],
+    "Owners": ["OwnersRequest", "OwnersReport"],
+    "Checks": ["CheckRequest", "CheckReport"],
+    "Session evals": ["SessionEvals"],
+    "Statistics": ["Stats"],
 }
 PRELUDE = f"""<!-- {NOTICE} -->
 # Fields
@@ -72,9 +74,9 @@ def page(definitions: Definitions) -> str:
     contents = "".join(f"- [{title}](#{title.lower().replace(' ', '-')})\n" for title in SECTIONS)
     blocks = [PRELUDE, contents]
     listed: set[str] = set()
-    for title, root in SECTIONS.items():
+    for title, roots in SECTIONS.items():
         blocks.append(f"## {title}\n")
-        pending = [root]
+        pending = roots[::-1]
         while pending:
             name = pending.pop()
             if name not in listed:
