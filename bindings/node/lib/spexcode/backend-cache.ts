@@ -9,6 +9,8 @@ import type { Source } from './project-calls.js'
 import { Reviews } from './reviews.js'
 
 const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
+/** Leaves the cores to the first board's rows and summaries. */
+const FIRST_LINT_DELAY_MS = 1500
 const ERROR_KINDS: LogKind[] = ['failure', 'watchdog', 'watch', 'index']
 
 /** The backend's one cache, fed with what only the backend knows. */
@@ -119,6 +121,7 @@ export class BackendCache implements Source {
 
   /** In debug mode, the backend logs each one, and reports how many folders it watches. */
   #notePublication(record: LogRecord): void {
+    if (this.isServer && this.publishedAt === undefined) this.#lintSoon()
     this.publishedAt = JSON.parse(record.message).at
     if (process.env.SPEXCODE_BOARD_DEBUG !== '1') return
     forward(record)
@@ -126,6 +129,11 @@ export class BackendCache implements Source {
     const { watches } = this.cache.stats()
     if (watches !== this.#watches) warn(`graph watchers — sources=1 registrations=${watches}`)
     this.#watches = watches
+  }
+
+  /** So that the first review pays only for what has changed since. A failure is met again by that review, which reports it. */
+  #lintSoon(): void {
+    setTimeout(() => void this.cache.lint().catch(() => {}), FIRST_LINT_DELAY_MS).unref()
   }
 
   #announceDisabledWatchers(): void {
