@@ -45,13 +45,11 @@ function changedFiles(output: string): ChangedFile[] {
 }
 
 async function compareBranches(worktree: string, branch: string, mainBranch: string) {
-  const [tips, status] = await runGit(worktree, [
-    ['show-ref', '--verify', '--hash', `refs/heads/${mainBranch}`, `refs/heads/${branch}`],
-    ['status', '--porcelain', '--untracked-files=all'],
-  ])
+  const [tips] = await runGit(worktree, [['show-ref', '--verify', '--hash', `refs/heads/${mainBranch}`, `refs/heads/${branch}`]])
   // The rest is asked of these two commits, so it is consistent even if a branch moves meanwhile.
   const [main, head] = outputOf(tips).split('\n')
-  const [ahead, diff, merge] = await runGit(worktree, [
+  const [status, ahead, diff, merge] = await runGit(worktree, [
+    ['status', '--porcelain', '--untracked-files=all'],
     ['rev-list', '--count', `${main}..${head}`],
     ['diff', '--raw', '--numstat', '-z', '-M', `${main}...${head}`],
     ['merge-tree', '--write-tree', '--no-messages', main, head],
