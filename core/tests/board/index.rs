@@ -298,7 +298,9 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
     assert_eq!(status.problems, ["syntax is in an older format, so that part is read from git instead"]);
 
     assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
-    assert_eq!((indexed.status().state.name(), rows("feature != 'syntax'")), ("ready", others));
+    assert_eq!(indexed.status().state.name(), "ready");
+    // Later releases add kinds of facts.
+    assert!(!others.is_empty() && others.iter().all(|row| rows("feature != 'syntax'").contains(row)));
     assert!(!syntax.is_empty() && rows("feature = 'syntax'").iter().all(|row| !syntax.contains(row)));
 }
 
