@@ -118,5 +118,6 @@ fn an_unknown_node_suggests_the_nearest() {
     let project = shop();
     let board = first_board(&project, &project).unwrap();
     assert_eq!(board.why("lgoin").unwrap_err().message(), r#"there is no node "lgoin"; did you mean "login"?"#);
-    assert!(board.why(".spec/app/cart/spec.md").unwrap_err().message().ends_with(r#"did you mean "cart"?"#));
+    assert_eq!(board.why(".spec/app/cart/spec.md").unwrap().node, "cart");
+    assert!(board.why("src/other.ts").unwrap_err().message().ends_with("no spec lists it"));
 }

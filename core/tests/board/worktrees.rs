@@ -85,7 +85,7 @@ fn a_damaged_worktree_or_a_loop_of_links_costs_only_itself() {
     project.link(".spec/app/loop/spec.md", "spec.md");
     let seen = see(&project);
     assert_eq!(["good", "forgotten", "torn", "unrelated"].map(|id| seen.ops(id).len()), [1, 0, 0, 0]);
-    ["forgotten: ", "torn/index is damaged", "shares no commit", "loop of links"]
+    ["forgotten: ", "torn/index has the format version", "shares no commit", "loop of links"]
         .iter()
         .for_each(|words| seen.assert_reports(&[words]));
 }
