@@ -29,7 +29,7 @@ def test_a_check_finds_what_the_staged_changes_make_worse(root: Path, cache: boa
 
 
 def test_the_lint_and_the_owners_follow_the_disk(root: Path, cache: boardcache.Cache) -> None:
-    owners = cache.owners(["src/cart.js:1"])["paths"][0]
+    owners = cache.owners("src/cart.js:1")["paths"][0]
     assert [node["node"] for node in owners["governors"]] == ["cart"]
     assert [scenario["scenario"] for scenario in owners["scenarios"]][:1] == ["adds an item"]
 
