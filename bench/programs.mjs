@@ -20,12 +20,12 @@ export function programs(scratch, reference) {
   const backend = join(reference ?? '', 'spec-cli/dist/index.js')
   return {
     commands: {
-      generator: [join(target, 'release/boardcache-bench')],
-      crate: [join(target, 'release/boardcache-bench'), 'driver'],
+      generator: [join(target, 'dist/boardcache-bench')],
+      crate: [join(target, 'dist/boardcache-bench'), 'driver'],
       c: [join(target, 'bench/c/driver')],
       node: [process.execPath, join(repository, 'bench/drivers/node.mjs')],
       python: [join(target, 'python-tools/bin/python'), join(repository, 'bench/drivers/python.py')],
-      command: [join(target, 'release/boardcache')],
+      command: [join(target, 'dist/boardcache')],
       http: [process.execPath, join(repository, 'examples/node-server/server.mjs')],
       adapter: [process.execPath, '--import', join(repository, 'bindings/node/dist/spexcode/register.mjs'), backend],
       reference: [process.execPath, join(repository, 'bench/drivers/reference.mjs'), reference ?? ''],

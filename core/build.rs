@@ -17,9 +17,14 @@ fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    hash_files(Path::new("src"), &mut hasher)?;
+    // In a package the other crates are not beside this one, and its version stands for them.
+    let sources = ["src", "incremental/src", "repository/src", "rules/src"].map(Path::new);
+    for source in sources.into_iter().filter(|source| source.exists()) {
+        hash_files(source, &mut hasher)?;
+        println!("cargo::rerun-if-changed={}", source.display());
+    }
+    env!("CARGO_PKG_VERSION").hash(&mut hasher);
     env::var("CARGO_CFG_FEATURE").ok().hash(&mut hasher);
-    println!("cargo::rerun-if-changed=src");
     println!("cargo::rustc-env=BOARDCACHE_BUILD={:016x}", hasher.finish());
     Ok(())
 }

@@ -11,7 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+sys.dont_write_bytecode = True
+
+from command import ROOT, built_command  # noqa: E402
+
 PICTURE = ROOT / "docs/example.svg"
 COMMANDS = ["tree", "why cart"]
 PROJECT = r"""
@@ -54,8 +57,7 @@ FONT_SIZE, CHARACTER_WIDTH, LINE_HEIGHT, MARGIN = 13, 8, 17, 16
 
 def transcript() -> list[str]:
     """The commands and their output, with colours. The clock and the names are fixed, so the commit ids are too."""
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--package", "boardcache-cli"], cwd=ROOT, check=True)
-    program = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/boardcache"
+    program = built_command()
     with tempfile.TemporaryDirectory() as home:
         project = Path(home, "shop")
         project.mkdir()

@@ -14,10 +14,10 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
+from command import ROOT, built_command  # noqa: E402
 from typegen import markdown, python, typescript  # noqa: E402
 from typegen.schema import Definitions, words_of  # noqa: E402
 
-ROOT = Path(__file__).resolve().parents[1]
 GENERATED = {
     "bindings/node/lib/types/generated.ts": typescript.module,
     "bindings/python/python/boardcache/types.py": python.module,
@@ -33,8 +33,7 @@ ERROR_TABLES = {
 
 
 def read_definitions() -> Definitions:
-    command = ["cargo", "run", "--quiet", "--release", "--package", "boardcache-cli", "--", "schema"]
-    definitions: Definitions = json.loads(subprocess.check_output(command, cwd=ROOT))["$defs"]
+    definitions: Definitions = json.loads(subprocess.check_output([built_command(), "schema"]))["$defs"]
     return definitions
 
 

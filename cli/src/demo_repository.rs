@@ -5,14 +5,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use boardcache_repository::git::objects::{Object, ObjectKind, Unwritten};
+use boardcache_repository::git::{Oid, staged};
+use gix_hash::Kind::Sha1;
+use gix_object::tree::EntryKind;
 use libdeflater::Compressor;
-use sha1::{Digest, Sha1};
 
 use crate::Outcome;
 
 const BRANCH: &str = ".git/refs/heads/main";
-
-type ObjectId = [u8; 20];
 
 pub struct Repository {
     root: PathBuf,
@@ -35,7 +36,10 @@ impl Repository {
 
     /// Commits every file, and returns the commit's id.
     pub fn commit(&self, message: &str) -> Outcome<String> {
-        let tree = faster_hex::hex_string(&self.write_tree(&self.root)?);
+        let (mut objects, mut files) = (Unwritten::default(), Vec::new());
+        self.add_files("", &mut objects, &mut files)?;
+        let files = files.iter().map(|(path, id)| (path.as_bytes(), EntryKind::Blob, *id));
+        let tree = staged::add_trees(&mut objects, Sha1, files)?;
         let parent = match fs::read_to_string(self.root.join(BRANCH)) {
             Ok(line) => format!("parent {line}"),
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
@@ -44,7 +48,8 @@ impl Repository {
         let signature =
             format!("demo <demo@example.test> {} +0000", SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs());
         let text = format!("tree {tree}\n{parent}author {signature}\ncommitter {signature}\n\n{message}\n");
-        let id = faster_hex::hex_string(&self.write_object("commit", text.as_bytes())?);
+        let id = staged::add(&mut objects, Sha1, ObjectKind::Commit, text.into())?.to_string();
+        objects.iter().try_for_each(|(id, object)| self.write_object(id, object))?;
         // The cache is watching, and must never find the branch half written.
         let lock = format!("{BRANCH}.lock");
         self.write(&lock, format!("{id}\n"))?;
@@ -52,41 +57,30 @@ impl Repository {
         Ok(id)
     }
 
-    fn write_tree(&self, folder: &Path) -> Outcome<ObjectId> {
-        let mut entries = Vec::new();
-        for entry in fs::read_dir(folder)? {
+    /// `folder` is empty, or ends with a slash.
+    fn add_files(&self, folder: &str, objects: &mut Unwritten, files: &mut Vec<(String, Oid)>) -> Outcome<()> {
+        for entry in fs::read_dir(self.root.join(folder))? {
             let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name == ".git" {
-                continue;
+            let path = format!("{folder}{}", entry.file_name().display());
+            if entry.file_type()?.is_file() {
+                files.push((path, staged::add(objects, Sha1, ObjectKind::Blob, fs::read(entry.path())?)?));
+            } else if path != ".git" {
+                self.add_files(&format!("{path}/"), objects, files)?;
             }
-            // Git sorts a folder as if its name ended with a slash.
-            entries.push(if entry.file_type()?.is_dir() {
-                (format!("{name}/"), format!("40000 {name}\0"), self.write_tree(&entry.path())?)
-            } else {
-                (name.clone(), format!("100644 {name}\0"), self.write_object("blob", &fs::read(entry.path())?)?)
-            });
         }
-        entries.sort();
-        let mut tree = Vec::new();
-        for (_, mode_and_name, id) in entries {
-            tree.extend(mode_and_name.as_bytes());
-            tree.extend(id);
-        }
-        self.write_object("tree", &tree)
+        Ok(())
     }
 
-    fn write_object(&self, kind: &str, content: &[u8]) -> Outcome<ObjectId> {
-        let object = [format!("{kind} {}\0", content.len()).as_bytes(), content].concat();
-        let id: ObjectId = Sha1::digest(&object).into();
-        let path = format!(".git/objects/{:02x}/{}", id[0], faster_hex::hex_string(&id[1..]));
+    fn write_object(&self, id: &Oid, Object { kind, data }: &Object) -> Outcome<()> {
+        let (object, hex) = ([format!("{kind} {}\0", data.len()).as_bytes(), data].concat(), id.to_string());
+        let path = format!(".git/objects/{}/{}", &hex[..2], &hex[2..]);
         if !self.root.join(&path).exists() {
             let mut compressor = Compressor::default();
             let mut compressed = vec![0; compressor.zlib_compress_bound(object.len())];
             let length = compressor.zlib_compress(&object, &mut compressed)?;
             self.write(&path, &compressed[..length])?;
         }
-        Ok(id)
+        Ok(())
     }
 }
 

@@ -146,11 +146,7 @@ enum Action {
     /// Print a tab completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Make a small project in a temporary folder, show its board, change it, and show the patches
-    Demo {
-        /// The demo never keeps an index
-        #[arg(long, hide = true)]
-        no_index: bool,
-    },
+    Demo,
 }
 
 #[derive(Args)]
@@ -314,7 +310,7 @@ fn run(action: Action) -> Outcome {
             writeln!(io::stdout(), "{:#}", boardcache::types::schema())?;
             Ok(SUCCESS)
         }
-        Action::Demo { .. } => demo::run().map(|()| SUCCESS),
+        Action::Demo => demo::run().map(|()| SUCCESS),
     }
 }
 

@@ -117,6 +117,12 @@ fn a_safe_directory_counts_from_the_environment_and_in_every_spelling() {
     for flags in ["", "--ref-format=reftable"] {
         let mut setup = Setup::new(flags);
         if !setup.can_change_owners() {
+            // Past the test runner, which hides what a passing test prints.
+            std::io::Write::write_all(
+                &mut std::io::stderr(),
+                b"SKIPPED: the test of foreign owners, which needs root\n",
+            )
+            .unwrap();
             return;
         }
         let root = setup.path("project");

@@ -1,17 +1,15 @@
 //! Asking the host something, when it may be slow, fail or never answer.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, SyncSender, TryRecvError};
+use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::run::Cancel;
-use crate::base::{Error, ErrorKind, Result};
-
-/// How soon a wait for the host notices that it is cancelled.
-const CANCEL_LATENCY: Duration = Duration::from_millis(10);
+use crate::base::{Error, ErrorExt, ErrorKind, Result, Run};
 
 pub type Responder = Arc<dyn Fn(HostRequest) + Send + Sync>;
 
@@ -22,6 +20,17 @@ pub struct HostRequest {
     json: String,
     reply: SyncSender<Result<String, String>>,
     abandoned: Cancel,
+    /// It comes after `reply`, so that the thread that it wakes finds the answer, or the channel closed.
+    _asker: UnparkOnDrop,
+}
+
+#[derive(Debug)]
+struct UnparkOnDrop(Thread);
+
+impl Drop for UnparkOnDrop {
+    fn drop(&mut self) {
+        self.0.unpark();
+    }
 }
 
 impl HostRequest {
@@ -66,18 +75,23 @@ pub fn failure(who: &str, cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Host, format!("the host's {who} failed: {cause}"))
 }
 
-pub fn ask(who: &str, responder: &Responder, json: String, cancel: &Cancel, limit: Option<Duration>) -> Result<String> {
-    let ((reply, answers), abandoned, started) = (mpsc::sync_channel(1), Cancel::default(), Instant::now());
-    Error::shield(|| responder(HostRequest { json, reply, abandoned: abandoned.clone() }));
+pub fn ask(who: &str, responder: &Responder, json: String, run: &Run, limit: Option<Duration>) -> Result<String> {
+    let ((reply, answers), abandoned) = (mpsc::sync_channel(1), Cancel::default());
+    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+    let request = HostRequest { json, reply, abandoned: abandoned.clone(), _asker: UnparkOnDrop(thread::current()) };
+    Error::shield(|| responder(request));
     let answer = loop {
-        match answers.recv_timeout(CANCEL_LATENCY) {
+        match answers.try_recv() {
             Ok(answer) => break answer.map_err(|cause| failure(who, cause)),
-            Err(RecvTimeoutError::Disconnected) => break Err(failure(who, "it dropped the request, or panicked")),
-            Err(_) if cancel.is_cancelled() => break Err(Error::cancelled()),
-            Err(_) if limit.is_some_and(|limit| started.elapsed() > limit) => {
+            Err(TryRecvError::Disconnected) => break Err(failure(who, "it dropped the request, or panicked")),
+            Err(TryRecvError::Empty) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
                 break Err(failure(who, "it did not answer in time"));
             }
-            Err(_) => {}
+            Err(TryRecvError::Empty) => {
+                if let Err(cancelled) = run.sleep(deadline) {
+                    break Err(cancelled);
+                }
+            }
         }
     };
     abandoned.cancel();

@@ -19,46 +19,29 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// What only a feature calls is still compiled without it.
-#![cfg_attr(not(all(feature = "index", feature = "session-store")), allow(dead_code, unused_imports))]
+// What only the feature calls is still compiled without it.
+#![cfg_attr(not(feature = "index"), allow(dead_code, unused_imports, unused_variables))]
 
-mod anchors;
-mod base;
-mod board;
 mod cache;
 mod engine;
-mod evals;
-#[cfg(feature = "fuzzing")]
-#[doc(hidden)]
-pub mod fuzzing;
-mod git;
-mod history;
 mod host;
 #[cfg(feature = "index")]
 mod index;
-mod inputs;
-mod issues;
-mod lint;
-mod memo;
 mod options;
-mod scheduler;
-mod session_evals;
-mod sessions;
-mod spec;
-#[cfg(feature = "session-store")]
-mod sqlite;
 pub mod types;
-mod version;
-mod watch;
-mod worktrees;
+
+use boardcache_incremental::{base, inputs, memo, scheduler, watch};
+use boardcache_repository::{git, history};
+use boardcache_rules::{board, issues, lint, session_evals, sessions, spec, version, worktrees};
 
 pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
 pub use board::{Board, BoardText, Frame, FrameKind, NodeReview};
-pub use cache::{Answer, Cache, PendingRead, Read, Revision, SessionEvals, Subscription};
+pub use cache::{Answer, Cache, PendingRead, Read, Revision, Subscription};
 pub use host::HostRequest;
 pub use options::{OptionKind, OptionValue, Options};
+pub use session_evals::SessionEvals;
 pub use types::{Consistency, FeatureStatus, IndexAction, IndexStatus, LogKind, LogRecord, Scope, SpexcodeVersion};
 
 /// This library's version.

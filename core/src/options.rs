@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::base::log::Log;
-use crate::base::{Error, Result, text};
+use crate::base::{Error, ErrorExt, Result, text};
 use crate::host::{HostRequest, Responder};
 use crate::inputs::Environment;
 use crate::types::{LogRecord, SpexcodeVersion};
@@ -232,7 +232,7 @@ impl Options {
             home: home.map(absolute).transpose()?,
             issues_dir: plain.issues_dir.or(issues_dir),
             compute_summaries: plain.compute_summaries.unwrap_or(true),
-            track_summaries: plain.track_summaries.unwrap_or(false) || self.summariser.is_some(),
+            track_summaries: plain.track_summaries.unwrap_or(false) && self.provider.is_some(),
             share: plain.share.unwrap_or(true),
             debug: plain.debug.unwrap_or(environment.text("SPEXCODE_BOARD_DEBUG") == Some("1")),
             budget: duration(plain.budget_ms, "BUDGET", 1500.0),

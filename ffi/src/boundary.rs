@@ -10,6 +10,7 @@ use boardcache_core::{Error, ErrorKind, Result};
 
 use crate::BOARDCACHE_FOREVER;
 use crate::error::{BOARDCACHE_OK, boardcache_error, boardcache_status};
+use boardcache_hosting::ErrorExt;
 
 /// A larger `struct_size` is surely an uninitialised one, and must not make us read that far.
 const LARGEST_STRUCT: usize = 1024;

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 Schema = dict[str, Any]
 Definitions = dict[str, Schema]
 
-NOTICE = "Generated from core/src by tools/generate_types.py. Do not edit."
+NOTICE = "Generated from core by tools/generate_types.py. Do not edit."
 WIDTH = 120
 
 

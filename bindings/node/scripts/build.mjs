@@ -9,7 +9,8 @@ const folder = fileURLToPath(new URL('..', import.meta.url))
 
 /** @returns {string} the path of the shared library, wherever cargo's settings put it */
 function buildAddon() {
-  const command = ['build', '--release', '--package', 'boardcache-node', '--message-format', 'json-render-diagnostics']
+  const profile = process.env.BOARDCACHE_PROFILE || 'dist'
+  const command = ['build', '--profile', profile, '--package', 'boardcache-node', '--message-format', 'json-render-diagnostics']
   let output
   try {
     output = execFileSync('cargo', command, { cwd: folder, encoding: 'utf8', maxBuffer: Infinity, stdio: ['ignore', 'pipe', 'inherit'] })

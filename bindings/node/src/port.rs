@@ -10,6 +10,7 @@ use napi::{Env, Status, sys};
 use napi_derive::napi;
 
 use crate::failure::Failure;
+use boardcache_hosting::ErrorExt;
 
 /// What a host's main thread would have, since the core's blocking calls work on the calling thread.
 const STACK_BYTES: usize = 8 << 20;

@@ -1,5 +1,6 @@
 //! A snapshot's review rows in pieces, so that JavaScript parses only those that it has not seen.
 
+use boardcache_rules::board::internal;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -21,9 +22,12 @@ impl Review {
         let nodes: Arc<[_]> = board.node_reviews()?.into();
         let earlier_nodes = earlier.as_ref().map_or(&[][..], |earlier| &earlier.nodes).iter().zip(0..);
         let known: HashMap<_, _> = earlier_nodes.map(|(node, place)| (node.id(), (node, place))).collect();
-        let earlier_place = |node: &NodeReview| known.get(node.id()).filter(|old| old.0.is_same(node)).map(|old| old.1);
+        let earlier_place = |node: &NodeReview| {
+            known.get(node.id()).filter(|old| internal::is_same_review(old.0, node)).map(|old| old.1)
+        };
         let earlier_places = nodes.iter().map(earlier_place).collect();
-        let has_same_issues = earlier.as_ref().is_some_and(|earlier| earlier.board.has_same_issues(&board));
+        let has_same_issues =
+            earlier.as_ref().is_some_and(|earlier| internal::have_same_issues(&earlier.board, &board));
         Ok(Self { new_issues: (!has_same_issues).then(|| board.issues_json().into()), board, nodes, earlier_places })
     }
 }
@@ -63,6 +67,6 @@ impl NodeRows {
 
     #[napi(catch_unwind)]
     pub fn json_without_readings(&self) -> String {
-        self.rows.json_without_readings()
+        internal::review_without_readings(&self.rows)
     }
 }

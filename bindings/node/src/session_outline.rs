@@ -15,7 +15,8 @@ impl Cache {
         let work = Work { cancel: cancel.clone() };
         self.port.spawn(id, move || {
             let evals = core.get()?.session_evals_after_read(&session, &cancel)?;
-            Ok(evals.map(|evals| format!("[{},{}]", evals.json(), evals.outline_json())))
+            Ok(evals
+                .map(|evals| format!("[{},{}]", evals.json(), boardcache_rules::session_evals::outline_json(&evals))))
         });
         work
     }

@@ -1,5 +1,6 @@
 //! Errors and plain values, between the core and Python.
 
+use boardcache_hosting::ErrorExt;
 use std::time::Duration;
 
 use boardcache::{Error, ErrorKind, Result};

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use boardcache::{Board, Cancel, Error, ErrorKind, Result};
-use boardcache_hosting::{Outcome, ProcessBound};
+use boardcache_hosting::{ErrorExt, Outcome, ProcessBound};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 

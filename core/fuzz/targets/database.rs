@@ -42,6 +42,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (project, files) = &*SUBJECT;
     files.with_damage(input, |path| {
         let name = path.file_name().unwrap().to_str().unwrap().split('-').next().unwrap();
-        boardcache::fuzzing::database(&project.path(name), &[3, 21, 50, 117].map(|length| "s".repeat(length)));
+        boardcache_fuzz::database(&project.path(name), &[3, 21, 50, 117].map(|length| "s".repeat(length)));
     });
 });

@@ -45,6 +45,6 @@ static SUBJECT: LazyLock<([Project; 2], Files)> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (projects, files) = &*SUBJECT;
     files.with_damage(input, |path| {
-        boardcache::fuzzing::git_files(&projects.iter().find(|it| path.starts_with(&it.root)).unwrap().root);
+        boardcache_fuzz::git_files(&projects.iter().find(|it| path.starts_with(&it.root)).unwrap().root);
     });
 });

@@ -32,7 +32,7 @@ static SUBJECT: LazyLock<Subject> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    boardcache::fuzzing::index_row(bytes);
+    boardcache_fuzz::index_row(bytes);
     let Subject { project, index, used, board } = &*SUBJECT;
     let mut damaged = index.clone();
     for &[high, low, value] in bytes.as_chunks().0.iter().take(16) {

@@ -28,6 +28,6 @@ static SUBJECT: LazyLock<(Project, Vec<String>, Files)> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (project, ids, files) = &*SUBJECT;
-    files.with_damage(input, |_| boardcache::fuzzing::objects(&project.path(".git/objects"), ids));
-    boardcache::fuzzing::trees(input);
+    files.with_damage(input, |_| boardcache_fuzz::objects(&project.path(".git/objects"), ids));
+    boardcache_fuzz::trees(input);
 });

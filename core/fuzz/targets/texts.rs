@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| boardcache::fuzzing::texts(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| boardcache_fuzz::texts(bytes));

@@ -1,6 +1,6 @@
 use super::{Cache, Revision};
 use crate::base::run::Cancel;
-use crate::base::{Error, Result};
+use crate::base::{Error, ErrorExt, Result};
 use crate::engine::Wanted;
 use crate::lint::check::FailOn;
 use crate::types::{CheckReport, CheckRequest, LintReport, LintRequest, OwnersReport, OwnersRequest};

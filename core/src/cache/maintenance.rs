@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use super::Cache;
-use crate::base::{Error, Result};
+use crate::base::{Error, ErrorExt, Result};
+#[cfg(feature = "index")]
 use crate::engine::{index_status, no_index};
 use crate::types::{IndexAction, IndexStatus};
 
@@ -9,13 +10,26 @@ impl Cache {
     /// Looks at the index or writes it, on the calling thread, and gives its status afterwards. A write can take as long
     /// as a first build, and fails if the index is read-only, newer than this library, or not an index at all.
     pub fn index(&self, action: IndexAction) -> Result<IndexStatus> {
+        self.parts()?.scheduler.require_open()?;
+        #[cfg(feature = "index")]
+        return self.maintain_index(action);
+        #[cfg(not(feature = "index"))]
+        Err(Error::new(
+            crate::ErrorKind::Index,
+            "there is no index: this build of boardcache lacks the Cargo feature `index`",
+        ))
+    }
+}
+
+#[cfg(feature = "index")]
+impl Cache {
+    fn maintain_index(&self, action: IndexAction) -> Result<IndexStatus> {
         let parts = self.parts()?;
-        parts.scheduler.claim(&[], Default::default())?;
         let context = &parts.context;
         Error::catch(|| {
             if matches!(action, IndexAction::Update | IndexAction::Rebuild) {
                 // A cache of its own, so that a rebuild takes nothing over from the old file.
-                let options = parts.options.clone().share(false).watch(false).track_summaries(false);
+                let options = parts.options.clone().share(false).watch(false);
                 let mut options = options.timeout(Duration::MAX).build_timeout(Duration::MAX);
                 if let Some(path) = &context.options.index_path {
                     options = options.index_path(path);
@@ -32,7 +46,7 @@ impl Cache {
         board.node_reviews()?;
         board.all_diagnostics()?;
         let parts = &self.0.parts;
-        let history = parts.engine()?.history.lock().clone().ok_or_else(no_index)?;
+        let history = parts.engine()?.history().ok_or_else(no_index)?;
         let index = history.index.as_ref().ok_or_else(no_index)?;
         index.save_now(&parts.context.run, &history)
     }

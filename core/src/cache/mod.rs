@@ -15,17 +15,16 @@ use std::time::{Duration, Instant};
 
 use crate::base::stats::Stats;
 use crate::base::sync::Mutex;
-use crate::base::{Error, Result, run, text};
+use crate::base::{Error, ErrorExt, Result, run};
 use crate::engine::subscribers::Subscribers;
 use crate::engine::{Context, Engine, Process, Scheduler};
 use crate::inputs::Environment;
 use crate::options::{self, Options};
-use crate::scheduler::{Depth, Lane, Native, Policy};
+use crate::scheduler::{Depth, Lane, Policy};
 use crate::sessions::host::Update;
 use crate::types::Scope;
 pub use read::{Answer, PendingRead, Read};
 pub use revisions::Revision;
-pub use session_evals::SessionEvals;
 pub use subscription::Subscription;
 
 /// How long closing waits for work, or for a callback, that does not heed its cancellation.
@@ -75,10 +74,12 @@ impl Cache {
             backoff: resolved.retry_backoff,
             patrol: resolved.patrol,
         };
-        let scheduler = Arc::new(Scheduler::new(policy, |state| Native::new(state, process.pool.clone())));
-        let context = Arc::new(Context::new(start, resolved, environment, options.log.clone(), process, &scheduler));
+        let scheduler = Arc::new(Scheduler::new(policy, process.pool.clone()));
+        let mut context = Context::new(start, resolved, environment, options.log.clone(), process, &scheduler);
+        context.rebuilds_index = rebuilds_index;
+        let context = Arc::new(context);
         let subscribers = Arc::<Subscribers>::default();
-        let engine = Arc::new(Engine::new(context.clone(), &options, subscribers.clone(), rebuilds_index));
+        let engine = Arc::new(Engine::new(context.clone(), &options, subscribers.clone()));
         let parts = Arc::new(Parts {
             scheduler,
             context,
@@ -105,7 +106,10 @@ impl Cache {
         if let (Scope::Full, Ok(engine)) = (scope, parts.engine()) {
             engine.on_demand.invalidate();
         }
-        parts.scheduler.claim(if scope == Scope::Full { &Lane::BOTH } else { &[Lane::Sessions] }, Depth::Announced)
+        match scope {
+            Scope::Full => parts.scheduler.claim(&Lane::BOTH, Depth::Everything),
+            Scope::Sessions => parts.scheduler.claim(&[Lane::Sessions], Depth::Whole),
+        }
     }
 
     /// Hands in what only the host knows, as a JSON object with any of `probes`, `rows`, `evalSummaries` and `forge`. A
@@ -184,9 +188,8 @@ impl Parts {
         if let Some(watches) = &self.context.watches {
             watches.close();
         }
-        let histories =
-            self.engine().map(|engine| [engine.history.lock().clone(), engine.on_demand.history.lock().clone()]);
-        for history in text::distinct(histories.unwrap_or_default().into_iter().flatten()) {
+        #[cfg(feature = "index")]
+        for history in self.context.histories() {
             history.save_or_log(&self.context);
         }
         self.context.log.close(deadline);

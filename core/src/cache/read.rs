@@ -3,35 +3,31 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::Cache;
-use crate::base::{Error, Result, run};
-use crate::board::{Board, BoardText};
+use crate::base::{Error, ErrorExt, Result, run};
+use crate::board::{Board, BoardText, internal};
 use crate::engine::Scheduler;
 use crate::scheduler::{Consistency, Reply, Request, Served};
 
 /// How to read. The default is a fresh read with the cache's own timeout.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Read {
-    consistency: Consistency,
-    forge_revision: u64,
-    timeout: Option<Duration>,
-}
+pub struct Read(Request);
 
 impl Read {
     /// A read of this consistency.
     pub fn new(consistency: Consistency) -> Self {
-        Self { consistency, ..Self::default() }
+        Self(Request { consistency, ..Request::default() })
     }
 
     /// Waits for a board that was made with at least this revision of the host's forge data.
     #[must_use]
     pub fn forge_revision(self, least: u64) -> Self {
-        Self { forge_revision: least, ..self }
+        Self(Request { forge_revision: least, ..self.0 })
     }
 
     /// Gives up waiting after this long. The refresh goes on. [`Duration::MAX`] is no limit.
     #[must_use]
     pub fn timeout(self, limit: Duration) -> Self {
-        Self { timeout: Some(limit), ..self }
+        Self(Request { timeout: Some(limit), ..self.0 })
     }
 }
 
@@ -99,13 +95,15 @@ impl Cache {
     /// all the files that were read. If a later process finds all of those unchanged, it builds nothing.
     pub fn board_text(&self) -> Result<BoardText> {
         let engine = self.parts()?.engine()?;
+        #[cfg(feature = "index")]
         if let Some(text) = Error::catch(|| Ok(engine.saved_board()))? {
             return Ok(text);
         }
         let board = self.get_board()?;
         Error::catch(|| {
+            #[cfg(feature = "index")]
             engine.save_board(&board);
-            Ok(BoardText { json: board.json().into(), diagnostics: board.diagnostics().into() })
+            Ok(internal::text(board.json(), board.diagnostics().into()))
         })
     }
 
@@ -148,11 +146,9 @@ impl Cache {
             Ok(parts) => parts,
             Err(error) => return Ok(Err(error)),
         };
-        let timeout = read.timeout.or(parts.context.options.timeout);
         parts.context.drain_events();
-        let outcome = parts
-            .scheduler
-            .read(&Request { consistency: read.consistency, forge_revision: read.forge_revision, timeout }, reply);
+        let request = Request { timeout: read.0.timeout.or(parts.context.options.timeout), ..read.0 };
+        let outcome = parts.scheduler.read(&request, reply);
         outcome
             .map(|result| result.map(Answer::from))
             .map_err(|waiter| PendingRead { scheduler: Arc::downgrade(&parts.scheduler), waiter })

@@ -1,6 +1,6 @@
 use super::Cache;
 use crate::base::run::Cancel;
-use crate::base::{Error, Result};
+use crate::base::{Error, ErrorExt, Result};
 use crate::board::Board;
 use crate::engine::{OnDemand, Wanted};
 
@@ -72,7 +72,7 @@ impl Cache {
         let views = parts.engine()?.on_demand.clone();
         let result = work(&views);
         // Closing cancels the work too.
-        parts.scheduler.claim(&[], Default::default())?;
+        parts.scheduler.require_open()?;
         result
     }
 }

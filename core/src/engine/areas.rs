@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::base::Result;
+use super::structure::Roots;
+use crate::base::{Result, Shared};
 use crate::git::repository::Repository;
 use crate::inputs::{Area, Areas, Entry};
 use crate::memo::Cx;
@@ -22,13 +23,14 @@ fn add_worktree(areas: &mut Areas, served: &Repository, top: &Entry) {
     areas.add(top.path(), if is_above_project { Area::Project } else { Area::Session });
 }
 
-/// `roots` are the paths of the sessions' worktrees.
-pub fn of_structure(cx: &mut Cx, served: &Repository, roots: &[Arc<str>]) -> Result<Arc<Areas>> {
-    let mut areas = of_project(served);
-    for root in roots {
-        add_worktree(&mut areas, served, &served.root.resolve(cx, &**root)?);
-    }
-    Ok(Arc::new(areas))
+pub fn of_structure(cx: &mut Cx, served: &Repository, roots: &Roots) -> Result<Shared<Areas>> {
+    cx.memo((served.clone(), roots.clone()), |cx, (served, roots)| {
+        let mut areas = of_project(served);
+        for root in roots.iter() {
+            add_worktree(&mut areas, served, &served.root.resolve(cx, &**root)?);
+        }
+        Ok(Shared::new(areas))
+    })
 }
 
 /// `home` is SpexCode's own folder, and `records` the folder of the project's session records.
@@ -39,8 +41,8 @@ pub fn of_session_list(served: &Repository, home: &Entry, records: &Entry) -> Ar
     Arc::new(areas)
 }
 
-pub fn of_session(served: &Repository, worktree: &Repository) -> Arc<Areas> {
+pub fn of_session(served: &Repository, top: &Entry) -> Arc<Areas> {
     let mut areas = of_project(served);
-    add_worktree(&mut areas, served, &worktree.root);
+    add_worktree(&mut areas, served, top);
     Arc::new(areas)
 }

@@ -2,12 +2,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use super::repositories::KeptHistory;
 use super::{Process, Scheduler};
 use crate::base::log::{Log, LogKind, LogQueue};
-use crate::base::{Error, Result, Run, Shared};
+use crate::base::maps::WeakList;
+use crate::base::sync::Mutex;
+use crate::base::{Run, Shared};
 use crate::inputs::{EntryWatcher, Environment};
 use crate::options::Resolved;
-use crate::scheduler::{Consistency, Depth, Lane, Request};
+use crate::scheduler::{Depth, Lane};
 use crate::watch::{Account, Priority};
 
 /// A write can be seen before its system call has queued the event. The writer may be kept from running for this long.
@@ -26,6 +29,10 @@ pub struct Context {
     scheduler: Weak<Scheduler>,
     /// `None` if this cache watches nothing.
     pub watches: Option<Arc<dyn Account>>,
+    /// Those whose index closing has to write.
+    pub histories: Mutex<WeakList<KeptHistory>>,
+    /// The index is not loaded, and is replaced.
+    pub rebuilds_index: bool,
 }
 
 impl Context {
@@ -48,6 +55,8 @@ impl Context {
             options,
             process,
             run,
+            histories: Mutex::default(),
+            rebuilds_index: false,
         }
     }
 
@@ -81,6 +90,10 @@ impl Context {
         }
     }
 
+    pub fn histories(&self) -> Vec<Arc<KeptHistory>> {
+        self.histories.lock().iter().collect()
+    }
+
     pub fn claim(&self, lane: Lane) {
         if let Some(scheduler) = self.scheduler.upgrade() {
             let _ = scheduler.claim(&[lane], Depth::Hinted);
@@ -111,20 +124,5 @@ impl Context {
     pub fn report_repair(&self, changed: &str) {
         self.run.stats.repairs.bump();
         self.log.write(LogKind::PatrolRepair, format!("PATROL-REPAIR: nothing announced a change to {changed}"));
-    }
-
-    /// Calls `then` once what was written before the call has been published, or has failed to be.
-    pub fn after_catching_up(&self, then: impl FnOnce(Result<()>) + Send + 'static) {
-        self.drain_events();
-        let Some(scheduler) = self.scheduler.upgrade() else { return then(Err(Error::closed())) };
-        let request = Request { consistency: Consistency::Fresh, forge_revision: 0, timeout: self.options.timeout };
-        let mut then = Some(then);
-        let answer = scheduler.read(&request, || {
-            let then = then.take();
-            Box::new(move |answer| then.map_or((), |then| then(answer.map(drop))))
-        });
-        if let Some((answer, then)) = answer.ok().zip(then) {
-            then(answer.map(drop));
-        }
     }
 }

@@ -5,18 +5,15 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use super::Context;
-use super::reader::Reader;
 use super::repositories::KeptHistory;
+use super::view::View;
 use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
-use crate::base::{Error, ErrorKind, Result, Run, Shared};
-use crate::git::message::TrailerRules;
-use crate::git::repository::{self, Repository};
+use crate::base::{Error, ErrorExt, ErrorKind, Result, Run, Shared};
+use crate::git::repository::Repository;
 use crate::git::{Oid, refs};
-use crate::history::{self, SharedHistory};
-pub use crate::index::IndexFile;
-use crate::index::{Condition, Contents, Feature, Outcome};
-use crate::spec::messages::acknowledged;
+use crate::history::SharedHistory;
+use crate::index::{Condition, Feature, IndexFile, Saving, ToWrite};
 use crate::types::IndexStatus;
 
 /// The least time between two writes. It also keeps the first from competing with the reader of the first board.
@@ -69,24 +66,28 @@ pub fn no_index() -> Error {
 
 /// It builds nothing and writes nothing.
 pub fn index_status(context: &Arc<Context>, thorough: bool) -> Result<IndexStatus> {
-    let reader = Reader::new(context.clone(), None);
-    let status = reader.graph.evaluate(&context.run, |cx| {
-        let (_, repository) = reader.locate(cx)?;
-        let history =
-            SharedHistory::new(repository::objects(cx, &repository)?, history::grafts(cx, &repository)?, acknowledged)
-                .with_trailer_rules(TrailerRules::of(cx, &repository)?);
+    let view = View::of_disk(context, None);
+    view.peek(&context.run, |cx, _| {
+        let (_, repository) = view.locate(cx)?;
+        let history = view.kept_history(cx, &repository)?.current();
         let head =
             refs::head(cx, &repository).or_else(|error| if error.is_transient() { Ok(None) } else { Err(error) })?;
         let file = locate(context, &repository).ok_or_else(no_index)?;
         Ok(file.status(&history.scope(), head.map(|id| id.to_string()), thorough))
-    })?;
-    Ok(status.value)
+    })
 }
 
 impl IndexKeeping {
     pub fn new(file: IndexFile) -> Self {
-        let (head, is_loaded, is_due, has_been_due, needs_rewrite, state) = Default::default();
-        Self { file, head, is_loaded, is_due, has_been_due, needs_rewrite, state }
+        Self {
+            file,
+            head: Mutex::default(),
+            is_loaded: AtomicBool::new(false),
+            is_due: AtomicBool::new(false),
+            has_been_due: AtomicBool::new(false),
+            needs_rewrite: AtomicBool::new(false),
+            state: Mutex::default(),
+        }
     }
 
     /// Loads the index, unless that has been done. For a `rebuild` nothing is loaded, and the next write replaces the file.
@@ -121,7 +122,6 @@ impl IndexKeeping {
         *self.head.lock() = head;
     }
 
-    /// For a view of another commit, which says nothing about HEAD: the index goes on naming the HEAD that it names.
     pub fn keep_indexed_head(&self) {
         if self.head.lock().is_none() {
             let indexed = self.state.lock().owed.indexed_head.clone();
@@ -143,7 +143,7 @@ impl IndexKeeping {
     /// Like [`IndexKeeping::save`], but it waits a while for another writer.
     pub fn save_now(&self, run: &Run, kept: &KeptHistory) -> Result<()> {
         let started = Instant::now();
-        while self.save(run, kept)? == Outcome::Busy {
+        while self.save(run, kept)? == Saving::Busy {
             if started.elapsed() > PATIENCE {
                 return Err(Error::new(ErrorKind::Index, "another process keeps the index locked; try again"));
             }
@@ -153,7 +153,7 @@ impl IndexKeeping {
     }
 
     /// Writes what the index lacks, now.
-    fn save(&self, run: &Run, kept: &KeptHistory) -> Result<Outcome> {
+    fn save(&self, run: &Run, kept: &KeptHistory) -> Result<Saving> {
         let state = &mut *self.state.lock();
         // In this order, so that a compaction in between leaves the rewrite for the next write.
         if self.needs_rewrite.swap(false, SeqCst) {
@@ -163,14 +163,14 @@ impl IndexKeeping {
         let is_current =
             owed.indexed_head == head && owed.rewrite == [false; 3] && owed.repair.is_none() && !history.has_unsaved();
         if is_current && self.file.write_ban.is_none() && self.file.path.exists() {
-            return Ok(Outcome::Written);
+            return Ok(Saving::Written);
         }
         let has_taken = std::cell::Cell::new(false);
         let rows = |feature, is_whole| {
             has_taken.set(true);
             if is_whole { history.take_all(feature) } else { history.take_unsaved(feature) }
         };
-        let contents = Contents {
+        let contents = ToWrite {
             scope: &history.scope(),
             head: head.clone(),
             rewrite: if history.is_mostly_unsaved() { [true; 3] } else { owed.rewrite },
@@ -179,7 +179,7 @@ impl IndexKeeping {
             rows: &rows,
         };
         let outcome = run.stats.index_us.time(|| self.file.save(contents));
-        if outcome == Ok(Outcome::Written) {
+        if outcome == Ok(Saving::Written) {
             *owed = Owed { indexed_head: head, ..Owed::default() };
             if !std::mem::replace(&mut state.has_swept, true) {
                 self.file.sweep_neighbours();
@@ -198,8 +198,7 @@ impl KeptHistory {
         self.index.as_ref().filter(|index| index.file.write_ban.is_none())
     }
 
-    /// Has the index written after a pause. The time and any failure go to this cache's stats and log.
-    pub fn save_soon(this: &Shared<Self>, context: &Arc<Context>) {
+    pub(super) fn set_alarm_for_saving(this: &Shared<Self>, context: &Arc<Context>) {
         let Some(index) = this.writable_index().filter(|index| !index.is_due.swap(true, SeqCst)) else { return };
         let pause = if index.has_been_due.swap(true, SeqCst) { PAUSE } else { FIRST_PAUSE };
         let (kept, context, pool) = (Arc::downgrade(&this.0), context.clone(), &context.process.pool);
@@ -213,13 +212,13 @@ impl KeptHistory {
         if let Some(index) = &kept.index {
             index.is_due.store(false, SeqCst);
         }
-        if kept.save_or_log(context) == Some(Outcome::Busy) {
+        if kept.save_or_log(context) == Some(Saving::Busy) {
             Self::save_soon(&kept, context);
         }
     }
 
     /// A failure is logged once, not each time that it repeats.
-    pub fn save_or_log(&self, context: &Context) -> Option<Outcome> {
+    pub fn save_or_log(&self, context: &Context) -> Option<Saving> {
         let index = self.writable_index()?;
         let result = Error::catch(|| index.save(&context.run, self));
         let failure = result.as_ref().err().cloned();

@@ -2,46 +2,44 @@
 
 mod areas;
 mod context;
-mod git_wait;
-#[cfg_attr(not(feature = "index"), path = "no_index_keeping.rs")]
+#[cfg(feature = "index")]
 mod index_keeping;
+mod lane;
 mod on_demand;
 mod process;
-mod reader;
 mod repositories;
 #[cfg(feature = "index")]
 mod saved_board;
-mod session_view;
 mod sessions;
 mod structure;
 pub mod subscribers;
 mod summaries;
-mod unread_blobs;
-mod view_builder;
+mod view;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, ErrorKind, Result, Shared, json};
-use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
+use crate::board::{Board, internal};
+use crate::memo::Diagnostics;
 use crate::options::Options;
 use crate::scheduler::{self, Event, Job, Lane, Produced, Products, Wakers, Work};
 use crate::types::Scope;
 use crate::version::Version;
 pub use context::Context;
+#[cfg(feature = "index")]
 pub use index_keeping::{index_status, no_index};
 pub use on_demand::{OnDemand, Wanted};
 pub use process::Process;
 use repositories::KeptHistory;
-pub use session_view::Found;
-use sessions::{Listed, SessionsLane};
+use sessions::{Sessions, SessionsLane};
 use structure::{Built, StructureLane};
 use subscribers::Subscribers;
-pub use summaries::Summaries;
+use summaries::Summaries;
+use view::View;
 
 pub type Scheduler = scheduler::Scheduler<Boards>;
 
@@ -59,16 +57,16 @@ pub struct Boards;
 
 impl Products for Boards {
     type Structure = Shared<Built>;
-    type Rows = Shared<Listed>;
+    type Rows = Shared<Sessions>;
     type Board = Board;
 
-    fn lagging(built: &Shared<Built>, listed: &Shared<Listed>) -> Option<Lane> {
+    fn lagging(built: &Shared<Built>, listed: &Shared<Sessions>) -> Option<Lane> {
         if listed.version != built.structure.version {
             return Some(Lane::Sessions);
         }
         let has_all_roots = built.roots == listed.session_list.roots
             || listed.session_list.roots.iter().all(|root| built.structure.proposals.contains_key(root));
-        if has_all_roots { (listed.ageings < built.ageings).then_some(Lane::Sessions) } else { Some(Lane::Structure) }
+        if has_all_roots { (listed.tracked != built.tracked).then_some(Lane::Sessions) } else { Some(Lane::Structure) }
     }
 
     fn forge_revision(board: &Board) -> u64 {
@@ -84,41 +82,40 @@ pub struct Engine {
     composer: Composer,
     pub on_demand: Arc<OnDemand>,
     pub summaries: Arc<Summaries>,
-    /// How many whole checks have found that a summary has aged.
-    aged_summaries: AtomicU64,
     subscribers: Arc<Subscribers>,
-    /// The history of the last board that was composed.
-    pub history: Mutex<Option<Shared<KeptHistory>>>,
+    /// What the last board was composed from.
+    built: Mutex<Option<Shared<Built>>>,
 }
 
 impl Engine {
-    pub fn new(context: Arc<Context>, options: &Options, subscribers: Arc<Subscribers>, rebuilds_index: bool) -> Self {
-        let reader = |lane| reader::Reader::new(context.clone(), context.watcher_for(lane));
+    pub fn new(context: Arc<Context>, options: &Options, subscribers: Arc<Subscribers>) -> Self {
+        let view = |lane| View::of_disk(&context, context.watcher_for(lane));
         Self {
-            structure: StructureLane::new(reader(Lane::Structure), options.provider.is_some(), rebuilds_index),
-            sessions: SessionsLane::new(reader(Lane::Sessions), options.provider.clone()),
+            structure: StructureLane::new(view(Lane::Structure)),
+            sessions: SessionsLane::new(view(Lane::Sessions), options.provider.clone()),
             composer: Composer::default(),
             on_demand: Arc::new(OnDemand::new(context.clone())),
-            summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone())),
-            aged_summaries: AtomicU64::new(0),
+            summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone(), subscribers.clone())),
             subscribers,
-            history: Mutex::default(),
+            built: Mutex::default(),
             context,
         }
     }
 
-    /// That of the last build.
+    /// That of the last board.
     pub fn version(&self) -> Option<Version> {
-        self.structure.version()
+        self.built.lock().as_ref().map(|built| built.structure.version)
+    }
+
+    /// That of the last board.
+    pub fn history(&self) -> Option<Shared<KeptHistory>> {
+        self.built.lock().as_ref().map(|built| built.kept.clone())
     }
 
     /// What lacks watches now, in order of path.
     pub fn watch_diagnostics(&self) -> Vec<Diagnostic> {
-        let of_lanes = [&self.structure.reader, &self.sessions.reader].map(|reader| reader.inputs.watch_diagnostics());
-        let mut all = [of_lanes.concat(), self.summaries.watch_diagnostics()].concat();
-        all.sort_unstable();
-        all.dedup();
-        all
+        let of_lanes = [&self.structure.view, &self.sessions.view].map(|view| view.inputs.watch_diagnostics());
+        Diagnostics::gather([of_lanes.concat(), self.summaries.watch_diagnostics()].concat().into(), Vec::new()).list()
     }
 
     /// What has to follow when review rows have been derived for a board of this build. It keeps nothing alive.
@@ -149,45 +146,38 @@ impl Engine {
             log.write(LogKind::CacheCommit, json::to_string(&row));
         }
         if let Some(frame) = previous.filter(|_| is_repair).and_then(|previous| board.frame_since(previous)) {
-            let changed =
-                frame.keys().map_or("the whole board".into(), |keys| json::to_string(&keys[..keys.len().min(20)]));
+            let changed = internal::changed_keys(&frame)
+                .map_or("the whole board".into(), |keys| json::to_string(&keys[..keys.len().min(20)]));
             self.context.report_repair(&changed);
         }
     }
 }
 
 impl Work<Boards> for Engine {
-    fn list(&self, job: &Job) -> Result<Produced<Shared<Listed>>> {
-        self.context.run.stats.sessions_us.time(|| {
-            self.summaries.examine_for_rows(job);
-            let produced = self.sessions.list(
-                job,
-                &self.structure,
-                self.summaries.version(),
-                self.summaries.watch_diagnostics(),
-            )?;
-            Ok(Produced { blind: produced.blind || self.summaries.is_blind(), ..produced })
-        })
+    fn list(&self, job: &Job, built: Option<&Shared<Built>>) -> Result<Produced<Shared<Sessions>>> {
+        self.context.run.stats.sessions_us.time(|| self.sessions.list(job, built.map(|it| &**it), &self.summaries))
     }
 
-    fn build(&self, job: &Job, listed: &Shared<Listed>) -> Result<Produced<Shared<Built>>> {
-        if self.summaries.examine_for_structure(job) {
-            self.aged_summaries.fetch_add(1, Relaxed);
-        }
-        self.structure.build(job, &listed.session_list.roots, self.aged_summaries.load(Relaxed))
+    fn build(&self, job: &Job, listed: &Shared<Sessions>) -> Result<Produced<Shared<Built>>> {
+        self.structure.build(job, &listed.session_list.roots)
     }
 
-    fn compose(&self, built: &Shared<Built>, listed: &Shared<Listed>, previous: Option<&Board>) -> Result<Board> {
+    fn has_news(&self) -> bool {
+        self.summaries.has_news()
+    }
+
+    fn compose(&self, built: &Shared<Built>, listed: &Shared<Sessions>, previous: Option<&Board>) -> Result<Board> {
         let run = &self.context.run;
         // The project has just changed its version. The last board stands until the sessions have been listed again.
         if let Some(previous) = previous.filter(|_| listed.version != built.structure.version) {
             return Ok(previous.clone());
         }
-        *self.history.lock() = Some(built.kept.clone());
+        *self.built.lock() = Some(built.clone());
+        KeptHistory::save_soon(&built.kept, &self.context);
         let parts = Parts {
             structure: built.structure.clone(),
             session_list: listed.session_list.clone(),
-            summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, built),
+            summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, built.common.clone()),
             forge: listed.host.forge.clone(),
             diagnostics: vec![built.diagnostics.clone(), listed.diagnostics.clone()],
             after_deferred_work: self.after_deferred_work(built),
@@ -228,9 +218,6 @@ impl Work<Boards> for Engine {
             }
             Event::Published { board, previous, lane, took, is_repair } => {
                 self.report_publication(&board, previous.as_ref(), lane, took.as_millis(), is_repair);
-                if let Some(kept) = &*self.history.lock() {
-                    KeptHistory::save_soon(kept, &self.context);
-                }
             }
         }
     }

@@ -7,7 +7,7 @@ use super::repositories::Repositories;
 use crate::base::Result;
 use crate::base::pool::Pool;
 use crate::base::sync::Mutex;
-use crate::inputs::Contents;
+use crate::inputs::ParsedFiles;
 use crate::watch::{self, Watcher};
 
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub struct Process {
     pub pool: Arc<Pool>,
     pub watcher: Option<Arc<dyn Watcher>>,
     pub repositories: Arc<Repositories>,
-    pub contents: Arc<Contents>,
+    pub parsed_files: Arc<ParsedFiles>,
 }
 
 struct Current {
@@ -36,15 +36,15 @@ impl Process {
             current.open_caches += 1;
             return Ok(current.process.clone());
         }
-        let (repositories, contents) = Default::default();
-        let process = Self { pool: Pool::start()?, watcher: watch::of_platform(), repositories, contents };
+        let (pool, watcher) = (Pool::start()?, watch::of_platform());
+        let process = Self { pool, watcher, repositories: Arc::default(), parsed_files: Arc::default() };
         *current = Some(Current { process: process.clone(), id, open_caches: 1 });
         Ok(process)
     }
 
     /// The same threads and watcher, with histories and parsed files of its own.
     pub fn unshared(self) -> Self {
-        Self { repositories: Arc::default(), contents: Arc::default(), ..self }
+        Self { repositories: Arc::default(), parsed_files: Arc::default(), ..self }
     }
 
     /// The last to leave waits for the threads, but not past `deadline`.

@@ -1,19 +1,24 @@
 //! One history for each repository, whichever caches and work trees ask for it.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use super::Context;
-use super::index_keeping::{IndexFile, IndexKeeping};
-use crate::base::Shared;
+#[cfg(feature = "index")]
+use super::index_keeping::{self, IndexKeeping};
+use crate::base::maps::WeakList;
 use crate::base::sync::Mutex;
+use crate::base::{Result, Run, Shared};
+use crate::git::Oid;
 use crate::git::message::TrailerRules;
 use crate::git::objects::Objects;
-use crate::history::{Grafts, SharedHistory};
+use crate::git::repository::{self, Repository};
+use crate::history::{self, Grafts, SharedHistory};
+use crate::memo::Cx;
 use crate::spec::messages::acknowledged;
 
 /// A history lives for as long as an open cache uses it.
 #[derive(Default)]
-pub struct Repositories(Mutex<Vec<Weak<KeptHistory>>>);
+pub struct Repositories(Mutex<WeakList<KeptHistory>>);
 
 /// A repository's history as it is now, with its index.
 pub struct KeptHistory {
@@ -21,42 +26,30 @@ pub struct KeptHistory {
     grafts: Arc<Grafts>,
     trailer_rules: TrailerRules,
     current: Mutex<Shared<SharedHistory>>,
+    #[cfg(feature = "index")]
     pub index: Option<IndexKeeping>,
 }
 
 impl Repositories {
     /// Caches with different index files share nothing, since each file has to get all that it lacks.
-    pub fn history(
-        &self,
-        objects: &Shared<Objects>,
-        grafts: &Arc<Grafts>,
-        trailer_rules: TrailerRules,
-        index: Option<IndexFile>,
-    ) -> Shared<KeptHistory> {
-        let is_wanted = |kept: &Arc<KeptHistory>| {
-            (kept.objects.format, &kept.objects.folders) == (objects.format, &objects.folders)
-                && kept.objects.replacements == objects.replacements
-                && kept.grafts == *grafts
-                && kept.trailer_rules == trailer_rules
-                && kept.index.as_ref().map(|index| &index.file) == index.as_ref()
-        };
-        let mut all = self.0.lock();
-        all.retain(|kept| kept.strong_count() > 0);
-        if let Some(kept) = all.iter().filter_map(Weak::upgrade).find(is_wanted) {
-            return Shared(kept);
-        }
+    pub fn history(&self, cx: &mut Cx, context: &Context, repository: &Repository) -> Result<Shared<KeptHistory>> {
+        let (objects, grafts) = (repository::objects(cx, repository)?, history::grafts(cx, repository)?);
+        let trailer_rules = TrailerRules::of(cx, repository)?;
         let history = SharedHistory::new(objects.clone(), grafts.clone(), acknowledged);
-        let current = Mutex::new(Shared::new(history.with_trailer_rules(trailer_rules.clone())));
-        let index = index.map(IndexKeeping::new);
-        let kept = Shared::new(KeptHistory {
-            objects: objects.clone(),
-            grafts: grafts.clone(),
+        let wanted = Arc::new(KeptHistory {
+            current: Mutex::new(Shared::new(history.with_trailer_rules(trailer_rules.clone()))),
+            objects,
+            grafts,
             trailer_rules,
-            current,
-            index,
+            #[cfg(feature = "index")]
+            index: index_keeping::locate(context, repository).map(IndexKeeping::new),
         });
-        all.push(Arc::downgrade(&kept.0));
-        kept
+        let mut all = self.0.lock();
+        if let Some(kept) = all.iter().find(|kept| kept.can_stand_for(&wanted)) {
+            return Ok(Shared(kept));
+        }
+        all.push(&wanted);
+        Ok(Shared(wanted))
     }
 }
 
@@ -80,9 +73,53 @@ impl KeptHistory {
         let mut current = self.current.lock();
         if let Some(smaller) = current.compacted() {
             *current = Shared::new(smaller);
+            #[cfg(feature = "index")]
             if let Some(index) = &self.index {
                 index.rewrite_next_time();
             }
         }
+    }
+
+    fn can_stand_for(&self, other: &Self) -> bool {
+        #[cfg(feature = "index")]
+        if self.index.as_ref().map(|index| &index.file) != other.index.as_ref().map(|index| &index.file) {
+            return false;
+        }
+        let (own, others) = (&self.objects, &other.objects);
+        (own.format, &own.folders, &own.replacements) == (others.format, &others.folders, &others.replacements)
+            && (&self.grafts, &self.trailer_rules) == (&other.grafts, &other.trailer_rules)
+    }
+
+    pub fn load_index(&self, run: &Run, history: &SharedHistory, rebuild: bool) {
+        #[cfg(feature = "index")]
+        if let Some(index) = &self.index {
+            index.load(run, history, rebuild);
+        }
+    }
+
+    /// Tells the index where a view stands. If that is not HEAD, the index goes on naming the HEAD that it names.
+    pub fn note_position(&self, commit: Option<Oid>, is_head: bool) {
+        #[cfg(feature = "index")]
+        match &self.index {
+            Some(index) if is_head => index.note_head(commit),
+            Some(index) => index.keep_indexed_head(),
+            None => {}
+        }
+    }
+
+    /// Whether a write would only add a little to a sound index.
+    pub fn can_put_off_saving(&self) -> bool {
+        #[cfg(feature = "index")]
+        if !self.index.as_ref().is_some_and(IndexKeeping::is_sound) {
+            return false;
+        }
+        !self.current().is_worth_saving()
+    }
+
+    /// Has the index written after a pause, and on closing. The time and any failure go to this cache's stats and log.
+    pub fn save_soon(this: &Shared<Self>, context: &Arc<Context>) {
+        context.histories.lock().push(&this.0);
+        #[cfg(feature = "index")]
+        Self::set_alarm_for_saving(this, context);
     }
 }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Context, Engine};
 use crate::base::json;
-use crate::board::{Board, BoardText};
+use crate::board::{Board, BoardText, internal};
 use crate::git::os_path;
 use crate::index::BoardFile;
 use crate::inputs::{Disk, SavedRecord, Source, Stamp, Validity};
@@ -32,7 +32,7 @@ fn key(Context { start, options, environment, .. }: &Context) -> u128 {
     use rustix::process::{getegid, geteuid, getgroups};
     let mut hasher = Xxh3Default::new();
     (env!("BOARDCACHE_BUILD"), boardcache_syntax::RELEASES, start.as_os_str(), &**environment).hash(&mut hasher);
-    (options.spexcode, &options.home, &options.issues_dir, options.track_summaries).hash(&mut hasher);
+    (options.spexcode, &options.home, &options.issues_dir).hash(&mut hasher);
     (geteuid(), getegid(), getgroups().ok()).hash(&mut hasher);
     hasher.digest128()
 }
@@ -65,14 +65,14 @@ impl Engine {
             _ => {}
         }
         run.stats.saved_boards_used.bump();
-        Some(BoardText { json: saved.json.into(), diagnostics: serde_json::from_str(saved.diagnostics).ok()? })
+        Some(internal::text(saved.json, serde_json::from_str(saved.diagnostics).ok()?))
     }
 
     /// Does nothing unless the board is the latest, and no file changed while it was derived.
     pub fn save_board(&self, board: &Board) {
-        let Some((file, kept)) = self.board_file().zip(self.history.lock().clone()) else { return };
+        let Some((file, kept)) = self.board_file().zip(self.history()) else { return };
         let (Some(_), Some(index)) = (kept.save_or_log(&self.context), &kept.index) else { return };
-        let (parts, mut record) = (board.parts(), SavedRecord::default());
+        let (parts, mut record) = (internal::parts(board), SavedRecord::default());
         if self.structure.save_record(&parts.structure, &mut record)
             && self.sessions.save_record(parts, &mut record)
             && let Some(index_stamp) = stamp_of(&index.file.path)

@@ -1,13 +1,13 @@
 //! The lane that lists the sessions.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::Arc;
 
-use super::areas;
-use super::git_wait::WorkTrees;
-use super::reader::{Pass, Reader};
-use super::structure::{Aged, StructureLane};
+use super::structure::Built;
+use super::summaries::{Summaries, Tracked};
+use super::view::{Refresh, View};
+use super::{areas, lane};
 use crate::base::sync::Mutex;
-use crate::base::{Diagnostic, Result, Shared, json};
+use crate::base::{Diagnostic, Result, Run, Set, Shared, json};
 use crate::board::compose::Parts;
 use crate::git::repository::Repository;
 use crate::host::{self, Responder};
@@ -18,26 +18,28 @@ use crate::sessions::database::{self, DatabaseRows, Follower};
 use crate::sessions::host::{HostInputs, Update};
 use crate::sessions::session_list::{self, SessionList};
 use crate::sessions::store::{self, Store};
-use crate::version::Version;
+use crate::types::ProviderRequest;
+use crate::version::{Rules, Version};
 
-pub struct Listed {
+#[derive(PartialEq)]
+pub struct Sessions {
     pub version: Version,
     pub session_list: Shared<SessionList>,
     pub host: HostInputs,
-    /// How many ageings the provider had been told of when it answered.
-    pub ageings: u64,
-    summaries_version: u64,
+    /// What the provider has been told of outdated summaries for.
+    pub tracked: Option<Tracked>,
     pub diagnostics: Diagnostics,
 }
 
 pub struct SessionsLane {
-    pub reader: Reader,
+    pub view: View,
     provider: Option<Responder>,
-    /// The provider has not answered since it last had to be asked.
-    owes_question: AtomicBool,
+    /// `None` if the provider's last answer still holds. Otherwise, the paths of the sessions whose summaries have aged since.
+    owed_question: Mutex<Option<Set<Arc<str>>>>,
     host: Mutex<HostInputs>,
     database: Mutex<Database>,
-    last: Mutex<Option<Shared<Listed>>>,
+    /// Held for a whole job.
+    last: Mutex<Option<Shared<Sessions>>>,
 }
 
 #[derive(Default)]
@@ -51,11 +53,11 @@ struct Database {
 }
 
 impl SessionsLane {
-    pub fn new(reader: Reader, provider: Option<Responder>) -> Self {
+    pub fn new(view: View, provider: Option<Responder>) -> Self {
         Self {
-            reader,
+            view,
             provider,
-            owes_question: AtomicBool::new(true),
+            owed_question: Mutex::new(Some(Set::default())),
             host: Mutex::default(),
             database: Mutex::default(),
             last: Mutex::default(),
@@ -78,91 +80,96 @@ impl SessionsLane {
     /// Adds the lane's record, provided that it is exactly what `parts` was derived from.
     pub fn save_record(&self, parts: &Parts, record: &mut SavedRecord) -> bool {
         let last = self.last.lock();
-        let is_in_parts = |last: &Shared<Listed>| {
+        let is_in_parts = |last: &Shared<Sessions>| {
             last.session_list == parts.session_list
                 && last.host.forge == parts.forge
                 && parts.diagnostics.contains(&last.diagnostics)
         };
         last.as_ref().is_some_and(|last| is_in_parts(last) && last.host == *self.host.lock())
-            && self.reader.save_record(record)
+            && self.view.save_record(record)
     }
 
+    /// `built` decides the version, since only the other lane waits while git replaces the config.
     pub fn list(
         &self,
         job: &Job,
-        structure: &StructureLane,
-        summaries_version: u64,
-        unwatched_by_summaries: Vec<Diagnostic>,
-    ) -> Result<Produced<Shared<Listed>>> {
-        let mut last = self.last.lock();
-        // Records are not git's, so this lane waits for no work tree.
-        let work_trees = WorkTrees::default();
-        let mut pass = self.reader.begin(job, &work_trees);
-        let outcome = self.reader.evaluate(job, &mut pass, |cx, pass| {
-            let (mut ageings, mut is_provider_behind) = (last.as_ref().map_or(0, |last| last.ageings), false);
-            let (start, repository) = self.reader.locate(cx)?;
-            let version = match structure.version() {
-                Some(version) => version,
-                None => self.reader.version(cx, &start, &repository)?,
-            };
-            let store = self.store(cx, &repository, start, version)?;
-            let (rows, failure) = self.database_rows(cx, &store, pass)?;
-            let rows = rows.as_ref().map(|rows| (rows, failure.is_some()));
-            let previous = last.as_ref().map(|last| &last.session_list);
-            let read = |cx: &mut Cx, host: &HostInputs| session_list::of(cx, &store, rows, host, previous);
-            if let Some(provider) = &self.provider {
-                // The records are then watched from before the provider reads them, so no write falls in between.
-                let host = self.host.lock().clone();
-                read(cx, &host)?;
-                is_provider_behind =
-                    rows.is_some() && failure.is_none() && self.database.lock().follower.is_ahead_of_host();
-                ageings = self.ask(provider, job, pass, &structure.aged, last.as_deref())?;
-            }
-            let host = self.host.lock().clone();
-            let session_list = read(cx, &host)?;
-            let needs_database =
-                host.rows.is_none() && session_list.records.values().any(|it| it.parsed.usable().is_some());
-            let awaits_writer = failure.is_some() && self.database.lock().follower.awaits_writer();
-            cx.report(failure.filter(|_| needs_database));
-            let is_provider_behind = is_provider_behind && host.rows.is_some();
-            Ok((version, session_list, host, ageings, is_provider_behind, awaits_writer))
-        });
-        // The next job's check will not find these changes again.
-        let mut outcome = outcome.inspect_err(|_| _ = self.owes_question.fetch_or(pass.moved, Relaxed))?;
-        outcome.diagnostics = self.reader.with_watch_diagnostics(outcome.diagnostics, unwatched_by_summaries);
-        let (version, session_list, host, ageings, is_provider_behind, awaits_writer) = outcome.value;
-        let is_same = |last: &Shared<Listed>| {
-            (last.version, &last.session_list, &last.host, last.ageings, last.summaries_version)
-                == (version, &session_list, &host, ageings, summaries_version)
-                && last.diagnostics == outcome.diagnostics
+        built: Option<&Built>,
+        summaries: &Arc<Summaries>,
+    ) -> Result<Produced<Shared<Sessions>>> {
+        let (mut last, run) = (self.last.lock(), self.view.context.run.with_cancel(job.cancel.clone()));
+        let (version, tracked) = (built.map(|it| it.structure.version), built.and_then(|it| it.tracked.clone()));
+        summaries.examine_for(job, &run);
+        summaries.track(&run, tracked.as_ref(), |path| self.owe_question([path.clone()]))?;
+        if job.depth >= Depth::Whole {
+            self.owe_question([]);
+        }
+        // Records are not git's, so this view waits for no work tree.
+        let derive = |cx: &mut Cx, refresh: &Refresh| self.derive(cx, refresh, version, last.as_deref());
+        // After a failure, the next job's check will not find the same changes again.
+        let refreshed = self.view.refresh(&run, job.depth, derive).inspect_err(|_| self.owe_question([]))?;
+        let diagnostics = lane::diagnostics(&self.view, &refreshed, summaries.watch_diagnostics());
+        let (previous, needs_polling) = (last.clone(), refreshed.value.1 && self.view.context.options.watch);
+        let refreshed =
+            refreshed.map(|(sessions, _)| Shared::renew(&mut last, Sessions { tracked, diagnostics, ..sessions }));
+        let is_new = *last != previous || summaries.has_news();
+        run.stats.splices.add(u64::from(is_new && previous.is_some()));
+        let produced =
+            lane::produced(&self.view, (Lane::Sessions, job, &run), refreshed, is_new || job.depth >= Depth::Whole)?;
+        Ok(Produced { blind: produced.blind || needs_polling || summaries.is_blind(), ..produced })
+    }
+
+    /// It leaves out what only the end of the refresh tells. It also gives whether the lane waits for something that no event
+    /// will announce.
+    fn derive(
+        &self,
+        cx: &mut Cx,
+        refresh: &Refresh,
+        version: Option<Version>,
+        last: Option<&Sessions>,
+    ) -> Result<(Sessions, bool)> {
+        let (start, repository) = self.view.locate(cx)?;
+        let version = match version {
+            Some(version) => version,
+            None => self.view.version(cx, &start, &repository)?,
         };
-        let same = last.clone().filter(is_same);
-        let worked = same.is_none() || job.depth == Depth::Announced;
-        pass.run.stats.splices.add(u64::from(last.is_some() && same.is_none()));
-        let listed = same.unwrap_or_else(|| {
-            let diagnostics = outcome.diagnostics;
-            Shared::new(Listed { version, session_list, host, ageings, summaries_version, diagnostics })
-        });
-        *last = Some(listed.clone());
-        // No event will say when the host can read that commit, so the lane is polled, and the provider asked again.
-        self.owes_question.fetch_or(is_provider_behind, Relaxed);
-        self.reader.await_claim(Lane::Sessions, job, &pass);
-        let produced = self.reader.end(&pass, listed, worked)?;
-        let needs_polling = (is_provider_behind || awaits_writer) && self.reader.context.options.watch;
-        Ok(Produced { blind: produced.blind || needs_polling, ..produced })
+        let store = self.store(cx, &repository, start, version)?;
+        let (rows, failure) = self.database_rows(cx, &store, refresh)?;
+        let (rows, previous) = (rows.as_ref().map(|rows| (rows, failure.is_some())), last.map(|it| &it.session_list));
+        let mut is_provider_behind = false;
+        if let Some(provider) = &self.provider {
+            // The records are then watched from before the provider reads them, so no write falls in between.
+            let host = self.host.lock().clone();
+            session_list::of(cx, &store, rows, &host, previous)?;
+            is_provider_behind =
+                rows.is_some() && failure.is_none() && self.database.lock().follower.is_ahead_of_host();
+            self.ask(provider, cx.run, refresh, last)?;
+        }
+        let host = self.host.lock().clone();
+        let session_list = session_list::of(cx, &store, rows, &host, previous)?;
+        // No event will say when the host can read that commit of the database, so it is asked again.
+        is_provider_behind &= host.rows.is_some();
+        if is_provider_behind {
+            self.owe_question([]);
+        }
+        let awaits_writer = failure.is_some() && self.database.lock().follower.awaits_writer();
+        let needs_database =
+            host.rows.is_none() && session_list.records.values().any(|it| it.parsed.usable().is_some());
+        cx.report(failure.filter(|_| needs_database));
+        let sessions = Sessions { version, session_list, host, tracked: None, diagnostics: Diagnostics::default() };
+        Ok((sessions, is_provider_behind || awaits_writer))
     }
 
     fn store(&self, cx: &mut Cx, repository: &Repository, base: Entry, version: Version) -> Result<Store> {
-        let context = &self.reader.context;
+        let context = &self.view.context;
         let folder = match &context.options.home {
             Some(home) => store::folder(cx, repository, home, version)?,
             None => repository.root.nothing()?,
         };
-        if let Some(home) = context.options.home.as_ref().filter(|_| self.reader.inputs.has_watcher()) {
+        if let Some(home) = context.options.home.as_ref().filter(|_| self.view.inputs.has_watcher()) {
             let home = repository.root.resolve(cx, home)?;
-            self.reader.inputs.set_areas(areas::of_session_list(repository, &home, &folder));
+            self.view.inputs.set_areas(areas::of_session_list(repository, &home, &folder));
         }
-        self.reader.apply_watch_ban("store", &folder);
+        self.view.apply_watch_ban("store", &folder);
         let uploads = context.environment.temporary_folder().join("spexcode-uploads").into();
         Ok(Store { folder, base, uploads, version })
     }
@@ -173,10 +180,10 @@ impl SessionsLane {
         &self,
         cx: &mut Cx,
         store: &Store,
-        pass: &mut Pass,
+        refresh: &Refresh,
     ) -> Result<(Option<DatabaseRows>, Option<Diagnostic>)> {
-        let (context, database) = (&self.reader.context, &mut *self.database.lock());
-        let Some(home) = context.options.home.as_ref().filter(|_| store.version.rules().has_session_database) else {
+        let (context, database) = (&self.view.context, &mut *self.database.lock());
+        let Some(home) = context.options.home.as_ref().filter(|_| Rules::of(store.version).has_session_database) else {
             return Ok((None, None));
         };
         let ids = store::ids(cx, store)?;
@@ -189,38 +196,25 @@ impl SessionsLane {
             Err(diagnostic) => Err(diagnostic),
         };
         let (rows, failure) = (found.clone().ok().or(database.rows.clone()), found.err());
-        pass.moved |= (&rows, &failure) != (&database.rows, &database.failure);
+        refresh.note_change((&rows, &failure) != (&database.rows, &database.failure));
         (database.rows, database.failure) = (rows.clone(), failure.clone());
         Ok((if failure.is_some() { rows.as_ref().map(database::marked_stale) } else { rows }, failure))
     }
 
-    /// Asks the provider if its answer can have changed. Gives the number of ageings that it has then been told of.
-    fn ask(
-        &self,
-        provider: &Responder,
-        job: &Job,
-        pass: &mut Pass,
-        aged: &Mutex<Aged>,
-        last: Option<&Listed>,
-    ) -> Result<u64> {
-        let (paths, count) = {
-            let mut aged = aged.lock();
-            (std::mem::take(&mut aged.paths), aged.count)
-        };
-        let has_cause = job.depth == Depth::Announced || pass.moved || !paths.is_empty();
-        if self.owes_question.fetch_or(has_cause, Relaxed) || has_cause {
-            let sessions = last
-                .iter()
-                .flat_map(|last| &last.session_list.sessions)
-                .filter(|session| paths.contains(&session.path));
-            let aged_sessions = sessions.map(|session| session.id.to_string()).collect();
-            let question = json::to_string(&crate::types::ProviderRequest { aged_sessions });
-            let update = host::ask("provider", provider, question, &job.cancel, None)
-                .and_then(|answer| Update::parse(&answer).map_err(|error| host::failure("provider", error)))
-                .inspect_err(|_| aged.lock().paths.extend(paths))?;
-            pass.moved |= self.push(update);
-            self.owes_question.store(false, Relaxed);
-        }
-        Ok(count)
+    fn owe_question(&self, aged: impl IntoIterator<Item = Arc<str>>) {
+        self.owed_question.lock().get_or_insert_default().extend(aged);
+    }
+
+    /// Asks the provider if its answer can have changed.
+    fn ask(&self, provider: &Responder, run: &Run, refresh: &Refresh, last: Option<&Sessions>) -> Result<()> {
+        let owed = self.owed_question.lock().take();
+        let Some(aged) = owed.or_else(|| refresh.has_found_change().then(Set::default)) else { return Ok(()) };
+        let sessions = last.iter().flat_map(|last| &last.session_list.sessions);
+        let aged_sessions = sessions.filter(|it| aged.contains(&it.path)).map(|it| it.id.to_string()).collect();
+        let update = host::ask("provider", provider, json::to_string(&ProviderRequest { aged_sessions }), run, None)
+            .and_then(|answer| Update::parse(&answer).map_err(|error| host::failure("provider", error)))
+            .inspect_err(|_| self.owe_question(aged))?;
+        refresh.note_change(self.push(update));
+        Ok(())
     }
 }

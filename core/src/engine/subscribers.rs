@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::base::sync::{Condvar, Mutex};
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, ErrorExt, Result, limits};
+use crate::board::internal::{self, frame_length};
 use crate::board::{Board, Frame, Outline};
 use crate::scheduler::Wakers;
 
@@ -61,7 +62,7 @@ enum Waking {
 impl Subscribers {
     /// Lets a later subscriber resume from this board, until `depth` others have come.
     pub fn remember(&self, board: &Board, depth: usize) {
-        let (mut chain, outline) = (self.0.lock(), board.outline());
+        let (mut chain, outline) = (self.0.lock(), internal::outline(board));
         if chain.closed || !outline.has_unique_tag() {
             return;
         }
@@ -86,11 +87,15 @@ impl Subscribers {
         let queue = Arc::new(FrameQueue::default());
         let held = chain.remembered.iter().find(|outline| Some(outline.tag()) == held).cloned();
         match &chain.board {
-            Some(board) => _ = queue.deliver(board.first_frame(held.as_deref()), board),
+            Some(board) => _ = queue.deliver(internal::first_frame(board, held.as_deref()), board),
             None => queue.state.lock().resumes_from = held,
         }
         chain.queues.push(queue.clone());
         Ok(queue)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().queues.is_empty()
     }
 
     /// Returns whether it was still a subscriber.
@@ -116,7 +121,9 @@ impl Subscribers {
         let (Some(frame), mut wakers) = (frame, Wakers::new()) else { return Wakers::new() };
         for queue in &chain.queues {
             let held = queue.state.lock().resumes_from.take();
-            if queue.deliver(held.map_or_else(|| frame.clone(), |held| board.first_frame(Some(&held))), board) {
+            if queue
+                .deliver(held.map_or_else(|| frame.clone(), |held| internal::first_frame(board, Some(&held))), board)
+            {
                 let queue = queue.clone();
                 wakers.push(Box::new(move || queue.wake()));
             }
@@ -136,12 +143,13 @@ impl FrameQueue {
     /// Returns whether the caller has to have [`FrameQueue::wake`] called.
     fn deliver(&self, frame: Frame, board: &Board) -> bool {
         let (mut queue, full) = (self.state.lock(), board.full_frame());
-        queue.collapsed |= queue.frames.len() == MOST_FRAMES || queue.bytes + frame.len() > full.len() + MOST_BYTES;
+        queue.collapsed |=
+            queue.frames.len() == MOST_FRAMES || queue.bytes + frame_length(&frame) > frame_length(&full) + MOST_BYTES;
         let frame = if queue.collapsed { full } else { frame };
         if queue.collapsed {
-            (queue.frames, queue.bytes) = Default::default();
+            (queue.frames, queue.bytes) = (VecDeque::new(), 0);
         }
-        queue.bytes += frame.len();
+        queue.bytes += frame_length(&frame);
         queue.frames.push_back(frame);
         if std::mem::take(&mut queue.is_awaited) {
             self.changed.notify_all();
@@ -174,7 +182,7 @@ impl FrameQueue {
         let mut queue = self.state.lock();
         loop {
             if let Some(frame) = queue.frames.pop_front() {
-                (queue.bytes, queue.collapsed) = (queue.bytes - frame.len(), false);
+                (queue.bytes, queue.collapsed) = (queue.bytes - frame_length(&frame), false);
                 return Ok(Some(frame));
             }
             match deadline {

@@ -35,30 +35,32 @@ pub mod key {
     pub const CONTRACT: &str = "contract.";
 }
 
-impl Feature {
-    pub const ALL: [Self; 3] = [Self::Commits, Self::Facts, Self::Syntax];
+/// How a kind of facts is kept in the file.
+pub trait InIndex {
+    fn ready_bit(self) -> u32;
+    /// It goes up whenever the encoding or meaning of the feature's rows changes.
+    fn contract(self) -> u32;
+    fn contract_key(self) -> String;
+    fn checksum(self, scope: &str, data: &[u8]) -> [u8; 16];
+}
 
-    pub fn name(self) -> &'static str {
-        ["commits", "facts", "syntax"][self as usize]
-    }
-
-    pub fn ready_bit(self) -> u32 {
+impl InIndex for Feature {
+    fn ready_bit(self) -> u32 {
         2 << self as u32
     }
 
-    /// It goes up whenever the encoding or meaning of the feature's rows changes.
-    pub fn contract(self) -> u32 {
+    fn contract(self) -> u32 {
         match self {
             Self::Commits | Self::Facts => 1,
             Self::Syntax => 2,
         }
     }
 
-    pub fn contract_key(self) -> String {
+    fn contract_key(self) -> String {
         [key::CONTRACT, self.name()].concat()
     }
 
-    pub fn checksum(self, scope: &str, data: &[u8]) -> [u8; 16] {
+    fn checksum(self, scope: &str, data: &[u8]) -> [u8; 16] {
         let mut hasher = Xxh3::new();
         hasher.update(format!("{} {} {scope} ", self.name(), self.contract()).as_bytes());
         hasher.update(data);

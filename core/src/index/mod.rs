@@ -14,4 +14,4 @@ pub use crate::history::Feature;
 pub use board_file::BoardFile;
 pub use place::IndexFile;
 pub use read::{Condition, Survey};
-pub use write::{Contents, Outcome};
+pub use write::{Saving, ToWrite};

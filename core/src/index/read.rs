@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::format::{KNOWN_BITS, key};
+use super::format::{InIndex, KNOWN_BITS, key};
 use super::{Feature, IndexFile};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

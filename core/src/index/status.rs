@@ -1,6 +1,6 @@
 //! What a person or a script is told about the index.
 
-use super::format::key;
+use super::format::{InIndex, key};
 use super::{Condition, Feature, IndexFile, Survey};
 use crate::types::{FeatureStatus, IndexState, IndexStatus};
 

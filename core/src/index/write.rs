@@ -6,17 +6,17 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 
 use rusqlite::{Connection, params};
 
-use super::format::{APPLICATION_ID, GUARD_BIT, SCHEMA, key};
+use super::format::{APPLICATION_ID, GUARD_BIT, InIndex, SCHEMA, key};
 use super::read::{Condition, Survey, condition_of};
 use super::{Feature, IndexFile};
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorExt, ErrorKind, Result};
 
 /// After this many writes that only add rows, all rows are written anew, which drops repeats and unused facts.
 const MOST_APPENDS: u32 = 64;
 /// Rows past this size are left out of a feature, and what they hold is derived from git.
 const LARGEST_FEATURE: usize = 256 << 20;
 
-pub struct Contents<'a> {
+pub struct ToWrite<'a> {
     pub scope: &'a str,
     pub head: Option<String>,
     /// Which features to write anew rather than add to.
@@ -30,7 +30,7 @@ pub struct Contents<'a> {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Saving {
     Written,
     /// Another process has the lock, or has been reading for long.
     Busy,
@@ -41,7 +41,11 @@ impl IndexFile {
         Error::new(ErrorKind::Index, format!("cannot write the index {}: {cause}", self.path.display()))
     }
 
-    pub fn save(&self, mut contents: Contents) -> Result<Outcome> {
+    fn failure(&self, cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+        self.refusal(&cause).caused_by(&self.path, cause)
+    }
+
+    pub fn save(&self, mut contents: ToWrite) -> Result<Saving> {
         let foreign = || self.refusal("the file is not a boardcache index; move it away, or choose another");
         let newer = || self.refusal("a newer boardcache wrote it; upgrade, or run `boardcache index --rebuild`");
         if let Some(ban) = self.write_ban {
@@ -56,8 +60,8 @@ impl IndexFile {
         let folder =
             self.path.parent().map_or(Ok(()), |folder| DirBuilder::new().recursive(true).mode(0o700).create(folder));
         let _lock = match folder.and_then(|()| self.lock(true, true)) {
-            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Ok(Outcome::Busy),
-            lock => lock.map_err(|error| self.refusal(error))?,
+            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Ok(Saving::Busy),
+            lock => lock.map_err(|error| self.failure(error))?,
         };
 
         let mut survey = self.survey_unlocked(None);
@@ -69,25 +73,25 @@ impl IndexFile {
         match &survey.condition {
             Condition::Foreign => return Err(foreign()),
             Condition::Newer if !contents.rebuild => return Err(newer()),
-            Condition::Busy => return Ok(Outcome::Busy),
+            Condition::Busy => return Ok(Saving::Busy),
             Condition::Unreadable(cause) => return Err(self.refusal(cause)),
             Condition::Damaged(cause) => contents.repair = Some(cause.clone()),
             Condition::Usable if !contents.rebuild && contents.repair.is_none() => {
                 match self.write(&survey, &contents).map_err(|error| condition_of(&error)) {
-                    Ok(()) => return Ok(Outcome::Written),
+                    Ok(()) => return Ok(Saving::Written),
                     Err(Condition::Damaged(cause)) => contents.repair = Some(cause),
                     Err(Condition::Unreadable(cause)) => return Err(self.refusal(cause)),
-                    Err(Condition::Busy) => return Ok(Outcome::Busy),
+                    Err(Condition::Busy) => return Ok(Saving::Busy),
                     Err(_) => return Err(self.refusal("it is read-only")),
                 }
             }
             _ => {}
         }
-        self.replace(&contents).map(|()| Outcome::Written)
+        self.replace(&contents).map(|()| Saving::Written)
     }
 
     /// A new file is made under another name: cut short before it has its header, it would not be known for ours.
-    fn replace(&self, contents: &Contents) -> Result<()> {
+    fn replace(&self, contents: &ToWrite) -> Result<()> {
         let draft = Self { path: self.with_suffix(".boardcache-draft"), ..self.clone() };
         draft.remove();
         File::options()
@@ -95,15 +99,15 @@ impl IndexFile {
             .create_new(true)
             .mode(0o600)
             .open(&draft.path)
-            .map_err(|error| self.refusal(error))?;
-        let written = draft.write(&Survey::default(), contents).map_err(|error| self.refusal(error)).and_then(|()| {
+            .map_err(|error| self.failure(error))?;
+        let written = draft.write(&Survey::default(), contents).map_err(|error| self.failure(error)).and_then(|()| {
             let _ = fs::remove_file(self.with_suffix("-journal"));
-            fs::rename(&draft.path, &self.path).map_err(|error| self.refusal(error))
+            fs::rename(&draft.path, &self.path).map_err(|error| self.failure(error))
         });
         written.inspect_err(|_| draft.remove())
     }
 
-    fn write(&self, survey: &Survey, contents: &Contents) -> rusqlite::Result<()> {
+    fn write(&self, survey: &Survey, contents: &ToWrite) -> rusqlite::Result<()> {
         let mut connection = self.connect(true)?;
         let appends = survey.stamp(key::APPENDS).and_then(|count| count.parse().ok()).unwrap_or(MOST_APPENDS);
         let plans = Feature::ALL.map(|feature| {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::types::{SpexcodeVersion, words};
+use crate::base::words;
+use crate::types::SpexcodeVersion;
 
 words! {
     /// The kind of an [`OptionValue`].

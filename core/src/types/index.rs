@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::words;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, words};
 
 words! {
     /// The state of an index. If several apply, it is the worst of them. The board is right in every state.

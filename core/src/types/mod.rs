@@ -26,49 +26,13 @@
 //! | host | The program that uses this library. |
 //! | unit | A part of the board that a patch replaces whole, such as one node or one session. |
 
-mod board;
-mod call;
-mod check;
-mod details;
-mod frame;
-mod host;
 mod index;
-mod issue;
-mod lint;
-mod log;
-mod node;
-mod owners;
-mod review;
+mod requests;
 #[cfg(feature = "schema")]
 mod schema;
-mod session;
-mod session_evals;
-mod verbatim;
-mod why;
-mod words;
 
-pub use board::*;
-pub use call::*;
-pub use check::*;
-pub use details::*;
-pub use frame::*;
-pub use host::*;
+pub use boardcache_rules::types::*;
 pub use index::*;
-pub use issue::*;
-pub use lint::*;
-pub use log::*;
-pub use node::*;
-pub use owners::*;
-pub use review::*;
+pub use requests::*;
 #[cfg(feature = "schema")]
 pub use schema::schema;
-pub use session::*;
-pub use session_evals::*;
-pub(crate) use verbatim::present;
-pub use verbatim::{Members, Verbatim};
-pub use why::*;
-pub(crate) use words::words;
-
-pub use crate::base::json::Number;
-pub use crate::base::stats::Stats;
-pub use crate::base::{Diagnostic, DiagnosticCode, ErrorKind};

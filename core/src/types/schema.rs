@@ -4,14 +4,20 @@
 //! `x-usually-first` marks an `anyOf` whose first case is what a typed program should expect. On an option,
 //! `x-keyword` is its name in Rust and Python, and `x-kind` is the kind of its value.
 
-use std::borrow::Cow;
-
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::*;
 use crate::options::Plain;
+
+/// Those of these types, and of all that they hold.
+macro_rules! definitions {
+    ($direction:ident: $($root:ty,)*) => {{
+        let mut generator = SchemaSettings::draft2020_12().$direction().into_generator();
+        $(generator.subschema_for::<$root>();)*
+        generator.take_definitions(true)
+    }};
+}
 
 /// A JSON Schema (draft 2020-12) of a board, whose `$defs` describe everything else that boardcache gives and takes.
 pub fn schema() -> Value {
@@ -27,29 +33,11 @@ pub fn schema() -> Value {
 }
 
 fn given() -> Map<String, Value> {
-    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    generator.subschema_for::<FullData>();
-    generator.subschema_for::<DeltaData>();
-    generator.subschema_for::<Review>();
-    generator.subschema_for::<CheckReport>();
-    generator.subschema_for::<LintReport>();
-    generator.subschema_for::<OwnersReport>();
-    generator.subschema_for::<Why>();
-    generator.subschema_for::<Diagnostic>();
-    generator.subschema_for::<ErrorKind>();
-    generator.subschema_for::<IndexStatus>();
-    generator.subschema_for::<LogRecord>();
-    generator.subschema_for::<ProviderRequest>();
-    generator.subschema_for::<SessionEvalsData>();
-    generator.subschema_for::<EvalTimeline>();
-    generator.subschema_for::<ProjectLayout>();
-    generator.subschema_for::<Spec>();
-    generator.subschema_for::<SpecContent>();
-    generator.subschema_for::<SpecText>();
-    generator.subschema_for::<SpecVersion>();
-    generator.subschema_for::<Stats>();
-    generator.subschema_for::<SummaryRequest>();
-    let mut definitions = generator.take_definitions(true);
+    let mut definitions = definitions!(for_serialize:
+        FullData, DeltaData, Review, CheckReport, LintReport, OwnersReport, Why, Diagnostic,
+        ErrorKind, IndexStatus, LogRecord, ProviderRequest, SessionEvalsData, EvalTimeline, ProjectLayout, Spec,
+        SpecContent, SpecText, SpecVersion, Stats, SummaryRequest,
+    );
     for definition in definitions.values_mut() {
         forbid_null_in_optional_members(definition);
     }
@@ -57,17 +45,10 @@ fn given() -> Map<String, Value> {
 }
 
 fn taken() -> Map<String, Value> {
-    let mut generator = SchemaSettings::draft2020_12().for_deserialize().into_generator();
-    generator.subschema_for::<CheckRequest>();
-    generator.subschema_for::<LintRequest>();
-    generator.subschema_for::<OwnersRequest>();
-    generator.subschema_for::<Consistency>();
-    generator.subschema_for::<HostInputs>();
-    generator.subschema_for::<IndexAction>();
-    generator.subschema_for::<Plain>();
-    generator.subschema_for::<Scope>();
-    generator.subschema_for::<SummaryAnswer>();
-    let mut definitions = generator.take_definitions(true);
+    let mut definitions = definitions!(for_deserialize:
+        CheckRequest, LintRequest, OwnersRequest, Consistency, HostInputs, IndexAction, Plain, Scope,
+        SummaryAnswer,
+    );
     for definition in definitions.values_mut() {
         definition["writeOnly"] = true.into();
     }
@@ -88,47 +69,5 @@ fn forbid_null_in_optional_members(definition: &mut Value) {
         if let Some(Value::Array(cases)) = member.get_mut("anyOf") {
             cases.retain(|case| *case != json!({"type": "null"}));
         }
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for Verbatim<T> {
-    fn schema_name() -> Cow<'static, str> {
-        format!("Verbatim_{}", T::schema_name()).into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        json_schema!({"anyOf": [generator.subschema_for::<T>(), true], "x-usually-first": true})
-    }
-}
-
-impl JsonSchema for ChangedUnits {
-    fn schema_name() -> Cow<'static, str> {
-        "ChangedUnits".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let order = |what: &str| {
-            let description = format!("The ids of all the {what}, if that list has changed.");
-            json!({"description": description, "type": "array", "items": {"type": "string"}})
-        };
-        let mut meta = generator.subschema_for::<BoardMeta>();
-        meta.insert("description".into(), "The board's other members, if any of them has changed.".into());
-        json_schema!({
-            "description": "The parts of a board that a patch replaces. A node or session is under a prefix and its id.",
-            "type": "object",
-            "properties": {
-                (Self::NODE_ORDER): order("nodes"),
-                (Self::SESSION_ORDER): order("sessions"),
-                (Self::META): meta,
-            },
-            "patternProperties": {
-                (format!("^{}", Self::NODE_PREFIX)): generator.subschema_for::<BoardNode>(),
-                (format!("^{}", Self::SESSION_PREFIX)): generator.subschema_for::<SessionRow>(),
-            },
-        })
     }
 }

@@ -168,6 +168,17 @@ fn an_index_of_a_newer_release_is_neither_used_nor_written_until_a_rebuild() {
 }
 
 #[test]
+fn a_failure_of_the_system_is_the_source_of_the_error() {
+    let project = shop();
+    project.sandbox.write("file", "");
+    let path = project.sandbox.path("file/index");
+    let error = open(&project, options(&project).index(true).index_path(&path)).index(IndexAction::Update).unwrap_err();
+    let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref::<std::io::Error>());
+    assert!(source.is_some_and(|source| source.raw_os_error().is_some()), "{error:?}");
+    assert_eq!(error.path(), Some(&*path));
+}
+
+#[test]
 fn read_only_use_reads_makes_no_file_and_refuses_to_write() {
     let mut indexed = Indexed::new();
     fs::remove_file(indexed.file.with_extension("lock")).unwrap();

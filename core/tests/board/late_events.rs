@@ -173,7 +173,7 @@ fn the_child_of_a_fork_gets_frames_from_a_new_cache_and_leaves_its_parent_watchi
     });
 }
 
-/// `cargo test --release --features boardcache/imitate-macos --test board -- --ignored --nocapture edit_to_frame`
+/// `cargo test --release --test board -- --ignored --nocapture edit_to_frame`
 #[test]
 #[ignore = "it measures, and asserts nothing"]
 fn time_from_edit_to_frame() {

@@ -77,6 +77,15 @@ fn a_change_to_what_a_selector_names_is_an_error_and_one_beside_it_a_warning() {
 }
 
 #[test]
+fn a_finding_names_the_staged_changes_and_no_commit_that_git_lacks() {
+    let project = clean();
+    project.append("src/cart.ts", "// more\n");
+    project.git("add -A");
+    let report = lint(&open(&project, options(&project)), json!({"staged": true})).unwrap();
+    assert!(report.findings[0].msg.contains("did: the staged changes;"), "{report:?}");
+}
+
+#[test]
 fn a_pending_commit_may_not_delete_a_spec_and_leave_its_code_to_nobody() {
     let project = clean();
     let pending = || project.git(&format!("commit-tree -p HEAD -m next {}", project.git("write-tree")));

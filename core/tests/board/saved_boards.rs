@@ -52,13 +52,14 @@ fn an_unchanged_project_is_not_built_again_and_once_its_files_have_settled_none_
 fn the_text_is_right_after_any_change() {
     for seed in seeds(3) {
         let project = if seed % 3 == 2 { upgraded(Project::new()) } else { Project::new() };
-        let (mut churn, mut used) = (Churn::new(&project, seed), 0);
+        let mut churn = Churn::new(&project, seed);
         for _ in 0..100 {
             println!("seed {seed}: {}", churn.step());
             is_saved_board_used(&project);
-            used += usize::from(is_saved_board_used(&project));
+            // Nothing is saved of a project that has no board, or whose rows come from the database.
+            let can_be_saved = open(&project, options(&project)).get_board().is_ok() && project.database().is_none();
+            assert!(is_saved_board_used(&project) || !can_be_saved);
         }
-        assert!(used > 0 || project.database().is_some());
     }
 }
 

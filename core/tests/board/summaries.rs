@@ -67,14 +67,6 @@ fn whatever_can_change_a_summary_ages_it_before_the_next_read() {
         asked(&requests).answer(answer(round));
         assert_eq!(until_ready(&cache, "s1")["value"]["total"], round);
     }
-    tree.write("docs/new.md", "to be undone");
-    assert_eq!(summary(&cache, "s1")["phase"], "updating");
-    tree.write("docs/new.md", "untracked");
-    assert_eq!(
-        pick(&summary(&cache, "s1"), "phase generation revision"),
-        json!(["ready", 7, "r5"]),
-        "it is addressed by content"
-    );
 }
 
 #[test]
@@ -105,4 +97,38 @@ fn a_host_that_keeps_summaries_itself_is_told_which_have_aged_and_no_other_host_
     request.answer(r#"{"evalSummaries": {"s2": {"phase": "updating"}}}"#);
     assert_eq!(Seen::of(&answer().unwrap()).session("s2")["evalSummary"]["phase"], "updating");
     assert!(stale_ok(&plain).fresh && plain.stats().watches < cache.stats().watches);
+}
+
+#[test]
+fn the_provider_hears_of_all_that_ages_a_summary_before_a_read_returns() {
+    for watches in [true, false] {
+        let project = shop();
+        let tree = project.session("s1");
+        let told = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+        let heard = told.clone();
+        let provider = move |request: boardcache::HostRequest| {
+            heard.lock().unwrap().extend(request.data::<boardcache::types::ProviderRequest>().unwrap().aged_sessions);
+            request.answer("{}");
+        };
+        let cache = warm(&project, options(&project).watch(watches).track_summaries(true).provider(provider));
+        let aged_by = |change: &dyn Fn()| {
+            change();
+            if watches {
+                now(&cache)
+            } else {
+                announced(&cache)
+            };
+            let mut aged = std::mem::take(&mut *told.lock().unwrap());
+            aged.dedup();
+            aged
+        };
+        assert_eq!(aged_by(&|| project.issue("plain", "by: bo", "")), [""; 0]);
+        assert_eq!(aged_by(&|| tree.write("docs/new.md", "untracked")), ["s1"]);
+        assert_eq!(aged_by(&|| tree.write("docs/new.md", "and edited")), ["s1"]);
+        assert_eq!(aged_by(&|| project.issue("remark", "concern: eval: cart · adds", "")), ["s1"]);
+        assert_eq!(aged_by(&|| drop(project.commit("on main"))), ["s1"]);
+        let later = project.session("s2");
+        assert_eq!(aged_by(&|| ()), [""; 0]);
+        assert_eq!(aged_by(&|| later.write("src/cart.ts", "edited")), ["s2"]);
+    }
 }

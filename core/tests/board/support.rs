@@ -14,8 +14,7 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Whether events and names are handled as on macOS. Events then come late, and a fresh read checks the disk.
 pub fn is_macos() -> bool {
-    cfg!(target_os = "macos")
-        || (cfg!(feature = "imitate-macos") && std::env::var_os("BOARDCACHE_IMITATE_MACOS").is_some())
+    cfg!(target_os = "macos") || std::env::var_os("BOARDCACHE_IMITATE_MACOS").is_some()
 }
 
 /// No watcher, no index, no patrol and no summaries of its own, and nothing shared with other caches.

@@ -7,6 +7,7 @@ mod lock;
 mod outcome;
 mod subscription;
 
+pub use boardcache_incremental::base::ErrorExt;
 pub use closable::ClosableCache;
 pub use fork::ProcessBound;
 pub use lock::held;

@@ -1,4 +1,4 @@
-// Generated from core/src by tools/generate_types.py. Do not edit.
+// Generated from core by tools/generate_types.py. Do not edit.
 
 /** `T` as it is handed out: read-only at every depth. */
 export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T

@@ -1,6 +1,6 @@
 """The shapes of boards, frames, review rows, diagnostics, options and host inputs."""
 
-# Generated from core/src by tools/generate_types.py. Do not edit.
+# Generated from core by tools/generate_types.py. Do not edit.
 # fmt: off
 
 from __future__ import annotations

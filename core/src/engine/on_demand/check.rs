@@ -1,16 +1,16 @@
 //! Finds the commits of a change and their bases, and has each pair compared.
 
-use super::revisions::{Located, RevisionView, Tip, Wanted};
-use super::visit::{Question, Visit};
+use super::revisions::{Located, Revisions, Tip, Wanted};
+use super::visited::Purpose;
 use super::{OnDemand, Views};
 use crate::base::run::Cancel;
-use crate::base::{ErrorKind, Result, Run, Set};
+use crate::base::{ErrorExt, ErrorKind, Result, Run, Set};
+use crate::engine::view::Visit;
 use crate::git::{Oid, message, ref_updates, refs};
-use crate::history::CommitId;
+use crate::history::{CommitId, Timeline};
 use crate::lint::bases;
-use crate::lint::check::{self, FailOn, Linted};
-use crate::memo::{Cx, Outcome};
-use crate::spec::view::View;
+use crate::lint::check::{self, Compared, FailOn, Linted};
+use crate::memo::Cx;
 use crate::types::CheckReport;
 
 /// What a commit is compared with.
@@ -23,51 +23,42 @@ enum Against<'a> {
 
 impl OnDemand {
     pub fn check(&self, base: Option<&str>, wanted: &Wanted, fail_on: &FailOn, cancel: &Cancel) -> Result<CheckReport> {
-        self.call(cancel, |Views { revision, .. }, run| {
-            let located = revision.locate(run)?;
-            let tip = revision.look_up(run, &located, wanted)?;
-            let against = match base {
-                Some(name) => Against::Named(revision.commit_named(run, &located, name)?, name),
-                None if tip.unwritten.is_some() => Against::Parents,
-                None => Against::MainBranch,
-            };
-            Ok(judged(compare(revision, run, &located, &tip, &against)?, fail_on))
+        self.call(cancel, |Views { revisions, .. }, run| {
+            let (located, (tip, against)) = revisions.ask(run, |cx, located| {
+                let tip = located.look_up(cx, wanted)?;
+                let against = match base {
+                    Some(name) => Against::Named(located.commit_named(cx, name)?, name),
+                    None if tip.unwritten.is_some() => Against::Parents,
+                    None => Against::MainBranch,
+                };
+                Ok((tip, against))
+            })?;
+            Ok(check::report(vec![compare(revisions, run, &located, &tip, &against)?], fail_on))
         })
     }
 
     /// `input` is that of git's `reference-transaction` hook.
     pub fn check_transaction(&self, input: &str, fail_on: &FailOn, cancel: &Cancel) -> Result<CheckReport> {
-        self.call(cancel, |Views { revision, .. }, run| {
-            let located = revision.locate(run)?;
-            let mut all = CheckReport { base: None, rev: None, passed: true, findings: Vec::new(), note: None };
-            for commit in new_commits(revision, run, &located, input)? {
-                let tip = revision.tip_at(run, &located, Some(commit))?;
-                let CheckReport { base, rev, findings, note, .. } =
-                    compare(revision, run, &located, &tip, &Against::Parents)?;
-                (all.base, all.rev, all.note) = (if all.rev.is_none() { base } else { all.base }, rev, note);
-                all.findings.extend(findings);
+        self.call(cancel, |Views { revisions, .. }, run| {
+            let (located, commits) = revisions.ask(run, |cx, located| new_commits(cx, located, input))?;
+            let mut all = Vec::new();
+            for commit in commits {
+                all.push(compare(revisions, run, &located, &located.tip_at(run, Some(commit))?, &Against::Parents)?);
             }
-            Ok(judged(all, fail_on))
+            Ok(check::report(all, fail_on))
         })
     }
 
     pub fn commit_message(&self, draft: &str) -> Result<String> {
-        self.call(&Cancel::default(), |Views { revision, .. }, run| {
-            let located = revision.locate(run)?;
-            revision.ask(run, |cx| message::from_draft(cx, &located.store.repository, draft))
+        self.call(&Cancel::default(), |Views { revisions, .. }, run| {
+            Ok(revisions.ask(run, |cx, located| message::from_draft(cx, &located.store.repository, draft))?.1)
         })
     }
 }
 
-fn judged(mut report: CheckReport, fail_on: &FailOn) -> CheckReport {
-    report.findings.sort_by_key(|finding| finding.level);
-    report.findings.iter_mut().for_each(|finding| finding.fails |= fail_on.includes(finding));
-    CheckReport { passed: report.findings.iter().all(|finding| !finding.fails), ..report }
-}
-
 /// The commits that the transaction would put on HEAD or a branch, and that nothing reaches yet. The oldest comes first.
-fn new_commits(revision: &RevisionView, run: &Run, located: &Located, input: &str) -> Result<Vec<Oid>> {
-    let updates = revision.ask(run, |cx| ref_updates::read(cx, &located.store.repository, input))?;
+fn new_commits(cx: &mut Cx, located: &Located, input: &str) -> Result<Vec<Oid>> {
+    let (updates, run) = (ref_updates::read(cx, &located.store.repository, input)?, cx.run);
     let history = located.kept.current();
     let (mut pending, mut found) = (updates.targets, Vec::new());
     let mut seen: Set<Oid> = updates.tips.iter().copied().chain(updates.logged.iter().map(|(id, _)| *id)).collect();
@@ -86,67 +77,52 @@ fn new_commits(revision: &RevisionView, run: &Run, located: &Located, input: &st
     Ok(found)
 }
 
-fn compare(
-    revision: &mut RevisionView,
-    run: &Run,
-    located: &Located,
-    tip: &Tip,
-    against: &Against,
-) -> Result<CheckReport> {
-    let (mut base_commits, mut note) = (Vec::new(), None);
-    let after = revision.visit(run, located, tip, Question::Check, |cx, visit| {
-        let view = visit.view(cx, &|cx| Linted::parse_files(cx, &visit.project))?;
-        let (history, bases) = (&view.history, bases_of(cx, visit, &view, against)?);
-        base_commits.extend(bases.iter().map(|&base| history.oid(base)));
-        note = visit.project.why_empty(cx, &visit.start)?;
-        let mut after = lint(cx, visit, &view)?;
+fn compare(revisions: &mut Revisions, run: &Run, located: &Located, tip: &Tip, against: &Against) -> Result<Compared> {
+    let after = revisions.visit(run, located, tip, Purpose::Check, |cx, visit| {
+        let timeline = visit.timeline(cx, &|cx| Linted::parse_files(cx, &visit.project))?;
+        let (history, bases) = (&timeline.history, bases_of(cx, visit, &timeline, against)?);
+        let note = visit.project.why_empty(cx, &visit.start)?;
+        let mut after = lint(cx, visit, &timeline)?;
         let trees: Vec<_> = bases.iter().map(|&base| history.tree(base)).collect();
-        after.add_orphans(cx, &visit.project, &view, &trees, tip.tree)?;
-        Ok(after)
+        after.add_orphans(cx, &visit.project, &timeline, &trees, tip.tree)?;
+        Ok((after, Vec::from_iter(bases.iter().map(|&base| history.oid(base))), note))
     })?;
-    let after = with_diagnostics(after);
+    let (linted, base_commits, note) = after.value;
+    let after = linted.with_diagnostics(after.diagnostics.list());
 
     let mut bases = Vec::new();
     let commits = if base_commits.is_empty() { vec![None] } else { base_commits.iter().copied().map(Some).collect() };
     for commit in commits {
-        let base =
-            revision.visit(run, located, &revision.tip_at(run, located, commit)?, Question::Check, |cx, visit| {
-                let view = visit.view(cx, &|_| Ok(()))?;
-                lint(cx, visit, &view)
-            });
+        let base = revisions.visit(run, located, &located.tip_at(run, commit)?, Purpose::Check, |cx, visit| {
+            let timeline = visit.timeline(cx, &|_| Ok(()))?;
+            lint(cx, visit, &timeline)
+        });
         match base {
             // Nothing is known of a base with a bad config, and the change that mends that has to get through.
             Err(error) if error.kind() == ErrorKind::Config => {}
-            base => bases.push(with_diagnostics(base?)),
+            Err(error) => return Err(error),
+            Ok(base) => bases.push(base.value.with_diagnostics(base.diagnostics.list())),
         }
     }
-    let tips = || revision.ask(run, |cx| refs::tips(cx, &located.store.repository));
-    Ok(CheckReport {
+    let tips = || Ok(revisions.ask(run, |cx, located| refs::tips(cx, &located.store.repository))?.1);
+    Ok(Compared {
         findings: if bases.is_empty() { Vec::new() } else { check::added(run, &bases, &after, tips)? },
-        base: base_commits.first().map(Oid::to_string),
-        rev: tip.commit.filter(|_| tip.unwritten.is_none()).map(|id| id.to_string()),
-        passed: true,
+        base: base_commits.first().copied(),
+        commit: tip.commit.filter(|_| tip.unwritten.is_none()),
         note,
     })
 }
 
-fn lint(cx: &mut Cx, visit: &Visit, view: &View) -> Result<Linted> {
+fn lint(cx: &mut Cx, visit: &Visit, timeline: &Timeline) -> Result<Linted> {
     let issues = visit.issues(cx)?;
-    Linted::derive(cx, &visit.project, view, &issues)
+    Linted::derive(cx, &visit.project, timeline, &issues)
 }
 
-fn with_diagnostics(Outcome { value: mut linted, diagnostics, .. }: Outcome<Linted>) -> Linted {
-    let mut all = Vec::new();
-    diagnostics.collect_into(&mut all);
-    linted.add_diagnostics(all);
-    linted
-}
-
-fn bases_of(cx: &mut Cx, visit: &Visit, view: &View, against: &Against) -> Result<Vec<CommitId>> {
-    let (history, run) = (&view.history, cx.run);
-    let Some(tip) = view.head() else { return Ok(Vec::new()) };
+fn bases_of(cx: &mut Cx, visit: &Visit, timeline: &Timeline, against: &Against) -> Result<Vec<CommitId>> {
+    let (history, run) = (&timeline.history, cx.run);
+    let Some(tip) = timeline.head() else { return Ok(Vec::new()) };
     let parents = history.parents(tip);
-    let mut main_branch = || bases::main_branch(cx, &visit.project, &view.store);
+    let mut main_branch = || bases::main_branch(cx, &visit.project, &timeline.store);
     match *against {
         Against::Parents => Ok(parents),
         Against::MainBranch => {

@@ -2,51 +2,58 @@
 //! disk as the lint reads it.
 
 mod check;
-mod disk;
 mod lint;
 mod revisions;
-mod visit;
+mod visited;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::Context;
 use super::repositories::KeptHistory;
+use super::view::{Refreshed, View, Visit};
+use crate::base::in_progress::InProgress;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
-use crate::base::{Error, Result, Run, Shared};
+use crate::base::{Error, ErrorExt, Result, Run, Shared};
+use crate::board::Board;
 use crate::board::compose::{Composer, Parts};
-use crate::board::structure::{Structure, StructureBuilder};
-use crate::board::{Board, CancellableLock};
+use crate::board::structure::StructureBuilder;
+use crate::inputs::Depth;
 use crate::memo::Cx;
 use crate::sessions::session_list::SessionList;
-use disk::DiskView;
-use revisions::RevisionView;
+use crate::watch::Priority;
+use revisions::Revisions;
 pub use revisions::Wanted;
-use visit::Question;
-
-/// How long a call tries again while git moves refs or objects under it.
-const PATIENCE: Duration = Duration::from_secs(2);
-const RETRY_PAUSE: Duration = Duration::from_millis(2);
+use visited::{Purpose, Visited};
 
 pub struct OnDemand {
     context: Arc<Context>,
     closing: Cancel,
     /// Taken before `views`, so that a caller who waits can be cancelled.
-    turn: CancellableLock,
+    turn: InProgress<()>,
     views: Mutex<Option<Views>>,
     structures: StructureBuilder,
     composer: Composer,
-    /// The host has said that anything on disk may have changed.
-    is_invalidated: AtomicBool,
-    /// The history of the last view, whose index has to be flushed.
-    pub history: Mutex<Option<Shared<KeptHistory>>>,
+    /// When all of the disk's record was last compared with the disk. `None` if that is due.
+    checked_whole: Mutex<Option<Instant>>,
 }
 
 struct Views {
-    revision: RevisionView,
-    disk: DiskView,
+    revisions: Revisions,
+    /// The lint reads git's index and every source file, and the board must not be built again for those. So it has a view of
+    /// its own, whose events only leave hints for its next call.
+    disk: Visited,
+}
+
+impl Views {
+    fn new(context: &Arc<Context>) -> Self {
+        // Late events would save nothing, since each call has to check the whole record then.
+        let has_prompt_events = context.process.watcher.as_ref().is_some_and(|watcher| !watcher.is_late());
+        let account = context.watches.clone().filter(|_| has_prompt_events);
+        let watcher = account.map(|account| account.for_inputs(Priority::Session, Box::new(|_| {})));
+        Self { revisions: Revisions::new(context), disk: Visited::new(View::of_disk(context, watcher)) }
+    }
 }
 
 impl OnDemand {
@@ -54,12 +61,11 @@ impl OnDemand {
         Self {
             context,
             closing: Cancel::default(),
-            turn: CancellableLock::default(),
+            turn: InProgress::default(),
             views: Mutex::default(),
             structures: StructureBuilder::default(),
             composer: Composer::default(),
-            is_invalidated: AtomicBool::new(false),
-            history: Mutex::default(),
+            checked_whole: Mutex::default(),
         }
     }
 
@@ -68,21 +74,14 @@ impl OnDemand {
     }
 
     pub fn invalidate(&self) {
-        self.is_invalidated.store(true, Relaxed);
+        *self.checked_whole.lock() = None;
     }
 
     pub fn board(&self, wanted: &Wanted, cancel: &Cancel) -> Result<Board> {
-        self.call(cancel, |Views { revision, .. }, run| {
-            let located = revision.locate(run)?;
-            let tip = revision.look_up(run, &located, wanted)?;
-            let outcome = revision.visit(run, &located, &tip, Question::Board, |cx, visit| {
-                let (project, issues) = (&visit.project, visit.issues(cx)?);
-                // For its diagnostic about a shallow clone.
-                crate::history::grafts(cx, &project.repository)?;
-                let parse_files =
-                    |cx: &mut Cx| Structure::parse_files(cx, &project.repository, &issues, project.version);
-                let view = visit.view(cx, &parse_files)?;
-                self.structures.derive(cx, &view, &issues, &Shared::default(), project.version).map(Arc::new)
+        self.call(cancel, |Views { revisions, .. }, run| {
+            let (located, tip) = revisions.look_up(run, wanted)?;
+            let outcome = revisions.visit(run, &located, &tip, Purpose::Board, |cx, visit| {
+                visit.structure(cx, &self.structures, &Shared::default()).map(Arc::new)
             })?;
             let save_soon = KeptHistory::saver(&located.kept, &self.context);
             let after_deferred_work = Arc::new(move || {
@@ -103,32 +102,40 @@ impl OnDemand {
         })
     }
 
-    fn call<T>(&self, cancel: &Cancel, work: impl Fn(&mut Views, &Run) -> Result<T>) -> Result<T> {
+    fn call<T>(&self, cancel: &Cancel, work: impl FnOnce(&mut Views, &Run) -> Result<T>) -> Result<T> {
         let run = self.context.run.with_either_cancel(cancel, &self.closing);
-        let _turn = self.turn.acquire(&run)?;
+        let _turn = self.turn.hold(&run, ())?;
         let mut views = self.views.lock();
-        let views = views.get_or_insert_with(|| Views {
-            revision: RevisionView::new(&self.context),
-            disk: DiskView::new(&self.context),
-        });
-        if self.is_invalidated.swap(false, Relaxed) {
-            views.disk.invalidate();
+        let views = views.get_or_insert_with(|| Views::new(&self.context));
+        self.context.histories().iter().for_each(|kept| kept.compact());
+        Error::catch(|| work(views, &run))
+    }
+
+    /// With no revision, it is the disk.
+    fn visit<T>(
+        &self,
+        views: &mut Views,
+        run: &Run,
+        wanted: Option<&Wanted>,
+        purpose: Purpose,
+        derive: impl Fn(&mut Cx, &Visit) -> Result<T>,
+    ) -> Result<Refreshed<T>> {
+        let Some(wanted) = wanted else {
+            let refreshed = views.disk.visit(run, self.depth_for_disk(), None, purpose, derive);
+            // The check may not have been finished.
+            return refreshed.inspect_err(|_| self.invalidate());
+        };
+        let (located, tip) = views.revisions.look_up(run, wanted)?;
+        views.revisions.visit(run, &located, &tip, purpose, derive)
+    }
+
+    /// No patrol comes here, so the first call after each of its periods finds the writes that raise no event.
+    fn depth_for_disk(&self) -> Depth {
+        let (mut checked, period) = (self.checked_whole.lock(), self.context.options.patrol);
+        if checked.is_some_and(|checked| period.is_none_or(|period| checked.elapsed() < period)) {
+            return Depth::Unwatched;
         }
-        let started = Instant::now();
-        loop {
-            let result = Error::catch(|| {
-                let result = work(views, &run)?;
-                for kept in [views.revision.memos.take_history(), views.disk.memos.take_history()].into_iter().flatten()
-                {
-                    KeptHistory::save_soon(&kept, &self.context);
-                    *self.history.lock() = Some(kept);
-                }
-                Ok(result)
-            });
-            if !result.as_ref().is_err_and(Error::is_transient) || started.elapsed() > PATIENCE {
-                return result;
-            }
-            std::thread::sleep(RETRY_PAUSE);
-        }
+        *checked = Some(Instant::now());
+        Depth::Whole
     }
 }

@@ -1,18 +1,17 @@
 //! The view of a commit or of the staged changes.
 //!
-//! They all use one record and one graph of memos. To go from one to the next, the record is pointed at the other tree
-//! and checked, and the view's HEAD is moved, just as after `git checkout`. So each costs only what differs.
+//! They all use one view. To go from one to the next, its record is pointed at the other tree
+//! and checked, and its HEAD is moved, just as after `git checkout`. So each costs only what differs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::visit::{Memos, Position, Question, Visit};
+use super::visited::{Purpose, Visited};
 use crate::base::diagnostic::quoted;
-use crate::base::{Error, Result, Run, Shared};
+use crate::base::{Error, ErrorExt, Result, Run, Shared};
 use crate::engine::Context;
-use crate::engine::reader::Reader;
 use crate::engine::repositories::KeptHistory;
-use crate::engine::view_builder::kept_history;
+use crate::engine::view::{Position, Refreshed, View, Visit};
 use crate::git::checkout_files::CheckoutFiles;
 use crate::git::commit::Commit;
 use crate::git::objects::{ObjectKind, Unwritten};
@@ -20,11 +19,9 @@ use crate::git::presence::Store;
 use crate::git::repository::{self, Checkout, Folders, Repository};
 use crate::git::tree_files::TreeFiles;
 use crate::git::{Oid, refs, staged};
-use crate::inputs::{Extent, Inputs};
-use crate::lint::Project;
+use crate::inputs::Depth;
 use crate::lint::bases::DEEPEN;
-use crate::memo::{Cx, Outcome};
-use crate::version::Version;
+use crate::memo::Cx;
 
 /// What a caller asks to see.
 #[derive(Clone, Debug)]
@@ -43,100 +40,100 @@ pub struct Tip {
 }
 
 /// The repository on disk, as one call found it.
+#[derive(Clone)]
 pub struct Located {
     pub store: Store,
     pub kept: Shared<KeptHistory>,
     pub head: Option<Oid>,
 }
 
-pub struct RevisionView {
-    /// Reads refs and the index from the disk.
-    reader: Reader,
-    tree_record: Option<TreeRecord>,
-    pub memos: Memos,
+pub struct Revisions {
+    /// Reads refs and git's index from the disk.
+    repository: View,
+    checked_out: Option<CheckedOut>,
+}
+
+/// The view of the tree that was seen last.
+struct CheckedOut {
+    visited: Visited,
+    on_disk: Store,
+    files: Arc<CheckoutFiles>,
+    /// The same repository, with its root in the view's record.
+    repository: Repository,
     /// The objects of the tip that the view is at, which its next move compares with.
     unwritten: Option<Arc<Unwritten>>,
 }
 
-/// The files of the tree that was seen last.
-struct TreeRecord {
-    on_disk: Store,
-    files: Arc<CheckoutFiles>,
-    inputs: Inputs,
-    /// The same repository, with its root in `inputs`.
-    repository: Repository,
-}
-
-impl RevisionView {
-    pub fn new(context: &Arc<Context>) -> Self {
-        Self { reader: Reader::new(context.clone(), None), tree_record: None, memos: Memos::default(), unwritten: None }
-    }
-
-    pub fn locate(&self, run: &Run) -> Result<Located> {
-        let Reader { context, inputs, graph, .. } = &self.reader;
-        inputs.check(run, Extent::Whole)?;
-        let located = graph.evaluate(run, |cx| {
-            let start = inputs.root().resolve(cx, &context.start)?;
-            let repository = repository::require_even_bare(cx, &start, &context.start, &context.environment)?;
-            let (kept, head) = (kept_history(cx, context, &repository)?, refs::find(cx, &repository, "HEAD")?);
-            Ok(Located { store: Store { repository, objects: kept.current().objects.clone() }, kept, head })
-        })?;
-        located.value.kept.compact();
-        Ok(located.value)
-    }
-
-    /// Asks something of the repository on disk.
-    pub fn ask<T>(&self, run: &Run, question: impl FnOnce(&mut Cx) -> Result<T>) -> Result<T> {
-        self.reader.graph.evaluate_part(run, question)
-    }
-
-    pub fn look_up(&self, run: &Run, located: &Located, wanted: &Wanted) -> Result<Tip> {
-        let repository = &located.store.repository;
-        // It fails, for the call to try again, while HEAD only seems to have no commit.
-        let head = self.ask(run, |cx| refs::head(cx, repository))?;
+impl Located {
+    pub fn look_up(&self, cx: &mut Cx, wanted: &Wanted) -> Result<Tip> {
+        let repository = &self.store.repository;
+        // It fails, for the refresh to try again, while HEAD only seems to have no commit.
+        let head = refs::head(cx, repository)?;
         match wanted {
-            Wanted::Named(name) => self.tip_at(run, located, Some(self.commit_named(run, located, name)?)),
+            Wanted::Named(name) => self.tip_at(cx.run, Some(self.commit_named(cx, name)?)),
             Wanted::Staged { .. } if repository.is_bare() => Err(Error::invalid(format!(
                 "{} has no work tree, so nothing can be staged there; name a revision instead",
                 repository.git.path().display()
             ))),
-            Wanted::Staged { message } => self.ask(run, |cx| {
+            Wanted::Staged { message } => {
                 let merged = staged::merged_heads(cx, repository)?;
-                let merged = located.kept.current().not_reached_from(run, Vec::from_iter(head), merged)?;
-                let staged =
-                    staged::commit(cx, &located.store, &Vec::from_iter(head.into_iter().chain(merged)), message)?;
+                let merged = self.kept.current().not_reached_from(cx.run, Vec::from_iter(head), merged)?;
+                let staged = staged::commit(cx, &self.store, &Vec::from_iter(head.into_iter().chain(merged)), message)?;
                 Ok(Tip { commit: Some(staged.id), tree: staged.tree, unwritten: Some(staged.objects) })
-            }),
+            }
         }
     }
 
-    pub fn tip_at(&self, run: &Run, Located { store, .. }: &Located, commit: Option<Oid>) -> Result<Tip> {
+    pub fn tip_at(&self, run: &Run, commit: Option<Oid>) -> Result<Tip> {
+        let objects = &self.store.objects;
         let tree = match commit {
-            Some(id) => Commit::parse(&id, &store.objects.require(run, &id, ObjectKind::Commit)?)?.tree,
-            None => Oid::empty_tree(store.objects.format),
+            Some(id) => Commit::parse(&id, &objects.require(run, &id, ObjectKind::Commit)?)?.tree,
+            None => Oid::empty_tree(objects.format),
         };
         Ok(Tip { commit, tree, unwritten: None })
     }
 
-    pub fn commit_named(&self, run: &Run, Located { store, kept, .. }: &Located, name: &str) -> Result<Oid> {
-        self.ask(run, |cx| {
-            if let Some(commit) = store.commit_named(cx, name)? {
-                return Ok(commit);
-            }
-            let remote = format!("origin/{name}");
-            let remedy = if name.is_empty() || name == "origin/" {
-                "it is empty, perhaps because a variable is not set".into()
-            } else if name.bytes().all(|byte| byte == b'0') {
-                "all zeros stand for no commit, as on the first push of a branch, so name the main branch then".into()
-            } else if store.commit_named(cx, &remote)?.is_some() {
-                format!("did you mean {}?", quoted(&remote))
-            } else if kept.current().is_shallow() {
-                format!("this clone is shallow and may lack it, so fetch that branch and {DEEPEN}")
-            } else {
-                "give a branch, a tag or a commit id, and run `git fetch` if it is only on the remote".into()
-            };
-            Err(Error::invalid(format!("the revision {} names no commit; {remedy}", quoted(name))))
-        })
+    pub fn commit_named(&self, cx: &mut Cx, name: &str) -> Result<Oid> {
+        let Self { store, kept, .. } = self;
+        if let Some(commit) = store.commit_named(cx, name)? {
+            return Ok(commit);
+        }
+        let remote = format!("origin/{name}");
+        let remedy = if name.is_empty() || name == "origin/" {
+            "it is empty, perhaps because a variable is not set".into()
+        } else if name.bytes().all(|byte| byte == b'0') {
+            "all zeros stand for no commit, as on the first push of a branch, so name the main branch then".into()
+        } else if store.commit_named(cx, &remote)?.is_some() {
+            format!("did you mean {}?", quoted(&remote))
+        } else if kept.current().is_shallow() {
+            format!("this clone is shallow and may lack it, so fetch that branch and {DEEPEN}")
+        } else {
+            "give a branch, a tag or a commit id, and run `git fetch` if it is only on the remote".into()
+        };
+        Err(Error::invalid(format!("the revision {} names no commit; {remedy}", quoted(name))))
+    }
+}
+
+impl Revisions {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self { repository: View::of_disk(context, None), checked_out: None }
+    }
+
+    /// Asks something of the repository on disk.
+    pub fn ask<T>(&self, run: &Run, question: impl Fn(&mut Cx, &Located) -> Result<T>) -> Result<(Located, T)> {
+        let (view, context) = (&self.repository, &self.repository.context);
+        let refreshed = view.refresh(run, Depth::Whole, |cx, _| {
+            let start = view.inputs.root().resolve(cx, &context.start)?;
+            let repository = repository::require_even_bare(cx, &start, &context.start, &context.environment)?;
+            let (kept, head) = (view.kept_history(cx, &repository)?, refs::find(cx, &repository, "HEAD")?);
+            let located = Located { store: Store { repository, objects: kept.current().objects.clone() }, kept, head };
+            question(cx, &located).map(|answer| (located, answer))
+        })?;
+        Ok(refreshed.value)
+    }
+
+    pub fn look_up(&self, run: &Run, wanted: &Wanted) -> Result<(Located, Tip)> {
+        self.ask(run, |cx, located| located.look_up(cx, wanted))
     }
 
     pub fn visit<T>(
@@ -144,41 +141,33 @@ impl RevisionView {
         run: &Run,
         Located { store, kept, head }: &Located,
         tip: &Tip,
-        question: Question,
-        root: impl FnOnce(&mut Cx, &Visit) -> Result<T>,
-    ) -> Result<Outcome<T>> {
-        let (repository, context) = (self.check_out(run, store, tip.tree)?, &self.reader.context);
-        let locate = |cx: &mut Cx| {
-            let version = Version::of(cx, &repository, context.options.spexcode)?;
-            Ok((repository.root.resolve(cx, &context.start)?, Project { version, repository }))
-        };
-        let position = |_: &mut Cx, _: &Repository| {
-            Ok(Position { kept: kept.clone(), commit: tip.commit, is_head: tip.commit == *head })
-        };
-        let outcome = self.memos.visit(context, run, question, locate, position, root)?;
-        self.unwritten = tip.unwritten.clone();
-        Ok(outcome)
+        purpose: Purpose,
+        derive: impl Fn(&mut Cx, &Visit) -> Result<T>,
+    ) -> Result<Refreshed<T>> {
+        let CheckedOut { visited, repository, unwritten, .. } = self.check_out(run, store, tip.tree)?;
+        let (repository, kept) = (repository.clone(), kept.clone());
+        let position = Position { repository, kept, commit: tip.commit, is_head: tip.commit == *head };
+        let refreshed = visited.visit(run, Depth::Whole, Some(&position), purpose, derive)?;
+        unwritten.clone_from(&tip.unwritten);
+        Ok(refreshed)
     }
 
-    /// Points the record at `tree`, and gives the repository whose work tree that is.
-    fn check_out(&mut self, run: &Run, on_disk: &Store, tree: Oid) -> Result<Repository> {
+    /// Points the view at `tree`.
+    fn check_out(&mut self, run: &Run, on_disk: &Store, tree: Oid) -> Result<&mut CheckedOut> {
         let top = top_of(&on_disk.repository);
         let tree = TreeFiles::new(on_disk.objects.clone(), run.clone(), &top, tree);
-        if let Some(record) = self.tree_record.as_ref().filter(|record| record.on_disk == *on_disk) {
-            record.files.switch_to(tree);
-            record.inputs.check(run, Extent::Whole)?;
-            return Ok(record.repository.clone());
+        if let Some(same) = self.checked_out.take().filter(|known| known.on_disk == *on_disk) {
+            same.files.switch_to(tree);
+            return Ok(self.checked_out.insert(same));
         }
         let Checkout { folders, format, reftable } = &*on_disk.repository;
         let files = Arc::new(CheckoutFiles::new(&top, [folders.git.path(), folders.common.path()], tree));
-        let inputs = Inputs::of_source(files.clone(), &folders.root);
-        // The first check of a record looks at all of it, so it is made while the record is empty.
-        inputs.check(run, Extent::Whole)?;
-        let root = top.iter().skip(1).try_fold(inputs.root().clone(), |folder, name| folder.child(name))?;
+        let view = View::of_commit(&self.repository.context, files.clone(), &folders.root);
+        let root = top.iter().skip(1).try_fold(view.inputs.root().clone(), |folder, name| folder.child(name))?;
         let folders = Folders { root, ..folders.clone() };
         let repository = Shared::new(Checkout { folders, format: *format, reftable: *reftable });
-        self.tree_record = Some(TreeRecord { on_disk: on_disk.clone(), files, inputs, repository: repository.clone() });
-        Ok(repository)
+        let (visited, on_disk) = (Visited::new(view), on_disk.clone());
+        Ok(self.checked_out.insert(CheckedOut { visited, on_disk, files, repository, unwritten: None }))
     }
 }
 

@@ -1,13 +1,12 @@
-//! Finds out whether our own summaries still hold: in a lane where a read depends on it, and otherwise in the background.
+//! Finds out whether the summaries still hold: in a lane where a read depends on it, and otherwise in the background.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::Summaries;
 use super::entry::Entry;
-use crate::base::{Diagnostic, Error, Run, json};
-use crate::engine::session_view::{SessionView, Standing};
-use crate::inputs::Extent;
+use super::session_view::{SessionView, Standing};
+use crate::base::{Diagnostic, Error, ErrorExt, Run, json};
 use crate::scheduler::{Depth, Job, Lane, POLL_SHARE};
 
 /// The checks that no read depends on. One task makes them, a view at a time.
@@ -20,40 +19,34 @@ pub(super) struct Background {
 }
 
 impl Summaries {
-    /// The sessions lane's part: events, and what raises none. Worktrees are checked whole along with the structure,
-    /// and not for each change to a record.
-    pub fn examine_for_rows(self: &Arc<Self>, job: &Job) {
-        let run = self.context.run.with_cancel(job.cancel.clone());
-        if self.context.options.watch && job.required >= Depth::Unwatched {
-            return self.examine(&run, Extent::Unwatched);
+    /// Worktrees are checked whole when everything is, and not for each change to a record. With watching off, the host's
+    /// word that the sessions have changed is all that there is to go by.
+    pub fn examine_for(self: &Arc<Self>, job: &Job, run: &Run) {
+        let is_watching = self.context.options.watch;
+        if job.required >= if is_watching { Depth::Everything } else { Depth::Whole } {
+            return self.examine(run, Depth::Whole);
+        }
+        if job.depth == Depth::Everything && !self.views(|_| true).is_empty() {
+            self.in_background(|background| background.owes_patrol = true);
+        }
+        if is_watching && job.required >= Depth::Unwatched {
+            return self.examine(run, Depth::Unwatched);
         }
         if job.depth >= Depth::Polled {
-            self.poll(&run, |standing| !standing.is_large);
+            self.poll(run, |standing| !standing.is_large);
             if !self.views(|standing| standing.is_blind && standing.is_large).is_empty() {
                 self.in_background(|background| {
                     background.owes_poll |= background.next_poll.is_none_or(|time| time <= Instant::now());
                 });
             }
         }
-        self.examine(&run, Extent::Hinted);
+        self.examine(run, Depth::Hinted);
     }
 
-    /// The structure lane's part. Returns whether the rows have to be made again.
-    pub fn examine_for_structure(self: &Arc<Self>, job: &Job) -> bool {
-        if job.required >= Depth::Whole {
-            self.examine(&self.context.run.with_cancel(job.cancel.clone()), Extent::Whole);
-            return self.has_news();
-        }
-        if job.depth >= Depth::Whole && !self.views(|_| true).is_empty() {
-            self.in_background(|background| background.owes_patrol = true);
-        }
-        false
-    }
-
-    fn examine(&self, run: &Run, extent: Extent) {
-        let views = self.views(|standing| standing.is_in_doubt() || standing.needs_check(extent));
+    fn examine(&self, run: &Run, depth: Depth) {
+        let views = self.views(|standing| standing.is_in_doubt() || standing.needs_check(depth));
         run.map(&views, |(_, view)| {
-            if view.examine_or_defer(run, extent) && view.standing().is_left_in_doubt() {
+            if view.examine_or_defer(run, depth) && view.standing().is_left_in_doubt() {
                 self.context.claim(Lane::Sessions);
             }
         });
@@ -68,8 +61,13 @@ impl Summaries {
 
     /// For whoever has had a view outside a lane's examination. A lane may have found it taken, or have to show what was
     /// found in it.
-    pub(super) fn after_having(&self, id: &str, view: &SessionView) {
-        if view.standing().is_in_doubt() || self.state.lock().entries.get(id).is_some_and(Entry::has_news) {
+    pub(super) fn after_having(&self, key: &str, view: &SessionView) {
+        let has_news = || {
+            let state = self.state.lock();
+            state.entries.get(key).is_some_and(Entry::has_news)
+                || state.tracked.get(key).is_some_and(|one| one.followed.has_changed())
+        };
+        if view.standing().is_in_doubt() || has_news() {
             self.context.claim(Lane::Sessions);
         }
     }
@@ -104,16 +102,9 @@ impl Summaries {
         }
     }
 
-    fn has_news(&self) -> bool {
+    /// Whether some row has to show another summary than the last board did.
+    pub fn has_news(&self) -> bool {
         self.state.lock().entries.values().any(Entry::has_news)
-    }
-
-    /// It differs from what the last call gave if some row has to show another summary than the last board did.
-    pub fn version(&self) -> u64 {
-        let has_news = self.has_news();
-        let mut state = self.state.lock();
-        state.version += u64::from(has_news);
-        state.version
     }
 
     /// Whether something that a summary depends on raises no events.
@@ -128,10 +119,11 @@ impl Summaries {
         all
     }
 
-    /// Each with its session's id.
+    /// Each with its session's id or, if it is tracked for the provider, its path.
     fn views(&self, is_wanted: impl Fn(&Standing) -> bool) -> Vec<(Arc<str>, Arc<SessionView>)> {
         let state = self.state.lock();
-        let all = state.entries.iter().filter_map(|(id, entry)| Some((id, &entry.own.as_ref()?.view)));
+        let of_rows = state.entries.iter().map(|(id, entry)| (id, &entry.followed.view));
+        let all = of_rows.chain(state.tracked.iter().map(|(path, one)| (path, &one.followed.view)));
         all.filter(|(_, view)| is_wanted(&view.standing())).map(|(id, view)| (id.clone(), view.clone())).collect()
     }
 }

@@ -1,31 +1,36 @@
 //! The sessions' eval summaries: what each row shows, and the queue that computes them while there is a subscriber.
 
+mod compute;
 mod entry;
 mod examine;
-mod hosted;
-mod own;
+mod question;
 mod queue;
+mod session_view;
+mod tracking;
 
 use std::sync::Arc;
 
 use super::Context;
-use super::structure::Built;
+use super::subscribers::Subscribers;
 use crate::base::json::Opaque;
-use crate::base::log::LogKind;
 use crate::base::run::Cancel;
 use crate::base::sync::Mutex;
-use crate::base::{Map, Result, Set, Shared};
+use crate::base::{Map, Set, Shared};
 use crate::host::Responder;
 use crate::session_evals::{Common, Given};
 use crate::sessions::listed::ListedSession;
 use crate::sessions::session_list::SessionList;
-use crate::types::SummaryAnswer;
 use entry::Entry;
 use examine::Background;
+use question::Question;
+pub use tracking::Tracked;
+use tracking::TrackedPath;
 
 pub struct Summaries {
     context: Arc<Context>,
+    /// `None` is ours.
     summariser: Option<Responder>,
+    subscribers: Arc<Subscribers>,
     epoch: String,
     closed: Cancel,
     state: Mutex<State>,
@@ -33,17 +38,17 @@ pub struct Summaries {
 
 #[derive(Default)]
 struct State {
-    /// One of our own is made only when it is first computed, so that a cache with no subscriber pays nothing.
+    /// By id. Each is made only when it is first computed, so that a cache with no subscriber pays nothing.
     entries: Map<Arc<str>, Entry>,
+    /// By path.
+    tracked: Map<Arc<str>, TrackedPath>,
     latest: Option<Latest>,
     /// What the last board showed.
     shown: Shared<[Opaque]>,
-    /// The rows of the last board that had no current summary or one in doubt, where that is ours or the summariser's to compute.
+    /// The rows of the last board that had no current summary or one in doubt, where that is to be computed.
     lacking: Vec<Shared<ListedSession>>,
     running: Vec<Arc<str>>,
     background: Background,
-    /// Goes up whenever some row has to show another summary.
-    version: u64,
     /// An entry that is made anew starts here, since a dashboard rejects a generation that falls.
     first_generation: u64,
 }
@@ -64,9 +69,9 @@ impl State {
 }
 
 impl Summaries {
-    pub fn new(context: Arc<Context>, summariser: Option<Responder>) -> Self {
-        let (epoch, (closed, state)) = (uuid::Uuid::new_v4().to_string(), Default::default());
-        Self { context, summariser, epoch, closed, state }
+    pub fn new(context: Arc<Context>, summariser: Option<Responder>, subscribers: Arc<Subscribers>) -> Self {
+        let epoch = uuid::Uuid::new_v4().to_string();
+        Self { context, summariser, subscribers, epoch, closed: Cancel::default(), state: Mutex::default() }
     }
 
     pub fn close(&self) {
@@ -74,15 +79,19 @@ impl Summaries {
         self.context.process.pool.clear_alarm(self.alarm_owner());
     }
 
-    fn is_hosted(&self, latest: &Latest, session: &ListedSession) -> bool {
-        self.summariser.is_some() && session.has_ops && !latest.finished.contains_key(&*session.id)
+    fn is_computed(&self, latest: &Latest, session: &ListedSession) -> bool {
+        let is_wanted = match self.summariser {
+            Some(_) => session.has_ops,
+            None => self.context.options.compute_summaries && !session.is_archived(),
+        };
+        is_wanted && !latest.finished.contains_key(&*session.id)
     }
 
-    fn is_own(&self, latest: &Latest, session: &ListedSession) -> bool {
-        self.summariser.is_none()
-            && self.context.options.compute_summaries
-            && !session.is_archived()
-            && !latest.finished.contains_key(&*session.id)
+    fn question(&self, session: &ListedSession, common: &Common) -> Question {
+        match self.summariser {
+            Some(_) => Question::Files(session.path.clone(), (common.main_tip, common.remarks.clone())),
+            None => Question::Evals(Given::new(session.subject(), common).into()),
+        }
     }
 
     /// Each row's summary. One that the host has handed in finished comes first. This computes nothing.
@@ -91,9 +100,9 @@ impl Summaries {
         &self,
         session_list: &Shared<SessionList>,
         finished: &Shared<Map<String, Opaque>>,
-        built: &Built,
+        common: Option<Arc<Common>>,
     ) -> Option<Shared<[Opaque]>> {
-        let Some(common) = built.common.clone() else {
+        let Some(common) = common else {
             self.forget_all();
             return None;
         };
@@ -102,44 +111,43 @@ impl Summaries {
         let earlier = state.latest.take();
         let mut departed = Map::default();
         if earlier.as_ref().is_none_or(|it| (&it.session_list, &it.finished) != (session_list, finished)) {
-            let with_entries =
-                session_list.sessions.iter().filter(|it| self.is_hosted(&latest, it) || self.is_own(&latest, it));
+            let with_entries = session_list.sessions.iter().filter(|it| self.is_computed(&latest, it));
             let ids: Set<_> = with_entries.map(|session| &session.id).filter(|_| !state.entries.is_empty()).collect();
             departed.extend(state.entries.extract_if(|id, _| !ids.contains(id)));
         }
         let changes = earlier.as_ref().map(|earlier| latest.common.changes_since(&earlier.common));
         let earlier_sessions = earlier.as_ref().map_or(&[][..], |earlier| &earlier.session_list.sessions);
-        let loading = Entry::new(state.first_generation).shown(&self.epoch, false);
+        let loading = entry::loading(&self.epoch, state.first_generation);
         let (mut summaries, mut seen) = (Vec::with_capacity(session_list.sessions.len()), Set::default());
         state.lacking.clear();
         for (place, session) in session_list.sessions.iter().enumerate() {
-            let (id, is_own) = (&session.id, self.is_own(&latest, session));
             // Of rows with one id, the first decides.
-            let is_first = session_list.has_usable_ids || seen.insert(id);
-            if is_first && self.is_hosted(&latest, session) {
-                let entry = state.entries.entry(id.clone()).or_insert_with(|| Entry::new(state.first_generation));
-                entry.move_to(built.addresses.get(&session.path).copied());
-            }
-            let (mut entry, mut is_in_doubt) = (state.entries.get_mut(id), false);
-            if let Some(entry) = &mut entry
-                && let Some(own) = &entry.own
-            {
-                let is_same_row = earlier_sessions.get(place) == Some(session);
-                let is_unaffected =
-                    is_same_row && changes.as_ref().is_some_and(|it| !it.may_affect(&own.question.given));
-                let given = (is_first && !is_unaffected).then(|| Given::new(session.subject(), &latest.common));
-                let (standing, generation) = (own.view.standing(), entry.generation);
+            let is_first = session_list.has_usable_ids || seen.insert(&session.id);
+            let (mut entry, mut is_in_doubt) = (state.entries.get_mut(&session.id), false);
+            if let Some(entry) = &mut entry {
+                let is_unaffected = match (&entry.followed.asked.question, &changes) {
+                    (Question::Evals(given), Some(changes)) => {
+                        earlier_sessions.get(place) == Some(session) && !changes.may_affect(given)
+                    }
+                    _ => false,
+                };
+                let question = (is_first && !is_unaffected).then(|| self.question(session, &latest.common));
+                let standing = entry.followed.view.standing();
                 is_in_doubt = standing.is_in_doubt();
-                entry.follow(given, standing.changes);
+                let is_outdated = entry.follow(question, standing.changes);
                 // As in SpexCode, a new generation tells clients that the summary holds for the new main tip.
-                if is_first && entry.generation == generation && changes.as_ref().is_some_and(|it| it.has_tip_moved) {
-                    entry.start_generation();
+                if is_first && !is_outdated && changes.as_ref().is_some_and(|it| it.has_tip_moved) {
+                    entry.carry_over();
                 }
             }
-            if entry.as_ref().map_or(is_own, |entry| entry.current().is_none() || is_in_doubt) {
+            let is_lacking = match &entry {
+                Some(entry) => entry.current().is_none() || is_in_doubt,
+                None => self.is_computed(&latest, session),
+            };
+            if is_lacking {
                 state.lacking.push(session.clone());
             }
-            summaries.push(match (finished.get(&**id), entry) {
+            summaries.push(match (finished.get(&*session.id), entry) {
                 (Some(given), _) => given.clone(),
                 (None, Some(entry)) => entry.shown(&self.epoch, is_in_doubt),
                 (None, None) => loading.clone(),
@@ -157,7 +165,7 @@ impl Summaries {
     /// Whether every row shows that its summary is still loading.
     pub fn has_none(&self) -> bool {
         let state = self.state.lock();
-        self.summariser.is_none() && state.entries.is_empty() && state.first_generation == 0
+        state.entries.is_empty() && state.first_generation == 0
     }
 
     fn forget_all(&self) {
@@ -169,15 +177,9 @@ impl Summaries {
     }
 
     /// Large views take a while to free, and a read may be waiting for the caller.
-    fn free_in_background(&self, departed: Map<Arc<str>, Entry>) {
+    fn free_in_background(&self, departed: Map<Arc<str>, impl Send + 'static>) {
         if !departed.is_empty() {
             self.context.process.pool.spawn(Box::new(move || drop(departed)));
-        }
-    }
-
-    fn settle(&self, entry: &mut Entry, outcome: Result<SummaryAnswer>) {
-        if let Some(error) = entry.settle(outcome) {
-            self.context.log.write(LogKind::Failure, error.message());
         }
     }
 }

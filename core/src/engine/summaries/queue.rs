@@ -6,12 +6,11 @@ use std::time::Instant;
 use super::{State, Summaries};
 use crate::base::{Run, Shared};
 use crate::sessions::listed::ListedSession;
-use crate::types::SummaryRequest;
 
 const MOST_RUNNING: usize = 2;
 
 /// One session's place among the running jobs. However the job ends, dropping this starts the next.
-pub(super) struct Slot {
+struct Slot {
     summaries: Arc<Summaries>,
     id: Arc<str>,
 }
@@ -25,7 +24,7 @@ impl Drop for Slot {
 
 impl Summaries {
     pub fn has_work(&self) -> bool {
-        self.context.run.stats.subscribers.get() > 0 && !self.state.lock().lacking.is_empty()
+        !self.subscribers.is_empty() && !self.state.lock().lacking.is_empty()
     }
 
     pub(super) fn background_run(&self) -> Run {
@@ -39,7 +38,7 @@ impl Summaries {
         let ranked = waiting.filter_map(|session| {
             let (time, turn) = match state.entries.get(&session.id) {
                 Some(entry) => (entry.due_time(now, retry_pause)?, entry.next_turn),
-                None => (self.is_own(latest, session).then_some(now)?, None),
+                None => (self.is_computed(latest, session).then_some(now)?, None),
             };
             // By turns, so that a session that changes all the time does not keep the others of its kind waiting.
             Some(((time.max(now), !session.is_live(), turn), session))
@@ -52,7 +51,7 @@ impl Summaries {
     pub fn warm_up(self: &Arc<Self>) {
         let (state, now) = (&mut *self.state.lock(), Instant::now());
         while state.running.len() < MOST_RUNNING
-            && self.context.run.stats.subscribers.get() > 0
+            && !self.subscribers.is_empty()
             && !self.closed.is_cancelled()
             && let Some((time, session)) = self.next_due(state, now)
         {
@@ -61,20 +60,13 @@ impl Summaries {
                 let ring = move || this.upgrade().map_or((), |this| this.warm_up());
                 return self.context.process.pool.set_alarm(self.alarm_owner(), time, Box::new(ring));
             }
-            let (this, id, own) = (self.clone(), session.id.clone(), self.own_entry(state, session.subject()));
-            let Some(entry) = state.entries.get_mut(&id) else { return };
+            let Some((order, entry)) = self.order(state, &session) else { return };
             entry.start_job(now);
-            let request =
-                SummaryRequest { id: id.to_string(), path: session.path.to_string(), generation: entry.generation };
-            let address = entry.address;
+            let (this, id) = (self.clone(), session.id.clone());
             state.running.push(id.clone());
             self.context.process.pool.spawn(Box::new(move || {
-                let slot = Slot { summaries: this.clone(), id };
-                if let Some((view, question)) = own {
-                    this.compute(&this.background_run(), &view, &question);
-                } else if let Some(summariser) = &this.summariser {
-                    this.compute_by_host(summariser, request, address, slot);
-                }
+                let _slot = Slot { summaries: this.clone(), id };
+                this.compute(&this.background_run(), &order);
             }));
         }
     }

@@ -1,0 +1,23 @@
+//! The board: sessions laid over the structure, serialised unit by unit, with its tag and its deltas.
+
+pub mod compose;
+mod dashboard_tag;
+mod eval_timeline;
+mod frame;
+pub mod internal;
+mod nodes;
+mod overlays;
+mod project_layout;
+mod review;
+mod sequence_hash;
+mod snapshot;
+mod specs;
+pub mod structure;
+mod units;
+mod why;
+mod writer;
+
+pub use frame::{Frame, FrameKind};
+pub use review::NodeReview;
+pub use snapshot::{Board, BoardText};
+pub use units::Outline;

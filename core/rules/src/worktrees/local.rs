@@ -1,0 +1,307 @@
+//! How a worktree's index and files differ from its HEAD.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
+
+use super::untracked::{self, Untracked};
+use super::{files, status};
+use crate::base::{Error, ErrorExt, Result, Set, Shared, limits};
+use crate::git::config::Config;
+use crate::git::index::{self, Staging, Tracked};
+use crate::git::presence::Store;
+use crate::git::tree::{self, Difference, Item};
+use crate::git::{Oid, RepoPath, config, os_path, refs, repository};
+use crate::inputs::{Entry, Kind, Listed, Names};
+use crate::memo::Cx;
+
+pub const SPEC: &str = ".spec/";
+/// A folder with at least this many tracked files below it is a memo, so that a change elsewhere does not walk it again.
+const MANY_FILES: usize = 48;
+
+/// Which files are compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// Those under `.spec`. Only `spec.md` files give ops. Any other file matters only by coming or going, as a rival in
+    /// the pairing of renames, so its content is not looked at.
+    Specs,
+    /// Those under `.spec`, to learn which of them are untracked. No content is looked at.
+    SpecFolder,
+    /// All that `git status` compares.
+    Everything,
+}
+
+impl Reach {
+    fn prefix(self) -> &'static str {
+        if self == Self::Everything { "" } else { SPEC }
+    }
+
+    pub fn examines(self, path: &RepoPath) -> bool {
+        self == Self::Everything || (self == Self::Specs && is_spec(path))
+    }
+
+    /// Whether the file is of interest if it is untracked.
+    pub fn lists(self, path: &RepoPath) -> bool {
+        self != Self::Specs || is_spec(path)
+    }
+}
+
+pub fn is_spec(path: &RepoPath) -> bool {
+    path.ends_with(b"/spec.md")
+}
+
+/// The changes of `first` and then `second`, as one.
+pub fn chain(first: &[Difference], second: &[Difference]) -> Vec<Difference> {
+    let mut sides: BTreeMap<&RepoPath, (Option<Item>, Option<Item>)> = BTreeMap::new();
+    for change in first.iter().chain(second) {
+        sides.entry(&change.path).or_insert((change.before, None)).1 = change.after;
+    }
+    let changed = sides.into_iter().filter(|(_, (before, after))| before != after);
+    changed.map(|(path, (before, after))| Difference { path: path.into(), before, after }).collect()
+}
+
+/// From `head`, the tree that HEAD has at the top of the reach, to the index. A path with an intent to add is not in the index for this purpose.
+pub fn staged(cx: &mut Cx, store: &Store, reach: Reach, head: Option<Oid>) -> Result<Arc<[Difference]>> {
+    cx.memo((store.clone(), reach, head), |cx, (store, reach, head)| {
+        let tracked = index::tracked(cx, store, reach.prefix())?;
+        let added = tracked.iter().filter(|file| file.staging != Staging::IntentToAdd);
+        let added: Vec<_> =
+            added.map(|file| Difference { path: file.path.clone(), before: None, after: Some(file.item) }).collect();
+        Ok(chain(&tree::compare(&store.objects, cx.run, reach.prefix().as_bytes(), *head, None)?, &added).into())
+    })
+}
+
+#[derive(Default, PartialEq, Eq)]
+pub struct Unstaged {
+    /// From the index to the disk.
+    pub changes: Vec<Difference>,
+    /// The examined files that are conflicted.
+    pub conflicted: Vec<Box<RepoPath>>,
+    pub untracked: Untracked,
+}
+
+pub fn unstaged(cx: &mut Cx, store: &Store, reach: Reach) -> Result<Arc<Unstaged>> {
+    cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
+        let comparison = cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
+            let (tracked, config) = (index::tracked(cx, store, reach.prefix())?, config::of(cx, &store.repository)?);
+            let folded = || tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.lists(path));
+            let folded = config.folds_names().then(|| Shared::new(folded().collect()));
+            Ok(Shared::new(Comparison { store: store.clone(), config, reach, tracked, folded }))
+        })?;
+        let root = &store.repository.root;
+        let top = if reach == Reach::Everything { root.clone() } else { root.child(".spec")? };
+        let mut walk = Walk::new(&comparison);
+        if comparison.tracked.is_empty() {
+            walk.untracked.push(untracked::inside(cx, walk.untracked_folder(&top, reach.prefix().as_bytes(), 0))?);
+        } else {
+            walk.folder(cx, &top, reach.prefix().len(), 0..comparison.tracked.len(), 0)?;
+        }
+        walk.changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(walk.finish())
+    })
+}
+
+/// The entries whose paths start with `prefix`.
+pub fn below<'a>(tracked: &'a [Tracked], prefix: &RepoPath) -> &'a [Tracked] {
+    let rest = &tracked[tracked.partition_point(|file| *file.path < *prefix)..];
+    &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
+}
+
+pub fn find_tracked<'a>(tracked: &'a [Tracked], path: &RepoPath) -> Option<&'a Tracked> {
+    tracked.binary_search_by(|file| (*file.path).cmp(path)).ok().map(|place| &tracked[place])
+}
+
+/// What the disk is compared with.
+struct Comparison {
+    store: Store,
+    config: Arc<Config>,
+    reach: Reach,
+    tracked: Arc<[Tracked]>,
+    folded: Option<Shared<Set<Vec<u8>>>>,
+}
+
+struct Walk<'a> {
+    with: &'a Shared<Comparison>,
+    changes: Vec<Difference>,
+    conflicted: Vec<Box<RepoPath>>,
+    untracked: Vec<Untracked>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(with: &'a Shared<Comparison>) -> Self {
+        Self { with, changes: Vec::new(), conflicted: Vec::new(), untracked: Vec::new() }
+    }
+
+    fn finish(self) -> Arc<Unstaged> {
+        let Self { changes, conflicted, untracked, .. } = self;
+        Arc::new(Unstaged { changes, conflicted, untracked: Untracked::union(untracked) })
+    }
+
+    fn untracked_folder(&self, entry: &Entry, prefix: &RepoPath, depth: usize) -> untracked::Folder {
+        let Comparison { store, reach, folded, .. } = &**self.with;
+        let (repository, entry) = (store.repository.clone(), entry.clone());
+        untracked::Folder { repository, reach: *reach, folded: folded.clone(), entry, prefix: prefix.into(), depth }
+    }
+
+    fn subfolder(
+        &mut self,
+        cx: &mut Cx,
+        folder: Entry,
+        prefix_len: usize,
+        files: Range<usize>,
+        depth: usize,
+    ) -> Result<()> {
+        if files.len() < MANY_FILES {
+            return self.folder(cx, &folder, prefix_len, files, depth);
+        }
+        let key = (self.with.clone(), folder, prefix_len, files, depth);
+        let found = cx.memo(key, |cx, (comparison, folder, prefix_len, files, depth)| {
+            let mut walk = Walk::new(comparison);
+            walk.folder(cx, folder, *prefix_len, files.clone(), *depth)?;
+            Ok(walk.finish())
+        })?;
+        self.changes.extend_from_slice(&found.changes);
+        self.conflicted.extend_from_slice(&found.conflicted);
+        self.untracked.push(found.untracked.clone());
+        Ok(())
+    }
+
+    /// `files` are the places of all tracked files below the folder, and there is at least one. Their paths start with the
+    /// folder's and a slash, which is `prefix_len` long.
+    fn folder(
+        &mut self,
+        cx: &mut Cx,
+        folder: &Entry,
+        prefix_len: usize,
+        files: Range<usize>,
+        depth: usize,
+    ) -> Result<()> {
+        let Comparison { store, config, reach, tracked, .. } = &**self.with;
+        let (listing, prefix) = (folder.listing(cx)?, &tracked[files.start].path[..prefix_len]);
+        if depth > limits::FOLDER_DEPTH || listing.barred.is_some() {
+            return Ok(());
+        }
+        // The names on disk that the index accounts for.
+        let mut claimed: Vec<&OsStr> = Vec::new();
+        let mut remaining = &tracked[files.clone()];
+        while let Some(first) = remaining.first() {
+            let rest = &first.path[prefix.len()..];
+            let slash = memchr::memchr(b'/', rest);
+            let found = self.find(cx, folder, &listing.names, &rest[..slash.unwrap_or(rest.len())])?;
+            let Some(slash) = slash else {
+                let on_disk = match found {
+                    _ if first.staging == Staging::Unexamined => Some(first.item),
+                    None => None,
+                    Some((name, Listed::Folder))
+                        if first.item.mode == tree::Mode::Submodule && *reach == Reach::Everything =>
+                    {
+                        self.submodule(cx, &folder.child(name)?, first.item)?
+                    }
+                    Some((name, _)) if reach.examines(&first.path) => {
+                        files::item_on_disk(cx, store, config, &folder.child(name)?, first)?
+                    }
+                    Some((_, Listed::Folder)) if first.item.mode != tree::Mode::Submodule => None,
+                    Some(_) => Some(first.item),
+                };
+                self.compare(first, on_disk);
+                if let Some((name, listed)) = found
+                    && (listed != Listed::Folder || first.item.mode == tree::Mode::Submodule)
+                {
+                    claimed.push(name);
+                }
+                remaining = &remaining[1..];
+                continue;
+            };
+            let inner_prefix = &first.path[..prefix.len() + slash + 1];
+            let inner = &remaining[..remaining.partition_point(|file| file.path.starts_with(inner_prefix))];
+            if let Some((name, Listed::Folder)) = found {
+                claimed.push(name);
+                if name != ".git" {
+                    let start = files.end - remaining.len();
+                    self.subfolder(cx, folder.child(name)?, inner_prefix.len(), start..start + inner.len(), depth + 1)?;
+                }
+            } else {
+                for file in inner {
+                    self.compare(file, None);
+                }
+            }
+            remaining = &remaining[inner.len()..];
+        }
+        claimed.sort_unstable();
+        claimed.dedup();
+        if claimed.len() < listing.names.len() {
+            let unclaimed = listing.names.edited(claimed.into_iter().map(|name| (name.into(), None)));
+            self.untracked.push(untracked::among(cx, &self.untracked_folder(folder, prefix, depth), &unclaimed)?);
+        }
+        Ok(())
+    }
+
+    /// What a checked-out submodule stands at. One with changes of its own gets the null id.
+    fn submodule(&self, cx: &mut Cx, folder: &Entry, indexed: Item) -> Result<Option<Item>> {
+        let mut examine = || {
+            let opened = repository::open(cx, folder, &self.with.store.repository.environment)?;
+            // One whose `core.worktree` leads elsewhere could lead back here.
+            let Some(repository) = opened.filter(|repository| repository.root == *folder) else {
+                return Ok(indexed.id);
+            };
+            let store = Store { objects: repository::objects(cx, &repository)?, repository };
+            let Some(head) = refs::head(cx, &store.repository)? else { return Ok(indexed.id) };
+            let tree = store.tree_of(cx, &head)?;
+            Ok(if status::dirty_paths(cx, &store, tree)?.is_empty() { head } else { indexed.id.kind().null() })
+        };
+        let id = examine().or_else(|error: Error| error.unless_damage(indexed.id))?;
+        Ok(Some(Item { id, ..indexed }))
+    }
+
+    /// The listed name that git reaches by a name from the index. Git leaves that to the file system, so another spelling
+    /// counts only if the file system takes the two for one.
+    fn find<'n>(
+        &self,
+        cx: &mut Cx,
+        folder: &Entry,
+        names: &'n Names,
+        wanted: &[u8],
+    ) -> Result<Option<(&'n OsStr, Listed)>> {
+        if let Some((name, listed)) = names.get_key_value(OsStr::from_bytes(wanted)) {
+            return Ok(Some((name, *listed)));
+        }
+        if !self.with.config.folds_names()
+            || matches!(wanted, b"" | b"." | b"..")
+            || !folder.child(os_path(wanted))?.exists(cx)
+        {
+            return Ok(None);
+        }
+        let wanted = self.with.config.folded(wanted);
+        let found = names.iter().find(|(name, _)| self.with.config.folded(name.as_bytes()) == wanted);
+        Ok(found.map(|(name, listed)| (&**name, *listed)))
+    }
+
+    fn compare(&mut self, file: &Tracked, on_disk: Option<Item>) {
+        if file.staging == Staging::Unexamined {
+            return;
+        }
+        let indexed = if file.staging == Staging::IntentToAdd { None } else { Some(file.item) };
+        if on_disk != indexed {
+            self.changes.push(Difference { path: file.path.clone(), before: indexed, after: on_disk });
+        }
+        if self.with.reach.examines(&file.path)
+            && (file.staging == Staging::Conflicted || (file.staging == Staging::IntentToAdd && on_disk.is_none()))
+        {
+            self.conflicted.push(file.path.clone());
+        }
+    }
+}
+
+/// The entry at `path`, reached through real folders only, as git reaches it.
+pub fn entry_at(cx: &mut Cx, root: &Entry, path: &RepoPath) -> Result<Option<Entry>> {
+    let mut entry = root.clone();
+    for name in path.split(|&byte| byte == b'/') {
+        if matches!(name, b"" | b"." | b"..") || entry.kind(cx) != Kind::Folder {
+            return Ok(None);
+        }
+        entry = entry.child(OsStr::from_bytes(name))?;
+    }
+    Ok(Some(entry))
+}
