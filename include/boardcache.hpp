@@ -42,6 +42,11 @@ inline std::string_view view(const owned<boardcache_text> &text) noexcept {
     return {boardcache_text_data(text.get()), boardcache_text_len(text.get())};
 }
 
+/// The view would outlive its text. Use `string`, or keep the text in a variable.
+std::string_view view(const owned<boardcache_text> &&) = delete;
+
+inline std::string string(const owned<boardcache_text> &text) { return std::string(view(text)); }
+
 /// Calls a function whose last parameter is `error`, and throws if it fails.
 template <class Function, class... Inputs> void call(Function function, Inputs... inputs) {
     boardcache_error *cause = nullptr;
@@ -115,6 +120,33 @@ inline owned<boardcache_cache> open(const char *root, boardcache_options options
     options.user_data = new callbacks(std::move(hooks));
     options.destroy = detail::destroy<callbacks>;
     return make<boardcache_cache>(boardcache_open, root, &options);
+}
+
+/// Waits for a board. The size of `options` is set here.
+inline owned<boardcache_board> get_board(const boardcache_cache *cache, boardcache_read_options options = {}) {
+    options.struct_size = sizeof options;
+    return make<boardcache_board>(boardcache_get_board, cache, &options);
+}
+
+/// Says that something has changed, and returns at once.
+inline void invalidate(const boardcache_cache *cache, boardcache_scope scope = BOARDCACHE_SCOPE_FULL) {
+    call(boardcache_invalidate, cache, scope);
+}
+
+/// Subscribes, for `next`. With the tag of a board that the subscriber still holds, the first frame may be a patch from it.
+inline owned<boardcache_subscription> subscribe_deltas(const boardcache_cache *cache, const char *tag = nullptr) {
+    if (tag) return make<boardcache_subscription>(boardcache_resume_deltas, cache, tag);
+    return make<boardcache_subscription>(boardcache_subscribe_deltas, cache);
+}
+
+/// The next frame, or null if none comes in time. At the end it throws, with the status BOARDCACHE_CLOSED.
+inline owned<boardcache_frame> next(const boardcache_subscription *subscription, int64_t timeout_ms = BOARDCACHE_FOREVER) {
+    boardcache_frame *frame = nullptr;
+    boardcache_error *cause = nullptr;
+    boardcache_status status = boardcache_subscription_next(subscription, timeout_ms, &frame, &cause);
+    owned<boardcache_error> failure(cause);
+    if (status != BOARDCACHE_OK && status != BOARDCACHE_TIMEOUT) throw error(failure.get());
+    return owned<boardcache_frame>(frame);
 }
 
 /// Subscribes with a callback. If it throws, `on_exception` receives that, and the subscription ends.

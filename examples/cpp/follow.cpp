@@ -12,7 +12,7 @@ int main(int argc, char **argv) try {
     long frames_left = argc > 2 ? std::stol(argv[2]) : -1;
 
     auto cache = boardcache::open(argv[1]);
-    auto board = boardcache::make<boardcache_board>(boardcache_get_board, cache.get(), nullptr);
+    auto board = boardcache::get_board(cache.get());
     std::cout << "board " << view(boardcache_board_etag(board.get())) << ": " << boardcache_board_json(board.get()).len
               << " bytes\n";
     if (frames_left == 0) return 0;

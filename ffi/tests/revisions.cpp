@@ -51,7 +51,29 @@ static void a_cancelled_call_throws() {
     CHECK(throws([&] { boardcache::check(cache.get(), head, nullptr, cancel.get()); }, BOARDCACHE_CANCELLED, "cancelled"));
 }
 
+template <class Text, class = void> constexpr bool can_view = false;
+template <class Text> constexpr bool can_view<Text, decltype(void(boardcache::view(std::declval<Text>())))> = true;
+static_assert(can_view<boardcache::owned<boardcache_text> &> && !can_view<boardcache::owned<boardcache_text>>);
+
+static void the_three_main_calls_are_wrapped() {
+    auto cache = boardcache::open(".");
+    auto board = boardcache::get_board(cache.get());
+    CHECK(boardcache::string(boardcache::why(board.get(), "cart")).find("Open the shop") != std::string::npos);
+    auto frames = boardcache::subscribe_deltas(cache.get());
+    auto first = boardcache::next(frames.get());
+    CHECK(boardcache::view(boardcache_frame_event(first.get())) == "graph-full" && !boardcache::next(frames.get(), 0));
+    RETITLE("Wrapped");
+    boardcache::invalidate(cache.get());
+    CHECK(has(boardcache_board_json(boardcache::get_board(cache.get()).get()), "Wrapped"));
+    std::string tag(boardcache::view(boardcache_frame_to(first.get())));
+    auto patch = boardcache::next(boardcache::subscribe_deltas(cache.get(), tag.c_str()).get());
+    CHECK(boardcache::view(boardcache_frame_event(patch.get())) == "graph-delta");
+    boardcache_close(cache.get());
+    CHECK(throws([&] { boardcache::next(frames.get()); }, BOARDCACHE_CLOSED, "closed"));
+}
+
 int main() {
+    RUN(the_three_main_calls_are_wrapped);
     RUN(a_revision_has_its_own_board_and_explanations);
     RUN(staged_drift_is_found_unless_the_message_acknowledges_it);
     RUN(a_cancelled_call_throws);
