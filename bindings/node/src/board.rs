@@ -123,6 +123,6 @@ impl Board {
     #[napi(catch_unwind)]
     pub fn review(&self, port: &Port, id: f64, earlier: Option<&Review>) -> Work {
         let earlier = earlier.cloned();
-        self.defer(port, id, move |board| Review::derive(board.clone(), earlier))
+        self.defer(port, id, move |board| Review::derive(board, earlier))
     }
 }

@@ -1,11 +1,13 @@
 //! Snapshots and frames.
 
-use boardcache::Answer;
+use boardcache::{Answer, Cancel};
+use boardcache_hosting::ReviewPieces;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::convert::{detached, exception, json_of, quickly};
-use crate::wait::deferred_json;
+use crate::review::Review;
+use crate::wait::{deferred_json, result_of, spawn};
 
 type Bytes<'py> = Bound<'py, PyBytes>;
 
@@ -67,6 +69,13 @@ impl Board {
 
     fn review<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
         deferred_json(py, &self.0, |board| board.review_json())
+    }
+
+    fn review_pieces(&self, py: Python) -> PyResult<Review> {
+        let cancel = Cancel::default();
+        let board = self.0.with_cancel(&cancel);
+        let outcome = quickly(py, || spawn(move || ReviewPieces::derive(&board)))?;
+        result_of(py, &outcome).cloned().map(Review).inspect_err(|_| cancel.cancel())
     }
 
     fn node_review<'py>(&self, py: Python<'py>, id: String) -> PyResult<Option<Bytes<'py>>> {

@@ -8,6 +8,7 @@ mod callback_queue;
 mod command;
 mod convert;
 mod options;
+mod review;
 mod revisions;
 mod wait;
 
@@ -21,6 +22,8 @@ mod _native {
     use crate::callback_queue::{CallbackQueue, Request};
     #[pymodule_export]
     use crate::command::run_command;
+    #[pymodule_export]
+    use crate::review::Review;
     #[pymodule_export]
     use crate::wait::Closing;
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 EXAMPLE = Path(__file__).parents[3] / "examples/asgi/server.py"
-STREAM = "/api/graph/stream"
+STREAM = "/api/graph/stream?mode=delta"
 
 
 @pytest.fixture
@@ -38,7 +38,8 @@ def get(server):
 
 
 def next_event(stream):
-    return dict(line.decode().rstrip("\n").split(": ", 1) for line in iter(stream.readline, b"\n"))
+    event = dict(line.decode().rstrip("\n").split(": ", 1) for line in iter(stream.readline, b"\n"))
+    return next_event(stream) if event["event"] == "ready" else event
 
 
 def test_the_board_is_sent_only_if_the_client_does_not_have_it(get, retitle):
@@ -49,14 +50,17 @@ def test_the_board_is_sent_only_if_the_client_does_not_have_it(get, retitle):
         again = get(headers={"if-none-match": held})
         assert (again.status, again.headers["etag"], again.read()) == (304, etag, b"")
     retitle("Find")
-    changed = get(headers={"if-none-match": etag})
+    while (changed := get(headers={"if-none-match": etag})).headers["x-spexcode-graph"] != "fresh":
+        pass
     assert changed.status == 200 and changed.headers["etag"] != etag and b'"Find"' in changed.read()
 
 
-def test_a_failure_has_no_etag(get, root):
+def test_after_a_failure_the_last_board_is_marked_as_stale(get, root):
+    etag = get().headers["etag"]
     (root / "spexcode.json").write_text("{")
-    failed = get()
-    assert (failed.status, failed.headers["etag"]) == (503, None)
+    while (stale := get()).headers["x-spexcode-graph"] == "stale, refreshing":
+        pass
+    assert (stale.status, stale.headers["etag"], stale.headers["x-spexcode-graph"]) == (200, etag, "stale")
 
 
 def test_a_request_for_another_name_is_refused(get):
@@ -71,6 +75,8 @@ def test_the_stream_gives_the_board_then_patches_and_resumes(get, retitle):
     patch = next_event(stream)
     assert patch["event"] == "graph-delta" and json.loads(patch["data"])["set"]["node:search"]["title"] == "Find"
     assert next_event(get(STREAM, {"last-event-id": full["id"]})) == patch
+    newer = next_event(get(f"{STREAM}&from={full['id']}", {"last-event-id": patch["id"]}))
+    assert json.loads(newer["data"])["from"] == patch["id"]
     assert next_event(get(STREAM, {"last-event-id": "no tag"}))["event"] == "graph-full"
 
 

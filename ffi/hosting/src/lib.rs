@@ -5,6 +5,7 @@ mod descriptor;
 mod fork;
 mod lock;
 mod outcome;
+mod review;
 mod subscription;
 
 pub use boardcache_incremental::base::ErrorExt;
@@ -12,4 +13,5 @@ pub use closable::ClosableCache;
 pub use fork::ProcessBound;
 pub use lock::held;
 pub use outcome::{BackgroundRead, Outcome};
+pub use review::ReviewPieces;
 pub use subscription::PolledSubscription;

@@ -5,7 +5,7 @@ with boardcache.Cache("path/to/project") as cache:
 """
 
 from . import types
-from ._board import Board, Frame
+from ._board import Board
 from ._cache import Cache
 from ._errors import (
     CancelledError,
@@ -23,6 +23,7 @@ from ._errors import (
     RepositoryError,
     WatchdogError,
 )
+from ._frame import DeltaFrame, Frame, FullFrame, apply_frame
 from ._native import VERSION
 from ._subscription import Subscription
 from .types import LogRecord
@@ -35,9 +36,11 @@ __all__ = [
     "CancelledError",
     "ClosedError",
     "ConfigError",
+    "DeltaFrame",
     "Error",
     "ForkedError",
     "Frame",
+    "FullFrame",
     "HostError",
     "IndexFileError",
     "InternalError",
@@ -49,5 +52,6 @@ __all__ = [
     "RepositoryError",
     "Subscription",
     "WatchdogError",
+    "apply_frame",
     "types",
 ]

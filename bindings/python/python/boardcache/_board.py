@@ -1,19 +1,18 @@
-"""Boards and frames."""
+"""Boards."""
 
 from __future__ import annotations
 
 import json
-from typing import Any, Literal, cast
+from typing import cast
 
 from . import _native
 from ._errors import Error
-from ._json import SharedDict, SharedList, parse_shared
+from ._frame import DeltaFrame, FullFrame, frame_of
+from ._last_board import LastBoard
 from .types import (
     BoardData,
-    DeltaData,
     Diagnostic,
     EvalTimeline,
-    FullData,
     Issue,
     NodeReview,
     ProjectLayout,
@@ -27,98 +26,17 @@ from .types import (
 )
 
 
-class Frame:
-    """One step of the change stream: a whole board, or a patch."""
-
-    __slots__ = ("_data", "_json", "_native")
-
-    def __init__(self, native: _native.Frame) -> None:
-        self._native = native
-        self._json: bytes | None = None
-        self._data: FullData | DeltaData | None = None
-
-    @property
-    def event(self) -> Literal["graph-full", "graph-delta"]:
-        """The name of its server-sent event."""
-        return self._native.event
-
-    @property
-    def json(self) -> bytes:
-        """The event's data: UTF-8 JSON on one line."""
-        if self._json is None:
-            self._json = self._native.json()
-        return self._json
-
-    @property
-    def data(self) -> FullData | DeltaData:
-        """`json`, parsed on first use."""
-        if self._data is None:
-            self._data = json.loads(self.json)
-        return self._data
-
-    @property
-    def from_tag(self) -> str | None:
-        """The tag of the board that a patch applies to."""
-        return self._native.from_tag
-
-    @property
-    def to_tag(self) -> str:
-        """The tag of the board that this frame leads to."""
-        return self._native.to_tag
-
-    def __repr__(self) -> str:
-        return f"<boardcache.Frame {self.event} to {self.to_tag}>"
-
-
-def _patched(data: Any, changed: dict[str, Any]) -> Any:
-    patched = {**data, **changed.get("meta", {})}
-    for member, prefix, order_key in ("nodes", "node:", "nodes#order"), ("sessions", "sess:", "sess#order"):
-        kept = {unit["id"]: unit for unit in data[member]}
-        patched[member] = SharedList(changed.get(prefix + id) or kept[id] for id in changed.get(order_key, kept))
-    return SharedDict(patched)
-
-
-class LastBoard:
-    """The text and the data that one cache's boards last made. Each is replaced whole, so threads need no lock."""
-
-    __slots__ = ("_parsed", "_text")
-
-    def __init__(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
-        self._text = ("", b"")
-        self._parsed: tuple[_native.Board, BoardData] | None = None
-
-    def json_of(self, board: _native.Board) -> bytes:
-        text = self._text
-        if not board.etag or text[0] != board.etag:
-            text = self._text = (board.etag, board.json())
-        return text[1]
-
-    def data_of(self, board: _native.Board) -> BoardData:
-        parsed = self._parsed
-        frame = board.frame_since(parsed[0]) if parsed else board.full_frame()
-        if parsed and frame is None:
-            data = parsed[1]
-        elif parsed and frame and frame.event == "graph-delta":
-            data = _patched(parsed[1], parse_shared(frame.json())["set"])
-        else:
-            data = parse_shared(self.json_of(board))
-        self._parsed = (board, data)
-        return data
-
-
 class Board:
     """One immutable board, and how current it was when it was read. It stays valid after its cache is closed."""
 
-    __slots__ = ("_data", "_json", "_last", "_native")
+    __slots__ = ("_data", "_json", "_last", "_native", "_review")
 
     def __init__(self, native: _native.Board, last: LastBoard) -> None:
         self._native = native
         self._last = last
         self._json: bytes | None = None
         self._data: BoardData | None = None
+        self._review: Review | None = None
 
     @property
     def json(self) -> bytes:
@@ -186,8 +104,13 @@ class Board:
         return self._native.review()
 
     def review(self) -> Review:
-        """The whole review: `{issues, evalNodes, forgeRevision}`."""
-        return cast(Review, json.loads(self.review_json()))
+        """The whole review: `{issues, evalNodes, forgeRevision}`.
+
+        Boards share the rows that have not changed, so it is read-only.
+        """
+        if self._review is None:
+            self._review = self._last.review_of(self._native)
+        return self._review
 
     def why(self, id: str) -> Why:
         """The commits that make a node drift, and why its readings are stale. An unknown id is an error."""
@@ -233,14 +156,14 @@ class Board:
         """Where the main checkout and the sessions' worktrees are, and what each session has changed."""
         return cast(ProjectLayout, json.loads(self._native.layout()))
 
-    def full_frame(self) -> Frame:
+    def full_frame(self) -> FullFrame:
         """The frame that holds this whole board."""
-        return Frame(self._native.full_frame())
+        return FullFrame(self._native.full_frame())
 
-    def frame_since(self, earlier: Board) -> Frame | None:
+    def frame_since(self, earlier: Board) -> FullFrame | DeltaFrame | None:
         """The frame that leads from `earlier` to this board, or `None` if the two are equal."""
         frame = self._native.frame_since(_native_of(earlier))
-        return Frame(frame) if frame else None
+        return frame_of(frame) if frame else None
 
     def is_same_snapshot(self, other: Board) -> bool:
         """Two snapshots with one tag can still differ in their review rows."""

@@ -10,10 +10,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Union, cast
 
 from . import _native
-from ._board import Board, LastBoard
+from ._board import Board
 from ._callbacks import Callback
 from ._errors import InvalidArgumentError
 from ._json import encode
+from ._last_board import LastBoard
 from ._lifetime import Lifetime
 from ._subscription import Subscription
 from .types import (
@@ -67,7 +68,7 @@ class Cache:
         queues = [callbacks[role].queue if role in callbacks else None for role in functions]
         self._native = _native.Cache(root, {"watch": watch, "index": index, **options}, *queues)
         self._root = os.fsdecode(root)
-        self._last = LastBoard()
+        self._last, self._last_revision = LastBoard(), LastBoard()
         self._provider = callbacks.get("provider")
         self._lifetime = Lifetime(self._native, list(callbacks.values()))
         weakref.finalize(self, self._lifetime.begin_close).atexit = False
@@ -118,7 +119,7 @@ class Cache:
 
         `rev` is HEAD by default. With `staged` it is git's index instead, as if it were committed now with `message`.
         """
-        return Board(self._native.board_at((rev, staged, message)), LastBoard())
+        return Board(self._native.board_at((rev, staged, message)), self._last_revision)
 
     def check(
         self,
@@ -215,7 +216,8 @@ class Cache:
         # Boards that the host keeps share the old object. They must not keep the last board alive through it, and this
         # cache must not keep theirs when they fill it again.
         self._last.clear()
-        self._last = LastBoard()
+        self._last_revision.clear()
+        self._last, self._last_revision = LastBoard(), LastBoard()
 
     def __enter__(self) -> Cache:
         return self

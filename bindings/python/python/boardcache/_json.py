@@ -10,7 +10,7 @@ from ._errors import InvalidArgumentError
 
 
 def _refuse(*_arguments: object, **_keywords: object) -> NoReturn:
-    raise TypeError("board data is shared between reads; change a copy.deepcopy() of it, or json.loads(board.json)")
+    raise TypeError("this data is shared between reads; change a copy.deepcopy() of it, or parse the JSON yourself")
 
 
 class SharedDict(dict[str, Any]):
@@ -41,7 +41,7 @@ def _share_object(members: dict[str, Any]) -> SharedDict:
     return SharedDict(members)
 
 
-def parse_shared(text: bytes) -> Any:
+def parse_shared(text: bytes | str) -> Any:
     return json.loads(text, object_hook=_share_object)
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from . import _native
-from ._board import Frame
 from ._errors import ClosedError
+from ._frame import DeltaFrame, FullFrame, frame_of
 
 
 class Subscription:
@@ -18,10 +18,10 @@ class Subscription:
         # Collecting the cache would end the stream.
         self._cache = cache
 
-    def next(self, timeout: float | None = None) -> Frame | None:
+    def next(self, timeout: float | None = None) -> FullFrame | DeltaFrame | None:
         """The next frame, or `None` if none comes within `timeout` seconds. At the end it raises `ClosedError`."""
         frame = self._native.next(timeout)
-        return Frame(frame) if frame else None
+        return frame_of(frame) if frame else None
 
     def fileno(self) -> int:
         """A descriptor for `select`, which is readable while `next(0)` has a frame or the end to give.
@@ -41,7 +41,7 @@ class Subscription:
     def __iter__(self) -> Subscription:
         return self
 
-    def __next__(self) -> Frame:
+    def __next__(self) -> FullFrame | DeltaFrame:
         try:
             while (frame := self.next()) is None:
                 pass
@@ -52,7 +52,7 @@ class Subscription:
     def __aiter__(self) -> Subscription:
         return self
 
-    async def __anext__(self) -> Frame:
+    async def __anext__(self) -> FullFrame | DeltaFrame:
         from ._loop import readable
 
         try:

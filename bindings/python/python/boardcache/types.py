@@ -6,7 +6,17 @@
 from __future__ import annotations
 
 import os
-from typing import Any, Literal, NamedTuple, TypedDict
+import sys
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from typing import TypedDict
+else:
+    try:
+        # Before Python 3.12, Pydantic takes only this one. It is there wherever Pydantic is.
+        from typing_extensions import TypedDict
+    except ImportError:
+        from typing import TypedDict
 
 
 class Acknowledgement(TypedDict):
