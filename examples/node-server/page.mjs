@@ -1,14 +1,8 @@
 // Shows the tree, and keeps it current from the change stream. The project's text only ever becomes text nodes.
 
-/** @typedef {import('boardcache').Frozen<import('boardcache').BoardNode>} BoardNode */
+import { followBoard } from 'boardcache/client'
 
-const RECONNECT_MS = 1000
-
-/** @type {Map<string, unknown>} The board, under the keys that patches use. */
-let units = new Map()
-/** @type {BoardNode[]} */
-let nodes = []
-let tag = ''
+/** @typedef {import('boardcache/client').BoardNode} BoardNode */
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id))
@@ -32,7 +26,8 @@ function notes({ status, version, ghost, drift, overlays, reviewSummary }) {
   ].filter(Boolean)
 }
 
-function render() {
+/** @param {import('boardcache/client').BoardData} board */
+function render({ nodes, identity }) {
   const rows = nodes.map((node) => {
     const children = element('ul')
     const item = element('li', element('span', node.title), element('small', notes(node).join(' · ')), children)
@@ -46,47 +41,12 @@ function render() {
     const place = list && !item.contains(list) ? list : byId('tree')
     place.append(item)
   }
-  const { identity } = /** @type {import('boardcache').BoardData} */ (units.get('meta'))
   document.title = byId('project').textContent = identity.title
   byId('state').textContent = `Live: ${nodes.length} nodes`
 }
 
-/** @param {import('boardcache').FullData} frame */
-function replace({ to, graph }) {
-  nodes = [...graph.nodes]
-  units = new Map(nodes.map((node) => [`node:${node.id}`, node]))
-  units.set('meta', graph).set('nodes#order', nodes.map(({ id }) => id))
-  tag = to
-  render()
+function onDisconnect() {
+  byId('state').textContent = 'Reconnecting…'
 }
 
-/** @param {import('boardcache').DeltaData} frame */
-function patch({ to, set, del }) {
-  for (const key of del) units.delete(key)
-  for (const [key, value] of Object.entries(set)) units.set(key, value)
-  const order = /** @type {string[]} */ (units.get('nodes#order'))
-  nodes = order.map((id) => /** @type {BoardNode} */ (units.get(`node:${id}`)))
-  tag = to
-  render()
-}
-
-function connect() {
-  const stream = new EventSource('api/graph/stream?mode=delta')
-  const reconnect = () => {
-    byId('state').textContent = 'Reconnecting…'
-    stream.close()
-    setTimeout(connect, RECONNECT_MS)
-  }
-  stream.addEventListener('error', reconnect)
-  stream.addEventListener('ready', () => {
-    byId('state').textContent = "Waiting for the board. If it cannot be built, the server's log says why."
-  })
-  stream.addEventListener('graph-full', ({ data }) => replace(JSON.parse(data)))
-  stream.addEventListener('graph-delta', ({ data }) => {
-    const frame = JSON.parse(data)
-    if (frame.from === tag) patch(frame)
-    else reconnect()
-  })
-}
-
-connect()
+for await (const board of followBoard('api/graph/stream', { onDisconnect })) render(board)

@@ -23,7 +23,9 @@ function readArguments() {
 const read = (name) => readFileSync(new URL(name, import.meta.url), 'utf8')
 const pages = new Map([
   ['/', { type: 'text/html', body: read('index.html') }],
-  ['/page.mjs', { type: 'text/javascript', body: read('page.mjs') }],
+  ['/page.mjs', { type: 'text/javascript', body: read('page.mjs').replace("'boardcache/client'", "'./client.mjs'") }],
+  // With a bundler, the page would import it by its name.
+  ['/client.mjs', { type: 'text/javascript', body: read(import.meta.resolve('boardcache/client')) }],
   ['/page.css', { type: 'text/css', body: read('page.css') }],
   ['/health', { type: 'text/plain', body: 'ok' }],
 ])

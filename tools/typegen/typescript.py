@@ -65,13 +65,28 @@ def absent_markers(name: str, definitions: Definitions) -> list[str]:
     return markers
 
 
+def parts_of_frozen(definitions: Definitions) -> set[str]:
+    """Their lists are read-only, so that a variable of such a type can hold a part of a board."""
+    found: set[str] = set()
+    pending = list(FROZEN)
+    while pending:
+        names = set(re.findall(r"#/\$defs/(\w+)", str(definitions[pending.pop()]))) - found
+        found |= names
+        pending += names
+    return found
+
+
 def body(name: str, definitions: Definitions) -> list[str]:
     definition = definitions[name]
     is_input = definition.get("writeOnly", False)
+    is_shared = name in parts_of_frozen(definitions)
     lines = []
     for key, schema, is_required in members_of(definition):
         lines += comment(schema, "  ")
-        lines.append(f"  {property_name(key)}{'' if is_required else '?'}: {type_of(schema, definitions, is_input)}")
+        written = type_of(schema, definitions, is_input or is_shared)
+        # Without it, `exactOptionalPropertyTypes` would refuse a value that may be undefined.
+        written += " | undefined" if is_input and not is_required else ""
+        lines.append(f"  {property_name(key)}{'' if is_required else '?'}: {written}")
     for pattern, schema in definition.get("patternProperties", {}).items():
         prefix = pattern.removeprefix("^")
         lines.append(f"  [key: `{prefix}${{string}}`]: {type_of(schema, definitions, is_input)} | undefined")

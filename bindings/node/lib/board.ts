@@ -1,4 +1,5 @@
 import { signalOf, text } from './arguments.js'
+import { withTag } from './client.js'
 import { type BoardCacheError, fromNative, invalid, translated } from './errors.js'
 import { type Frame, type FullFrame, wrapFrame } from './frame.js'
 import { parseFrozen } from './json.js'
@@ -7,12 +8,12 @@ import type { Parser } from './parser.js'
 import { cancellableCall, port } from './port.js'
 import type { BoardData, Diagnostic, Frozen, NodeReview, Review, SpexcodeVersion, Why } from './types/generated.js'
 import type { EvalTimeline, ProjectLayout, Spec, SpecContent, SpecText, SpecVersion } from './types/generated.js'
-import type { Abortable } from './types/host.js'
+import type { Abortable, Bytes } from './types/host.js'
 
 /** The forms of a board that have been asked for. Snapshots with one ETag share them. */
 interface Content {
   json?: string
-  bytes?: Buffer
+  bytes?: Bytes
   data?: BoardData
 }
 
@@ -24,7 +25,7 @@ interface Snapshot {
   review?: Review
 }
 
-function parsed<T>(json: Buffer): T {
+function parsed<T>(json: Bytes): T {
   return JSON.parse(json.toString())
 }
 
@@ -75,13 +76,13 @@ export class Board {
   }
 
   /** `json` in UTF-8, ready to send. It is copied once per board and shared by its readers: do not write to it. */
-  get bytes(): Buffer {
+  get bytes(): Bytes {
     return (this.#snapshot.content.bytes ??= translated(() => this.handle.bytes()))
   }
 
   /** The parsed board, frozen. It is the same object while the board is unchanged, and shares what a change left alone. */
   get data(): BoardData {
-    return (this.#snapshot.content.data ??= this.#parser.board(this.handle))
+    return (this.#snapshot.content.data ??= withTag(this.#parser.board(this.handle), this.tag))
   }
 
   /** What the refresh found wrong in the project, in order of path. */
@@ -108,7 +109,7 @@ export class Board {
   }
 
   /** All review rows as JSON in UTF-8. The event loop never copies them. */
-  async reviewBytes(options?: Abortable): Promise<Buffer> {
+  async reviewBytes(options?: Abortable): Promise<Bytes> {
     return this.#defer((id) => this.handle.reviewBytes(port, id), options)
   }
 
@@ -164,7 +165,7 @@ export class Board {
   }
 
   /** `specTexts` as JSON in UTF-8, ready to send. */
-  async specTextsBytes(options?: Abortable): Promise<Buffer> {
+  async specTextsBytes(options?: Abortable): Promise<Bytes> {
     return this.#copy((id) => this.handle.specTextsBytes(port, id), options)
   }
 
@@ -195,8 +196,8 @@ export class Board {
   }
 
   /** For what the snapshot holds already, which need not wait behind work on history. */
-  #copy(start: (id: number) => native.Work, options: Abortable | undefined): Promise<Buffer> {
+  #copy(start: (id: number) => native.Work, options: Abortable | undefined): Promise<Bytes> {
     const signal = signalOf(options)
-    return this.#parser.copies.run(() => cancellableCall<Buffer>(start, signal), signal)
+    return this.#parser.copies.run(() => cancellableCall<Bytes>(start, signal), signal)
   }
 }

@@ -130,7 +130,7 @@ export class Cache {
   /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
   subscribeDeltas(options?: SubscribeOptions): Subscription {
     const signal = signalOf(options, ['from', 'signal'])
-    return new Subscription(this, this.#core, optional(text, 'from', options?.from), signal)
+    return new Subscription(this, this.#core, optional(text, 'from', options?.from ?? undefined), signal)
   }
 
   /** Hands in what only the host knows, as an object or as JSON. The next fresh read has it. */

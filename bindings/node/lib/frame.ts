@@ -1,7 +1,9 @@
-import { invalid, translated } from './errors.js'
+import * as client from './client.js'
+import { translated } from './errors.js'
 import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import type { BoardData, DeltaData, FullData } from './types/generated.js'
+import type { Bytes } from './types/host.js'
 
 /** One step of the change stream. It is immutable, and all subscriptions give the same object for it. */
 export type Frame = FullFrame | DeltaFrame
@@ -13,7 +15,7 @@ abstract class FrameOf<Data> {
   readonly hasUniqueTag: boolean
   readonly #handle: native.Frame
   #json?: string
-  #eventBytes?: Buffer
+  #eventBytes?: Bytes
   #data?: Data
 
   /** @internal */
@@ -30,7 +32,7 @@ abstract class FrameOf<Data> {
   }
 
   /** The whole server-sent event in UTF-8, ready to send. It is copied once and shared by its readers: do not write to it. */
-  get eventBytes(): Buffer {
+  get eventBytes(): Bytes {
     return (this.#eventBytes ??= translated(() => this.#handle.eventBytes()))
   }
 
@@ -101,25 +103,7 @@ export function wrapFrame(handle: native.Frame): Frame {
   return frame
 }
 
-/** The same list if the patch does not touch it. */
-function patched<T extends { id: string }>(list: readonly T[], prefix: string, order: readonly string[] | undefined, patch: DeltaData): readonly T[] {
-  const set = patch.set as Record<string, T | undefined>
-  if (!order && !Object.keys(set).some((key) => key.startsWith(prefix))) return list
-  const changed = (id: string): T | undefined => set[prefix + id]
-  if (!order) return Object.freeze(list.map((item) => changed(item.id) ?? item))
-  const held = new Map(list.map((item) => [item.id, item]))
-  return Object.freeze(order.map((id) => changed(id) ?? held.get(id)!))
-}
-
-/** The board that `frame` leads to from `board`. What the frame does not touch is shared, not copied. */
-export function applyFrame(board: BoardData | undefined, frame: Frame): BoardData {
-  if (!(frame instanceof FrameOf)) throw invalid('the frame must be one that boardcache made')
-  if (frame.kind === 'full') return frame.graph
-  if (!board) throw invalid('a patch needs the board that it applies to')
-  return Object.freeze({
-    ...board,
-    nodes: patched(board.nodes, 'node:', frame.set['nodes#order'], frame.data),
-    sessions: patched(board.sessions, 'sess:', frame.set['sess#order'], frame.data),
-    ...frame.set.meta,
-  })
+/** The same as in `boardcache/client`, except that it throws a `BoardCacheError`. */
+export function applyFrame(board: BoardData | null | undefined, frame: client.AnyFrame): BoardData {
+  return translated(() => client.applyFrame(board, frame))
 }

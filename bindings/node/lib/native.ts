@@ -1,8 +1,9 @@
 /** Loads the addon, and declares what `src/` exports. */
 import { existsSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 
 import type { SpexcodeVersion } from './types/generated.js'
+import type { Bytes } from './types/host.js'
 
 export interface Failure {
   code: string
@@ -16,7 +17,7 @@ export interface Frame {
   tag(): string
   hasUniqueTag(): boolean
   json(): string
-  eventBytes(): Buffer
+  eventBytes(): Bytes
   weigh(): void
   release(): void
 }
@@ -40,7 +41,7 @@ export interface Board {
   weigh(): void
   isSameSnapshot(other: Board): boolean
   json(): string
-  bytes(): Buffer
+  bytes(): Bytes
   fullFrame(): Frame
   frameSince(earlier: Board): Frame | null
   diagnosticsJson(): string
@@ -126,6 +127,10 @@ function usesMusl(): boolean {
 
 /** A build from source keeps the addon beside this file. A release has it in one package for each platform. */
 function load(): Addon {
+  // A bundler leaves the addon behind. In a bundle of ES modules there is no `__filename`.
+  if (typeof __filename === 'undefined' || basename(__filename) !== 'native.js') {
+    throw new Error('boardcache has been bundled, and its compiled addon cannot be. Mark the package as external, as with `--external:boardcache` in esbuild.')
+  }
   const platform = `${process.platform}-${process.arch}`
   const built = join(__dirname, `boardcache.${platform}.node`)
   if (existsSync(built)) return require(built)

@@ -8,11 +8,11 @@ import type { Abortable } from './types/host.js'
 /** A commit, or the staged changes. With neither `rev` nor `staged`, it is HEAD. */
 export interface RevisionOptions extends Abortable {
   /** A name that git knows the commit by, such as `main~3`. */
-  rev?: string
+  rev?: string | undefined
   /** Git's index, as if it were committed now. */
-  staged?: boolean
+  staged?: boolean | undefined
   /** With `staged`, the commit's message, so that its `Spec-OK` trailers count. */
-  message?: string
+  message?: string | undefined
 }
 
 export interface CheckOptions extends CheckRequest, Abortable {}

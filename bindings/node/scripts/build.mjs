@@ -1,9 +1,10 @@
 // Builds the addon with cargo and the library with tsc, both into dist/.
 import { execFileSync } from 'node:child_process'
 import { copyFileSync, rmSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+
+import { compile } from './compile.mjs'
 
 const folder = fileURLToPath(new URL('..', import.meta.url))
 
@@ -22,7 +23,6 @@ function buildAddon() {
 }
 
 const addon = buildAddon()
-const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'))
 rmSync(join(folder, 'dist'), { recursive: true, force: true })
-execFileSync(process.execPath, [join(typescript, 'bin', 'tsc'), '--project', folder], { stdio: ['ignore', process.stderr, 'inherit'] })
+compile(join(folder, 'dist'))
 copyFileSync(addon, join(folder, 'dist', `boardcache.${process.platform}-${process.arch}.node`))

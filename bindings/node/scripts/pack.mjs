@@ -3,10 +3,11 @@
 //   pack.mjs OUT PLATFORM ADDON   the package with the addon for one platform, such as linux-x64-gnu
 import { execFileSync } from 'node:child_process'
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
+
+import { compile } from './compile.mjs'
 
 const PLATFORMS = ['linux-x64-gnu', 'linux-arm64-gnu', 'linux-x64-musl']
 const source = fileURLToPath(new URL('..', import.meta.url))
@@ -17,8 +18,7 @@ const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'))
  * @returns {object} the package's manifest
  */
 function fillMainPackage(folder) {
-  const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'))
-  execFileSync(process.execPath, [join(typescript, 'bin', 'tsc'), '--project', source, '--outDir', join(folder, 'dist')], { stdio: 'inherit' })
+  compile(join(folder, 'dist'))
   copyFileSync(join(source, 'README.md'), join(folder, 'README.md'))
   // The manifest in the repository cannot list these: `npm ci` would look for them before they are published.
   const optionalDependencies = Object.fromEntries(PLATFORMS.map((platform) => [`boardcache-${platform}`, manifest.version]))

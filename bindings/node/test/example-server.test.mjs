@@ -1,24 +1,16 @@
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
-import { existsSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { get } from 'node:http'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { test } from 'node:test'
 
-import { chromium } from 'playwright-core'
-
+import { launchBrowser } from './support/browser.mjs'
 import { finished, inRepository, startServer } from './support/processes.mjs'
 import { Project } from './support/project.mjs'
 
 const script = inRepository('examples/node-server/server.mjs')
 const serve = (t, project, port = '0') => startServer(t, [script, '--root', project.root, '--port', port])
-
-function browserPath() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome']
-  const found = process.env.CHROMIUM ?? process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync)
-  assert.ok(found, 'this test needs Chromium: put it on PATH, or name it in CHROMIUM')
-  return found
-}
 
 test('it answers /health, only under its own name, and refuses bad arguments', async (t) => {
   const project = new Project()
@@ -35,8 +27,7 @@ test('it answers /health, only under its own name, and refuses bad arguments', a
 test('the page follows changes without a reload, writes titles as text, and outlives a restart', async (t) => {
   const project = new Project()
   const server = await serve(t, project)
-  const browser = await chromium.launch({ executablePath: browserPath() })
-  t.after(() => browser.close())
+  const browser = await launchBrowser(t)
   // Without the policy, markup that got into the page would show itself.
   const page = await browser.newPage({ bypassCSP: true })
   const [errors, requests] = [[], []]

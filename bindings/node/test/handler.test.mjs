@@ -1,20 +1,12 @@
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
-import { createServer } from 'node:http'
 import { test } from 'node:test'
 
-import { createHandler } from 'boardcache/http'
+import { createFetchHandler, createHandler } from 'boardcache/http'
 import express from 'express'
 
-import { openStream } from './support/events.mjs'
+import { listen, openStream } from './support/events.mjs'
 import { PausableProvider, Project, nodeOf, until } from './support/project.mjs'
-
-async function listen(t, listener) {
-  const server = createServer(listener).listen(0, '127.0.0.1')
-  t.after(() => server.close().closeAllConnections())
-  await once(server, 'listening')
-  return `http://127.0.0.1:${server.address().port}`
-}
 
 async function serve(t, cacheOptions, handlerOptions) {
   const project = new Project()
@@ -161,4 +153,55 @@ test('Express can mount it, under a prefix or route by route', async (t) => {
   }
   await (await openStream(t, `${origin}/p/api/graph/stream?mode=delta`)).seen('graph-full')
   assert.equal(await (await fetch(`${origin}/p/other`)).text(), 'next')
+})
+
+test('each frame has its tag as its id, and on a reconnect that header wins over the address', async (t) => {
+  const { project, stream } = await serve(t)
+  const client = await openStream(t, `${stream}?mode=delta`)
+  const first = await client.seen('graph-full')
+  project.title('cart', 'Basket')
+  const second = await client.seen('graph-delta', 'Basket')
+  assert.deepEqual([first.id, second.id], [first, second].map(({ data }) => JSON.parse(data).to))
+  const again = await openStream(t, `${stream}?mode=delta&from=${first.id}`, { 'last-event-id': second.id })
+  assert.equal(JSON.parse((await again.seen('graph-delta')).data).from, second.id)
+})
+
+test('an origin that is allowed gets its preflight and may read the ETag, and no other does', async (t) => {
+  const [open, closed] = [await serve(t, {}, { allowOrigin: 'https://a.test' }), await serve(t)]
+  const preflight = await fetch(open.graph, { method: 'OPTIONS' })
+  assert.deepEqual([preflight.status, preflight.headers.get('access-control-allow-origin')], [204, 'https://a.test'])
+  assert.match(preflight.headers.get('access-control-allow-headers'), /if-none-match/)
+  assert.match((await fetch(open.graph)).headers.get('access-control-expose-headers'), /etag/)
+  assert.equal((await fetch(closed.graph, { method: 'OPTIONS' })).status, 405)
+})
+
+test('the fetch handler answers as the other one does', async (t) => {
+  const { cache, origin } = await serve(t)
+  const [handler, { etag }] = [createFetchHandler(cache), await cache.getBoard()]
+  const described = async (response) => [response.status, ...['etag', 'content-type', 'x-spexcode-graph', 'allow'].map((name) => response.headers.get(name)), await response.text()]
+  const requests = [['/api/graph'], ['/api/graph', { headers: { 'if-none-match': etag } }], ['/api/graph', { method: 'HEAD' }], ['/api/graph', { method: 'PUT' }], ['/api/graph/stream', { method: 'HEAD' }], ['/other']]
+  for (const [path, options] of requests) {
+    assert.deepEqual(await described(await handler(new Request(origin + path, options))), await described(await fetch(origin + path, options)))
+  }
+})
+
+test('a stream of the fetch handler waits for its reader, and ends when the client leaves in either way', async (t) => {
+  const cache = new Project().open(t, { computeSummaries: false })
+  const [handler, leaving] = [createFetchHandler(cache), new AbortController()]
+  const open = async (options) => (await handler(new Request('http://a.test/api/graph/stream?mode=delta', options))).body.getReader()
+  const [reader, request] = [await open(), new Request('http://a.test/', { signal: leaving.signal })]
+  await handler.stream(request)
+  const rounds = 60
+  for (let round = 1; round <= rounds; round++) {
+    cache.setHostInputs({ rows: [{ id: 's1', path: '/none', note: `round ${round}`.padEnd(1 << 20) }] })
+    await cache.getBoard()
+  }
+  let text = ''
+  while (!text.includes(`round ${rounds}`)) text += Buffer.from((await reader.read()).value)
+  assert.ok(text.startsWith('event: ready') && text.length < (rounds / 2) * (1 << 20))
+
+  assert.equal(cache.stats().subscribers, 2)
+  await reader.cancel()
+  leaving.abort()
+  await until(() => request.signal.aborted && cache.stats().subscribers === 0)
 })

@@ -1,34 +1,45 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
-
 import type { Cache } from '../cache.js'
+import type { Frame } from '../frame.js'
+import { type Incoming, type Outgoing, headerOf } from './exchange.js'
 import { turnToWrite } from './pacing.js'
 
-/** `flush` is what compression middleware adds; without it, events would sit in its buffer. */
-type Response = ServerResponse & { flush?: () => void }
+export interface StreamSettings {
+  heartbeatMs: number
+  /** Each frame gets its tag as its `id`, also in SpexCode 0.6, so that a browser resumes by itself. */
+  addsIds: boolean
+}
 
 const [READY, PING, CHANGED] = ['ready', 'ping', 'graph-changed'].map((name) => Buffer.from(`event: ${name}\ndata: x\n\n`))
 
-function queryOf(request: IncomingMessage): URLSearchParams {
+function queryOf(request: Incoming): URLSearchParams {
   return new URLSearchParams(request.url?.match(/\?(.*)/)?.[1])
 }
 
-function wantsDeltas(request: IncomingMessage): boolean {
+function wantsDeltas(request: Incoming): boolean {
   return queryOf(request).get('mode') === 'delta'
 }
 
-/** The tag of the board that the client still holds. What does not look like a tag names no board. */
-function heldTag(request: IncomingMessage): string | undefined {
-  return /^\w+$/.exec(queryOf(request).get('from') || String(request.headers['last-event-id'] ?? ''))?.[0]
+/**
+ * The tag of the board that the client still holds. What does not look like a tag names no board. A browser that reconnects
+ * repeats its first address, so the header is the newer of the two.
+ */
+function heldTag(request: Incoming): string | undefined {
+  return /^\w+$/.exec(headerOf(request, 'last-event-id') || (queryOf(request).get('from') ?? ''))?.[0]
 }
 
 /** A socket queues a `Buffer` without copying it, so all clients share each event's bytes. */
-function write(response: Response, event: Buffer): boolean {
-  const hasRoom = response.write(event)
+function write(response: Outgoing, ...parts: Buffer[]): boolean {
+  const hasRoom = parts.map((part) => response.write(part)).every(Boolean)
   response.flush?.()
   return hasRoom
 }
 
-export async function sendStream(cache: Cache, request: IncomingMessage, response: Response, heartbeatMs: number): Promise<void> {
+/** An event ends with an empty line. Only one that has no id ends its data just before that. */
+function withId({ eventBytes, to }: Frame): Buffer[] {
+  return eventBytes.at(-3) === '}'.charCodeAt(0) ? [eventBytes.subarray(0, -1), Buffer.from(`id: ${to}\n\n`)] : [eventBytes]
+}
+
+export async function sendStream(cache: Cache, request: Incoming, response: Outgoing, { heartbeatMs, addsIds }: StreamSettings): Promise<void> {
   // Its `close` has been emitted already, and would never end the subscription.
   if (response.destroyed || response.socket?.destroyed) return
   const frames = cache.subscribeDeltas({ from: heldTag(request) })
@@ -55,7 +66,7 @@ export async function sendStream(cache: Cache, request: IncomingMessage, respons
           const event = isDeltaMode ? frame.eventBytes : CHANGED
           await turnToWrite(event.length)
           if (response.destroyed) break
-          isBlocked = !write(response, event)
+          isBlocked = !write(response, ...(isDeltaMode && addsIds ? withId(frame) : [event]))
         }
         // Frames now wait in the subscription, whose queue is bounded.
         if (isBlocked && !response.destroyed) await new Promise<void>((resolve) => (wake = resolve))

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 
-import { type Handler, createHandler } from '../http/index.js'
+import { type Routes as GraphRoutes, createRoutes } from '../http/routes.js'
 import type { SessionHost, Host } from './host.js'
 import type { BackendCache } from './backend-cache.js'
 import { BackendCalls } from './backend-calls.js'
@@ -38,7 +38,7 @@ export class Routes {
   readonly calls: BackendCalls
   readonly #host: Host
   readonly #backend: BackendCache
-  #handler?: Handler
+  #handler?: GraphRoutes
 
   constructor(host: Host, sessionHost: SessionHost | undefined, backend: BackendCache) {
     this.#host = host
@@ -48,8 +48,8 @@ export class Routes {
   }
 
   /** The backend lets any origin read its API, and the swap changes nothing about that. */
-  get #http(): Handler {
-    return (this.#handler ??= createHandler(this.#backend.cache, { allowOrigin: '*' }))
+  get #http(): GraphRoutes {
+    return (this.#handler ??= createRoutes(this.#backend.cache, { allowOrigin: '*' }, true))
   }
 
   stream({ env: { incoming, outgoing } }: RouteContext): Response {

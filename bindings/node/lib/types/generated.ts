@@ -32,9 +32,9 @@ export interface AffectedScenario {
 /** The state of a project: its spec nodes, and the sessions that work on them. */
 export type BoardData = Frozen<{
   /** The nodes, each parent before its children, and then the ghosts. */
-  nodes: BoardNode[]
+  nodes: readonly BoardNode[]
   /** The sessions, in the order in which a dashboard lists them. */
-  sessions: Session[]
+  sessions: readonly Session[]
   /** How the project presents itself. */
   identity: Identity
   /** Changes when the issues do. It is `OPEN:ALL:REPLIES:LATEST`: three counts, and the time of the last activity. */
@@ -87,9 +87,9 @@ export interface ChangedUnits {
   /** The board's other members, if any of them has changed. */
   meta?: BoardMeta
   /** The ids of all the nodes, if that list has changed. */
-  'nodes#order'?: string[]
+  'nodes#order'?: readonly string[]
   /** The ids of all the sessions, if that list has changed. */
-  'sess#order'?: string[]
+  'sess#order'?: readonly string[]
   [key: `node:${string}`]: BoardNode | undefined
   [key: `sess:${string}`]: Session | undefined
 }
@@ -114,17 +114,17 @@ export interface CheckRequest {
    * Compare with the commit where the change left this one. By default it is HEAD for the staged changes, and the
    * main branch for a commit.
    */
-  base?: string | null
+  base?: string | null | undefined
   /** What fails the check besides errors: `warn` for every finding, or else kinds and rules. */
-  failOn?: readonly string[]
+  failOn?: readonly string[] | undefined
   /** With `staged`, the commit's message, so that its `Spec-OK` trailers count. */
-  message?: string | null
+  message?: string | null | undefined
   /** The input of git's `reference-transaction` hook. Each commit that it adds is compared with its own parents. */
-  refTransaction?: string | null
+  refTransaction?: string | null | undefined
   /** A name that git knows a commit by, such as `main~3`. */
-  rev?: string | null
+  rev?: string | null | undefined
   /** Git's index, as if it were committed now. */
-  staged?: boolean
+  staged?: boolean | undefined
 }
 
 /** The children of an issue, counted. */
@@ -498,23 +498,23 @@ export interface Finding {
 /** The issues and pull requests of a service such as GitHub. boardcache never fetches them itself. */
 export interface Forge {
   /** The service's name, which starts each issue's id. It is `github` by default. */
-  host?: string | null
+  host?: string | null | undefined
   /** The issues. */
-  issues?: readonly (ForgeIssue | (ForgeIssue & Record<string, unknown>))[] | null
+  issues?: readonly (ForgeIssue | (ForgeIssue & Record<string, unknown>))[] | null | undefined
   /** The pull requests. */
-  prs?: readonly (PullRequest | (PullRequest & Record<string, unknown>))[] | null
+  prs?: readonly (PullRequest | (PullRequest & Record<string, unknown>))[] | null | undefined
   /** A number that the host raises whenever this data changes. A read can wait for it. It is 0 by default. */
-  revision?: number | null
+  revision?: number | null | undefined
 }
 
 /** A reply to an issue on the forge. A text that is left out is empty. */
 export interface ForgeComment {
   /** Who wrote it. */
-  author?: string | null
+  author?: string | null | undefined
   /** Its text. */
-  body?: string | null
+  body?: string | null | undefined
   /** When it was written, in ISO 8601. */
-  createdAt?: string | null
+  createdAt?: string | null | undefined
 }
 
 /** An issue on the forge. A text that is left out is empty. */
@@ -522,23 +522,23 @@ export interface ForgeIssue {
   /** Its number. */
   number: number
   /** Who made it. */
-  author?: string | null
+  author?: string | null | undefined
   /** Its text. A line `Spec: a, b` links it to the nodes with those ids. */
-  body?: string | null
+  body?: string | null | undefined
   /** When it was closed, in ISO 8601. Only SpexCode 0.7 shows it. */
-  closedAt?: string | null
+  closedAt?: string | null | undefined
   /** The replies to it. */
-  comments?: readonly ForgeComment[] | null
+  comments?: readonly ForgeComment[] | null | undefined
   /** When it was made, in ISO 8601. */
-  createdAt?: string | null
+  createdAt?: string | null | undefined
   /** Its labels. */
-  labels?: readonly Label[] | null
+  labels?: readonly Label[] | null | undefined
   /** `open`, in either case, or any other word for one that is closed. */
-  state?: string | null
+  state?: string | null | undefined
   /** Its title. */
-  title?: string | null
+  title?: string | null | undefined
   /** Its page. */
-  url?: string | null
+  url?: string | null | undefined
 }
 
 /** The data of a `graph-full` event: a whole board. */
@@ -573,19 +573,19 @@ export interface GhostNode {
   /** Always empty. */
   desc: string
   /** Always empty. */
-  code: string[]
+  code: readonly string[]
   /** Always empty. */
-  related: string[]
+  related: readonly string[]
   /** Always empty. */
   body: string
   /** Always 0. */
   drift: number
   /** Always empty. */
-  driftFiles: DriftFile[]
+  driftFiles: readonly DriftFile[]
   /** Always true. No other node has this member. */
   ghost: true
   /** The changes that sessions have made to it, of which at least one adds it. */
-  overlays: Overlay[]
+  overlays: readonly Overlay[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
 }
@@ -593,13 +593,13 @@ export interface GhostNode {
 /** What only the host knows. A member that is left out keeps its value, and a null one goes back to its default. */
 export interface HostInputs {
   /** Finished eval summaries, by the session's id. They take precedence over the summariser's. */
-  evalSummaries?: Record<string, EvalSummary | null> | null
+  evalSummaries?: Record<string, EvalSummary | null> | null | undefined
   /** The issues and pull requests of a service such as GitHub. */
-  forge?: Forge | null
+  forge?: Forge | null | undefined
   /** What each session's agent is doing, by the session's id. */
-  probes?: Record<string, Probe | null> | null
+  probes?: Record<string, Probe | null> | null | undefined
   /** The host's own session rows, in place of those that the records would give. */
-  rows?: readonly (HostRow | (HostRow & Record<string, unknown>))[] | null
+  rows?: readonly (HostRow | (HostRow & Record<string, unknown>))[] | null | undefined
 }
 
 /** What a session row of the host's must have. All its other members are passed on to the board. */
@@ -619,7 +619,7 @@ export interface HostSession {
   /** The same as `path`. An overlay names its session by it. */
   source: string
   /** Its changes to specs that the main branch does not have. */
-  ops: Op[]
+  ops: readonly Op[]
   /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
   evalSummary?: EvalSummary
 }
@@ -731,40 +731,40 @@ export interface Issue {
    */
   status: string
   /** The ids of the nodes that it is about. */
-  nodes: string[]
+  nodes: readonly string[]
   /** When it was made, as its source gives it, or empty. */
   created: string
   /** Its text. */
   body: string
   /** The replies, in the order of the source. */
-  replies: Reply[]
+  replies: readonly Reply[]
   /** The hashes of the attached files, such as screenshots. */
-  evidence: string[]
+  evidence: readonly string[]
   /** The forge's labels. */
-  labels: Label[]
+  labels: readonly Label[]
   /** In SpexCode 0.7, the issues that block it. */
-  blockedBy?: string[]
+  blockedBy?: readonly string[]
   /** In SpexCode 0.7, how many of its children are open and closed. */
   childCounts?: ChildCounts
   /** In SpexCode 0.7, the issues whose parent it is. */
-  children?: string[]
+  children?: readonly string[]
   /** In SpexCode 0.7, when it was closed, if its source says so. */
   closedAt?: string | null
   /** In SpexCode 0.7, each child, followed by that child's descendants. */
-  descendants?: string[]
+  descendants?: readonly string[]
   /** In SpexCode 0.7, the first issue that it is a duplicate of. */
   duplicateOf?: string | null
   /** In SpexCode 0.7, the issues that are duplicates of it. */
-  duplicatedBy?: string[]
+  duplicatedBy?: readonly string[]
   /**
    * In SpexCode 0.7, the id of the issue that it is a part of. It is null if that is unknown, or parents form a
    * cycle.
    */
   parent?: string | null
   /** In SpexCode 0.7, the issues that call it related. */
-  relatedBy?: string[]
+  relatedBy?: readonly string[]
   /** In SpexCode 0.7, what it says of other issues that exist. */
-  relations?: IssueRelation[]
+  relations?: readonly IssueRelation[]
   /** Its page on the forge. A local issue has none. */
   url?: string
 }
@@ -776,7 +776,7 @@ export interface IssueCounts {
   /** How many are not. */
   closed: number
   /** The ids of the open ones, newest first. */
-  openIds: string[]
+  openIds: readonly string[]
 }
 
 /** What an issue says of another. */
@@ -913,24 +913,24 @@ export interface LintReport {
 /** What to lint. By default, it is the specs on disk. */
 export interface LintRequest {
   /** With `evals`, only the nodes that the current branch and its uncommitted edits reach. */
-  changed?: boolean
+  changed?: boolean | undefined
   /** Lint the scenarios and their readings, and not the specs. */
-  evals?: boolean
+  evals?: boolean | undefined
   /** With `staged`, the commit's message, so that its `Spec-OK` trailers count. */
-  message?: string | null
+  message?: string | null | undefined
   /** With `pending`, pass over a commit that changes no spec, no config and no file that a spec lists. */
-  onlyIfClaimed?: boolean
+  onlyIfClaimed?: boolean | undefined
   /** A commit that is about to be put on the current branch. It is judged as SpexCode's git hook judges it. */
-  pending?: string | null
+  pending?: string | null | undefined
   /**
    * With `evals`, only what SpexCode refuses to commit: a staged `eval.md` with a mistake of form, and staged
    * evidence.
    */
-  preCommit?: boolean
+  preCommit?: boolean | undefined
   /** A name that git knows a commit by, such as `main~3`. */
-  rev?: string | null
+  rev?: string | null | undefined
   /** Git's index, as if it were committed now. */
-  staged?: boolean
+  staged?: boolean | undefined
 }
 
 /**
@@ -1028,11 +1028,11 @@ export interface NodeReview {
   /** The node's id. */
   id: string
   /** The scenarios that its `eval.md` declares, in that order. */
-  scenarios: Scenario[]
+  scenarios: readonly Scenario[]
   /** The newest reading of each scenario that has one, newest first. */
-  evals: Reading[]
+  evals: readonly Reading[]
   /** Every reading that has not been retracted, newest first. */
-  readings: Reading[]
+  readings: readonly Reading[]
   /** The node's colour. It is left out for a ghost. */
   hue?: Hue
 }
@@ -1078,76 +1078,76 @@ export type OpKind = 'added' | 'deleted' | 'moved' | 'edited'
 /** The options of a cache that are values. One that is left out or null has its default. */
 export interface OptionValues {
   /** A refresh that takes longer is logged. By default `SPEXCODE_BOARD_BUDGET_MS`, or else 1.5 s. */
-  budgetMs?: number | null
+  budgetMs?: number | null | undefined
   /**
    * A refresh that takes longer is cancelled. By default `SPEXCODE_BOARD_BUILD_TIMEOUT_MS`, or else 120 s. A year
    * or more is no limit.
    */
-  buildTimeoutMs?: number | null
+  buildTimeoutMs?: number | null | undefined
   /**
    * Whether to compute the sessions' eval summaries while there is a subscriber. A summariser, or a summary that
    * the host hands in, comes first. On by default.
    */
-  computeSummaries?: boolean | null
+  computeSummaries?: boolean | null | undefined
   /** Log a `cache-commit` record for each new board. By default, whether `SPEXCODE_BOARD_DEBUG` is `1`. */
-  debug?: boolean | null
+  debug?: boolean | null | undefined
   /** SpexCode's home folder. By default `SPEXCODE_HOME`, or else `~/.spexcode`. */
-  home?: string | URL | null
+  home?: string | URL | null | undefined
   /** Whether to save what was read from git's history in an index file, so that a restart is quick. On by default. */
-  index?: boolean | null
+  index?: boolean | null | undefined
   /** The index file. By default it is in the user's cache folder, one for each repository. */
-  indexPath?: string | URL | null
+  indexPath?: string | URL | null | undefined
   /** The folder of local issues. By default `SPEXCODE_ISSUES_DIR`, or else the project's own. */
-  issuesDir?: string | URL | null
+  issuesDir?: string | URL | null | undefined
   /**
    * The most folders to watch. The project's come before the sessions', and the rest are checked on the disk
    * instead. On macOS one watch covers a folder with all that is below it. With 0, no watcher is started at all.
    * Unlimited by default.
    */
-  maxWatches?: number | null
+  maxWatches?: number | null | undefined
   /**
    * How often everything is compared with the disk while the cache is in use. 15 s by default, and never with
    * zero.
    */
-  patrolMs?: number | null
+  patrolMs?: number | null | undefined
   /** Use the index, and never write it or any file beside it. Off by default. */
-  readOnly?: boolean | null
+  readOnly?: boolean | null | undefined
   /**
    * How many of the latest boards a subscriber can resume from. By default `SPEXCODE_BOARD_RESUME_DEPTH`, or else
    * 64.
    */
-  resumeDepth?: number | null
+  resumeDepth?: number | null | undefined
   /** The pause after a failed refresh. By default `SPEXCODE_BOARD_RETRY_BACKOFF_MS`, or else 1 s. */
-  retryBackoffMs?: number | null
+  retryBackoffMs?: number | null | undefined
   /**
    * Whether to share history and parsed files with the other caches of this process. The board is the same either
    * way. On by default.
    */
-  share?: boolean | null
+  share?: boolean | null | undefined
   /**
    * Says that the program reads one board and exits, as a hook does. Nothing is watched, and no time is spent on
    * finding edits that were made during the build. Off by default.
    */
-  singleRead?: boolean | null
+  singleRead?: boolean | null | undefined
   /**
    * The version of SpexCode whose board is built. By default it is 0.7 while the project has a
    * `.spec/spexcode.json` or session records of 0.7, and otherwise 0.6.
    */
-  spexcode?: SpexcodeVersion | null
+  spexcode?: SpexcodeVersion | null | undefined
   /** The most threads that one build keeps busy. By default the number of cores, but at most 8. */
-  threads?: number | null
+  threads?: number | null | undefined
   /**
    * How long a read waits unless it says otherwise. By default `SPEXCODE_BOARD_TIMEOUT_MS`, or else 20 s. A year
    * or more is no limit.
    */
-  timeoutMs?: number | null
+  timeoutMs?: number | null | undefined
   /**
    * Watch all that a session's eval summary depends on, and name the sessions that it has changed for in the
    * provider's next request. It is for a host that keeps summaries itself. Off by default.
    */
-  trackSummaries?: boolean | null
+  trackSummaries?: boolean | null | undefined
   /** Whether to notice changes without being told. On by default. */
-  watch?: boolean | null
+  watch?: boolean | null | undefined
 }
 
 /** A session's change to a node, as the node shows it. */
@@ -1184,13 +1184,13 @@ export interface OwnersRequest {
    * Each may end in `:LINE`. A relative one starts at the folder that the cache was opened on if the file is
    * there, and otherwise at the project's top folder.
    */
-  paths?: readonly string[]
+  paths?: readonly string[] | undefined
   /** A name that git knows a commit by, such as `main~3`. */
-  rev?: string | null
+  rev?: string | null | undefined
   /** Whether to look for scenarios too, which reads every `eval.md`. By default it does. */
-  scenarios?: boolean | null
+  scenarios?: boolean | null | undefined
   /** Git's index, as if it were committed now. */
-  staged?: boolean
+  staged?: boolean | undefined
 }
 
 /** A node that lists a file. */
@@ -1225,20 +1225,20 @@ export interface PathOwners {
 /** What the host has observed of one session's agent. */
 export interface Probe {
   /** What it is doing, in words for a person. It is shown while the agent is online. */
-  activity?: string | null
+  activity?: string | null | undefined
   /** Whether it runs with no terminal. By default that follows from its harness. */
-  headless?: boolean | null
+  headless?: boolean | null | undefined
   /**
    * Whether it is running. By default it is offline. A `codex-headless` agent is instead online by default in
    * SpexCode 0.6, and goes by `resident` in 0.7.
    */
-  liveness?: Liveness | null
+  liveness?: Liveness | null | undefined
   /** For a Codex session: the server that may hold it. It is null if the host knows of none. */
-  resident?: Resident | null
+  resident?: Resident | null | undefined
   /** For an archived session: whether its record changed while the host was looking. */
-  stale?: boolean | null
+  stale?: boolean | null | undefined
   /** For an archived session: whether its terminal window still exists. */
-  window?: boolean | null
+  window?: boolean | null | undefined
 }
 
 /** Where a project's main checkout and its sessions' worktrees are. */
@@ -1269,9 +1269,9 @@ export interface ProviderRequest {
 /** A pull request on the forge. One from a branch `node/ID…` links the issues that it closes to the node `ID`. */
 export interface PullRequest {
   /** The numbers of the issues that it closes. Anything else in the list is skipped. */
-  closesIssues?: readonly number[] | null
+  closesIssues?: readonly number[] | null | undefined
   /** The name of its branch. */
-  headRefName?: string | null
+  headRefName?: string | null | undefined
 }
 
 /** One result of a scenario, measured at one commit: a line of `evals.ndjson`, and whether it still holds. */
@@ -1287,7 +1287,7 @@ export interface Reading {
   /** Whether it still applies. It is true when `staleAxes` is empty. */
   fresh: boolean
   /** The reasons why it is stale. */
-  staleAxes: StaleAxis[]
+  staleAxes: readonly StaleAxis[]
   /** Whether the main evidence file is on this machine. */
   blobState: EvidenceState
   /** The kind of the main evidence file. */
@@ -1295,15 +1295,15 @@ export interface Reading {
   /** Who filed the result. */
   by?: string
   /** If its code has changed, the files that have. It is left out if there are none. */
-  codeDrift?: DriftFile[]
+  codeDrift?: readonly DriftFile[]
   /** What did the measuring. */
   evaluator?: string
   /** The files that show what happened, such as screenshots. It is left out if there are none. */
-  evidence?: EvidenceFile[]
+  evidence?: readonly EvidenceFile[]
   /** A person's approval of it. */
   humanOk?: SignOff
   /** The remarks on this very reading. It is left out if there are none. */
-  remarks?: Remark[]
+  remarks?: readonly Remark[]
   /** The issue that holds the remarks on this scenario. */
   thread?: Issue
   /** The hash of a file that says which step happens when in the video. */
@@ -1329,7 +1329,7 @@ export interface Relation {
   /** The path, relative to the project's root. */
   path: string
   /** The names after `#`. Each picks one function, class or the like. With none, the whole file is meant. */
-  selectors: string[]
+  selectors: readonly string[]
 }
 
 /** An objection to a reading. */
@@ -1379,11 +1379,11 @@ export interface Reply {
 /** A server that runs many Codex sessions in one process, as it concerns one of them. */
 export interface Resident {
   /** Why it did not answer. */
-  error?: string | null
+  error?: string | null | undefined
   /** Whether the server answered. It is true by default. */
-  healthy?: boolean
+  healthy?: boolean | undefined
   /** Whether it still has the session loaded. */
-  loaded?: boolean
+  loaded?: boolean | undefined
 }
 
 /** Withdraws a reading. It has whatever other members its author gave it. */
@@ -1419,9 +1419,9 @@ export interface Scenario {
   /** What should happen. */
   expected: string
   /** The files, or `file#selector`s, whose change makes its results stale. By default it is the node's `code`. */
-  code?: string[]
+  code?: readonly string[]
   /** Words that group it with others. It is left out if there are none. */
-  tags?: string[]
+  tags?: readonly string[]
   /** The automated test that performs it. */
   test?: ScenarioTest
 }
@@ -1577,13 +1577,13 @@ export interface Session {
   /** Takes the place of `created` in ordering the sessions. */
   sortKey: number | null
   /** The absolute paths of the files that the agent has offered for viewing. */
-  files: string[]
+  files: readonly string[]
   /** The local web pages that it has offered. */
-  web: WebPage[]
+  web: readonly WebPage[]
   /** The same as `path`. An overlay names its session by it. */
   source: string
   /** Its changes to specs that the main branch does not have. */
-  ops: Op[]
+  ops: readonly Op[]
   /** In SpexCode 0.7, when it was closed. It is always null, since a closed session is not listed. */
   closedAt?: string | null
   /** How the scenarios that its work affects stand. SpexCode 0.7 leaves it out. */
@@ -1591,7 +1591,7 @@ export interface Session {
   /** In SpexCode 0.7, the first of `issues`. */
   issue?: string | null
   /** In SpexCode 0.7, the ids of the issues that it works on. */
-  issues?: string[]
+  issues?: readonly string[]
   /** The id of the node that it was started for. SpexCode 0.7 leaves it out. */
   node?: string | null
   /**
@@ -1600,11 +1600,11 @@ export interface Session {
    */
   stale?: boolean
   /** In SpexCode 0.7, those of `files` that a person has uploaded. */
-  uploadedFiles?: UploadedFile[]
+  uploadedFiles?: readonly UploadedFile[]
   /** In SpexCode 0.7, the small pages that the agent has put into its conversation, by name. */
-  widgets?: Widget[]
+  widgets?: readonly Widget[]
   /** The ids of the sessions that the `zcode` harness has started under this one. It is left out if there are none. */
-  zcodeChildSessionIds?: string[]
+  zcodeChildSessionIds?: readonly string[]
 }
 
 /** The scenarios that one session's work affects, and their results. */
@@ -1850,19 +1850,19 @@ export interface SpecNode {
   /** The `desc` in the header: a short description, or empty. */
   desc: string
   /** The paths that the header lists under `code`: the files that the spec describes. */
-  code: string[]
+  code: readonly string[]
   /** The same paths, each with its selectors. */
-  codeEntries: Relation[]
+  codeEntries: readonly Relation[]
   /** Those of the `code` entries that have selectors. */
-  codeScoped: Relation[]
+  codeScoped: readonly Relation[]
   /** The paths that the header lists under `related`: files that matter to the node, but do not change its status. */
-  related: string[]
+  related: readonly string[]
   /** The same paths, each with its selectors. */
-  relatedEntries: Relation[]
+  relatedEntries: readonly Relation[]
   /** Those of the `related` entries that have selectors. */
-  relatedScoped: Relation[]
+  relatedScoped: readonly Relation[]
   /** Mistakes in the two lists, such as a path that is listed twice, as sentences for a person. */
-  relationProblems: string[]
+  relationProblems: readonly string[]
   /** How many commits have changed the content of the `spec.md`. It is 0 until the file is committed. */
   version: number
   /** The subject of the last of those commits, or empty. */
@@ -1872,11 +1872,11 @@ export interface SpecNode {
   /** How far the spec is behind its code: the sum of `behind` over `driftFiles`. */
   drift: number
   /** The `code` files that commits have changed since the spec last changed. Acknowledged commits do not count. */
-  driftFiles: DriftFile[]
+  driftFiles: readonly DriftFile[]
   /** The changes to the `spec.md` that sessions have and the main branch does not. */
-  overlays: Overlay[]
+  overlays: readonly Overlay[]
   /** Like `driftFiles`, for the `related` files that have no selectors. SpexCode 0.7 leaves it out. */
-  relatedDriftFiles?: DriftFile[]
+  relatedDriftFiles?: readonly DriftFile[]
   /** Counts of its issues and scenarios. It is left out if the node has neither. */
   reviewSummary?: ReviewSummary
   ghost?: undefined

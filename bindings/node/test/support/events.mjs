@@ -1,7 +1,15 @@
 import { once } from 'node:events'
-import { get } from 'node:http'
+import { createServer, get } from 'node:http'
 
 import { until } from './project.mjs'
+
+/** Gives the server's origin. */
+export async function listen(t, listener) {
+  const server = createServer(listener).listen(0, '127.0.0.1')
+  t.after(() => server.close().closeAllConnections())
+  await once(server, 'listening')
+  return `http://127.0.0.1:${server.address().port}`
+}
 
 /** A client of the change stream. */
 export async function openStream(t, url, headers) {
