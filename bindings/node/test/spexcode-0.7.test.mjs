@@ -118,7 +118,7 @@ for (const seed of [1, 2, 3]) {
   })
 }
 
-test('a stream resumes from the query or else from Last-Event-ID, and only events of 0.7 have an id', async (t) => {
+test('a stream resumes from Last-Event-ID or else from the query, in either version', async (t) => {
   for (const spexcode of ['0.6', '0.7']) {
     const { project, cache, stream } = await serve(t, { spexcode })
     const held = await cache.getBoard()
@@ -128,11 +128,10 @@ test('a stream resumes from the query or else from Last-Event-ID, and only event
       const { event, data, id } = await firstFrame(await openStream(t, stream + query, headers))
       return [event, JSON.parse(data).from, id]
     }
-    const id = spexcode === '0.7' ? tag : undefined
     assert.equal(held.spexcode, spexcode)
-    assert.deepEqual(await first('', { 'last-event-id': held.tag }), ['graph-delta', held.tag, id])
-    assert.deepEqual(await first(`&from=${tag}`, { 'last-event-id': held.tag }), ['graph-delta', tag, id])
-    assert.deepEqual(await first('&from=%00%ED%A0%80'), ['graph-full', undefined, id])
+    assert.deepEqual(await first('', { 'last-event-id': held.tag }), ['graph-delta', held.tag, tag])
+    assert.deepEqual(await first(`&from=${held.tag}`, { 'last-event-id': tag }), ['graph-delta', tag, tag])
+    assert.deepEqual(await first('&from=%00%ED%A0%80'), ['graph-full', undefined, tag])
   }
   assert.throws(() => new Cache('.', { spexcode: '0.8' }), { code: 'INVALID_ARGUMENT' })
 })

@@ -34,9 +34,17 @@ function write(response: Outgoing, ...parts: Buffer[]): boolean {
   return hasRoom
 }
 
-/** An event ends with an empty line. Only one that has no id ends its data just before that. */
-function withId({ eventBytes, to }: Frame): Buffer[] {
-  return eventBytes.at(-3) === '}'.charCodeAt(0) ? [eventBytes.subarray(0, -1), Buffer.from(`id: ${to}\n\n`)] : [eventBytes]
+const eventsWithId = new WeakMap<Frame, Buffer[]>()
+
+/** The parts of the event, which all clients share. */
+function withId(frame: Frame): Buffer[] {
+  const known = eventsWithId.get(frame)
+  if (known) return known
+  // An event ends with an empty line. Only one that has no id ends its data just before that.
+  const { eventBytes, to } = frame
+  const parts = eventBytes.at(-3) === '}'.charCodeAt(0) ? [eventBytes.subarray(0, -1), Buffer.from(`id: ${to}\n\n`)] : [eventBytes]
+  eventsWithId.set(frame, parts)
+  return parts
 }
 
 export async function sendStream(cache: Cache, request: Incoming, response: Outgoing, { heartbeatMs, addsIds }: StreamSettings): Promise<void> {
