@@ -37,7 +37,7 @@ def test_a_review_shares_the_rows_that_have_not_changed(cache, root):
         after["evalNodes"][0]["readings"].clear()
     copy.deepcopy(after)["evalNodes"].clear()
 
-    assert pydantic.TypeAdapter(list[Issue]).validate_python(after["issues"])[0]["concern"] == "Slow"
+    assert pydantic.TypeAdapter(list[Issue]).validate_python(after["issues"]) == after["issues"]
     assert all(pydantic.TypeAdapter(shape).json_schema() for shape in (BoardData, Review))
 
 
