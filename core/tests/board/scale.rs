@@ -44,6 +44,8 @@ fn assert_same_costs(sizes: [usize; 2], make: impl Fn(usize) -> Project, changes
 
 fn with_nodes(count: usize) -> Project {
     let project = Project::new();
+    // With no commit, each build would read HEAD again, but only if it was written in the two seconds before the first.
+    project.commit("empty");
     (0..count).for_each(|number| project.node(&format!("app/n{number}"), "title: A node"));
     project
 }
