@@ -77,7 +77,7 @@ impl Frame {
         has_id.then(|| self.to())
     }
 
-    /// Whether no other board has the tag that it leads to. See [`Board::etag`](crate::Board::etag) for the exception.
+    /// Whether no other board has the tag that it leads to. See [`Board::etag`](super::Board::etag) for the exception.
     pub fn has_unique_tag(&self) -> bool {
         match &self.0 {
             Content::Full(units) => units.has_unique_tag(),
