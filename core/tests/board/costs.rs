@@ -227,6 +227,20 @@ fn a_splice_reads_no_git_and_equals_a_build_even_when_it_subtracts() {
     assert_eq!((spent.builds, spent.discharges), (0, 1), "the session that left is no reason to build");
 }
 
+/// No event tells of such a file, so the patrol would take it for a change that was missed.
+#[test]
+fn a_file_that_nothing_reads_is_no_change_to_a_folder_that_the_search_for_git_has_passed() {
+    let project = sized(3);
+    project.write("notes/inner/first.txt", "");
+    let cache = Cache::open(project.path("notes/inner"), options(&project)).unwrap();
+    cache.get_board().unwrap();
+    project.write("notes/inner/second.txt", "");
+    // Within one tick of the clock, the write alone may leave the folder's times as they were.
+    std::fs::File::open(project.path("notes/inner")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let spent = cost(&cache, || drop(cache.read(Read::new(Consistency::Verified)).unwrap()));
+    assert_eq!(spent.derivations, 0);
+}
+
 #[test]
 fn the_board_is_the_same_on_any_number_of_threads_and_from_packs() {
     let project = sized(60);

@@ -70,7 +70,7 @@ impl Sample {
 
     /// Whether nothing that was read under this sample can be kept.
     pub fn is_replaced_by(&self, later: &Self) -> bool {
-        self.kind != later.kind || self.stamp.owner != later.stamp.owner
+        self.kind != later.kind || self.stamp.owner != later.stamp.owner || self.stamp.device != later.stamp.device
     }
 
     pub fn of_kind(kind: Kind) -> Self {

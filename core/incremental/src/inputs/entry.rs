@@ -68,7 +68,8 @@ impl Dependency for Node {
 
 impl Entry {
     pub(super) fn top(tracking: Arc<Tracking>, path: &Path) -> Self {
-        Self::of(tracking, None, path.into(), Sample { settled: false, ..Sample::of_kind(Kind::Folder) })
+        let stamp = tracking.source.sample(path).map(|sample| sample.stamp).unwrap_or_default();
+        Self::of(tracking, None, path.into(), Sample { kind: Kind::Folder, stamp, settled: false })
     }
 
     fn of(tracking: Arc<Tracking>, parent: Option<Entry>, path: Box<Path>, sample: Sample) -> Self {
@@ -168,6 +169,12 @@ impl Entry {
     pub fn owner(&self, cx: &mut Cx) -> u32 {
         self.ask(cx, KIND);
         self.seen.lock().sample.stamp.owner
+    }
+
+    /// So does a change of device. The rest of a folder's stamp moves with every name in it, and no event tells of that.
+    pub fn device(&self, cx: &mut Cx) -> u64 {
+        self.ask(cx, KIND);
+        self.seen.lock().sample.stamp.device
     }
 
     pub fn read(&self, cx: &mut Cx, limit: u64) -> Result<Content> {

@@ -123,9 +123,7 @@ impl SavedEntry<'_> {
     fn check(&mut self, run: &Run, path: &Path) -> Result<(Validity, bool)> {
         run.stats.files_checked.bump();
         let now = disk::sample(path)?;
-        // The top folder is never sampled for a build, so it has no owner to compare.
-        let is_replaced = self.sample.is_replaced_by(&now) && path.parent().is_some();
-        if is_replaced || (self.needs_stamp && now.stamp != self.sample.stamp) {
+        if self.sample.is_replaced_by(&now) || (self.needs_stamp && now.stamp != self.sample.stamp) {
             return Ok((Validity::Outdated, false));
         }
         if self.sample.vouches_for(&now) {

@@ -110,17 +110,12 @@ fn boundary(cx: &mut Cx, start: &Entry, folder: &Entry, environment: &Environmen
             "GIT_CEILING_DIRECTORIES ends the search below {shown}; use the repository's top folder."
         )));
     }
-    if !variables::flag(environment, "GIT_DISCOVERY_ACROSS_FILESYSTEM")? && device(cx, folder)? != device(cx, start)? {
+    if !variables::flag(environment, "GIT_DISCOVERY_ACROSS_FILESYSTEM")? && folder.device(cx) != start.device(cx) {
         return Ok(Some(format!(
             "{shown} is on another file system; use the repository's top folder, or set GIT_DISCOVERY_ACROSS_FILESYSTEM=1."
         )));
     }
     Ok(None)
-}
-
-/// A memo, since the rest of a folder's stamp changes with every name in it.
-fn device(cx: &mut Cx, folder: &Entry) -> Result<u64> {
-    cx.memo(folder.clone(), |cx, folder| Ok(folder.stamp(cx).device))
 }
 
 fn ceilings(cx: &mut Cx, start: &Entry, environment: &Environment) -> Result<Vec<PathBuf>> {
