@@ -64,7 +64,7 @@ impl Question {
                 let evaluated = session_evals::of(cx, given, &timeline, *head, *is_own)?;
                 Ok(Derived::Evals(progress, evaluated))
             }
-            Self::Files(path, _) => digest_of_files(cx, refresh.view, path).map(Derived::Files),
+            Self::Files(path, _) => digest_of_files(cx, refresh, path).map(Derived::Files),
         }
     }
 
@@ -86,7 +86,7 @@ impl Question {
 
 fn progress(cx: &mut Cx, refresh: &Refresh, given: &Given) -> Result<Progress> {
     let view = refresh.view;
-    let (start, served) = view.locate(cx)?;
+    let (start, served) = refresh.locate_known_project(cx)?;
     let own = given.worktree(cx, &start, &served)?;
     let (kept, is_own) = (view.kept_history(cx, &served)?, own.is_some());
     let (worktree, history) = (own.unwrap_or_else(|| served.clone()), kept.current());
@@ -105,8 +105,9 @@ fn progress(cx: &mut Cx, refresh: &Refresh, given: &Given) -> Result<Progress> {
     Ok(Progress { worktree, is_own, head, kept, history, dirty, is_large: files > MOST_FILES_IN_LANE })
 }
 
-fn digest_of_files(cx: &mut Cx, view: &View, path: &Arc<str>) -> Result<u128> {
-    let (_, served) = view.locate(cx)?;
+fn digest_of_files(cx: &mut Cx, refresh: &Refresh, path: &Arc<str>) -> Result<u128> {
+    let view = refresh.view;
+    let (_, served) = refresh.locate_known_project(cx)?;
     let top = served.root.resolve(cx, &**path)?;
     view.inputs.set_areas(areas::of_session(&served, &top));
     view.apply_watch_ban(if top == served.root { "project-root" } else { "worktrees" }, &top);

@@ -12,7 +12,7 @@ use crate::base::sync::Mutex;
 use crate::base::{Error, ErrorExt, Result, Run, Shared};
 use crate::git::repository::Repository;
 use crate::history::Timeline;
-use crate::inputs::Depth;
+use crate::inputs::{Depth, Entry};
 use crate::memo::Cx;
 
 /// A refresh waits and tries again for this long. Then it takes what is there.
@@ -31,7 +31,9 @@ pub struct Refresh<'a> {
     run: &'a Run,
     git: Mutex<GitWait>,
     deadline: Instant,
-    /// How much longer a failure may be waited out.
+    /// Whether what has failed was fine just before.
+    may_be_mended: AtomicBool,
+    /// How much longer such a failure may be waited out.
     mending_time: Duration,
     torn: usize,
     found_change: AtomicBool,
@@ -54,7 +56,8 @@ impl<'a> Refresh<'a> {
             run,
             git: Mutex::new(git),
             deadline: now + PATIENCE,
-            mending_time: if may_be_mended { SWAPPING } else { Duration::ZERO },
+            may_be_mended: AtomicBool::new(may_be_mended),
+            mending_time: SWAPPING,
             torn: 0,
             found_change: AtomicBool::new(false),
             files_moved: false,
@@ -134,14 +137,15 @@ impl<'a> Refresh<'a> {
 
     /// A failure is real unless something that led to it changes soon. Returns whether it did.
     fn wait_for_change(&mut self) -> Result<bool> {
-        let deadline = Instant::now() + self.mending_time;
+        let patience = if self.may_be_mended.load(Relaxed) { self.mending_time } else { Duration::ZERO };
+        let deadline = Instant::now() + patience;
         while !self.check(Depth::Unwatched)? {
             if Instant::now() >= deadline {
                 return Ok(false);
             }
             self.pause()?;
         }
-        self.mending_time = deadline.saturating_duration_since(Instant::now());
+        self.mending_time -= patience - deadline.saturating_duration_since(Instant::now());
         Ok(true)
     }
 
@@ -157,6 +161,12 @@ impl<'a> Refresh<'a> {
 
     fn is_git_busy(&self) -> bool {
         self.git.lock().is_busy()
+    }
+
+    /// [`View::locate`] for a view that is asked only after a board has been built. The project was there a moment ago, even
+    /// if this view is new or has just failed for a reason of its own.
+    pub fn locate_known_project(&self, cx: &mut Cx) -> Result<(Entry, Repository)> {
+        self.view.locate(cx).inspect_err(|_| self.may_be_mended.store(true, Relaxed))
     }
 
     /// Makes this refresh wait for git in the work tree. If git is busy there, it fails, and the refresh tries again.
