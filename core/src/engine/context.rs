@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,8 @@ pub struct Context {
     pub watches: Option<Arc<dyn Account>>,
     /// Those whose index closing has to write.
     pub histories: Mutex<WeakList<KeptHistory>>,
+    /// A view has found the project, and none has since waited for it in vain.
+    pub has_project: AtomicBool,
     /// The index is not loaded, and is replaced.
     pub rebuilds_index: bool,
 }
@@ -56,6 +59,7 @@ impl Context {
             process,
             run,
             histories: Mutex::default(),
+            has_project: AtomicBool::new(false),
             rebuilds_index: false,
         }
     }
@@ -92,6 +96,10 @@ impl Context {
 
     pub fn histories(&self) -> Vec<Arc<KeptHistory>> {
         self.histories.lock().iter().collect()
+    }
+
+    pub fn compact_histories(&self) {
+        self.histories().iter().for_each(|kept| kept.compact());
     }
 
     pub fn claim(&self, lane: Lane) {

@@ -51,7 +51,7 @@ impl StructureLane {
 
     pub fn build(&self, job: &Job, roots: &Roots) -> Result<Produced<Shared<Built>>> {
         let (mut last, run) = (self.last.lock(), self.view.context.run.with_cancel(job.cancel.clone()));
-        self.view.context.histories().iter().for_each(|kept| kept.compact());
+        self.view.context.compact_histories();
         let refreshed = self.view.refresh(&run, job.depth, |cx, refresh| self.derive(cx, refresh, roots))?;
         let (diagnostics, unread_blobs) =
             (lane::diagnostics(&self.view, &refreshed, Vec::new()), refreshed.unread_blobs);

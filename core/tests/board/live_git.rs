@@ -243,3 +243,26 @@ fn the_index_does_not_keep_commits_that_were_rewritten() {
     let (early, late) = (size_after(60), size_after(200));
     assert!(late < early * 2, "{early} bytes grew to {late}");
 }
+
+#[test]
+fn the_first_call_of_each_view_waits_out_a_swap_of_a_git_folder() {
+    let project = shop();
+    project.session("s1");
+    // With no watcher the board stays fresh, as if the swap had begun just after it was read.
+    let cache = warm(&project, options(&project).compute_summaries(true));
+    let (refs, aside) = (project.path(".git/refs"), project.sandbox.path("refs"));
+    let calls: [&(dyn Fn() -> boardcache::Result<()> + Sync); 3] = [
+        &|| cache.session_evals("s1").map(|evals| assert!(evals.is_some())),
+        &|| cache.lint(&Default::default(), &Default::default()).map(drop),
+        &|| cache.board_at(&boardcache::Revision::named("HEAD")).map(drop),
+    ];
+    for call in calls {
+        fs::rename(&refs, &aside).unwrap();
+        std::thread::scope(|scope| {
+            let call = scope.spawn(call);
+            std::thread::sleep(Duration::from_millis(30));
+            fs::rename(&aside, &refs).unwrap();
+            call.join().unwrap().unwrap();
+        });
+    }
+}

@@ -147,26 +147,6 @@ fn with_no_watcher_a_summary_ages_when_the_change_is_announced() {
 }
 
 #[test]
-fn the_first_call_for_a_session_waits_out_a_swap_of_a_git_folder() {
-    let project = shop();
-    project.session("s1");
-    // With no watcher the board stays fresh, as if the swap had begun just after it was read.
-    let cache = warm(&project, computing(&project));
-    let (refs, aside) = (project.path(".git/refs"), project.sandbox.path("refs"));
-    std::fs::rename(&refs, &aside).unwrap();
-    let before = cache.stats().session_evals;
-    std::thread::scope(|scope| {
-        let call = scope.spawn(|| cache.session_evals("s1"));
-        while cache.stats().session_evals == before && !call.is_finished() {
-            std::thread::sleep(std::time::Duration::from_millis(1));
-        }
-        std::thread::sleep(std::time::Duration::from_millis(20));
-        std::fs::rename(&aside, &refs).unwrap();
-        assert!(call.join().unwrap().unwrap().is_some());
-    });
-}
-
-#[test]
 fn a_linked_eval_file_is_followed_within_its_tree() {
     let project = shop();
     project.write("shared/eval.md", project.read(".spec/app/cart/eval.md"));

@@ -107,7 +107,7 @@ impl OnDemand {
         let _turn = self.turn.hold(&run, ())?;
         let mut views = self.views.lock();
         let views = views.get_or_insert_with(|| Views::new(&self.context));
-        self.context.histories().iter().for_each(|kept| kept.compact());
+        self.context.compact_histories();
         Error::catch(|| work(views, &run))
     }
 

@@ -86,7 +86,7 @@ impl Question {
 
 fn progress(cx: &mut Cx, refresh: &Refresh, given: &Given) -> Result<Progress> {
     let view = refresh.view;
-    let (start, served) = refresh.locate_known_project(cx)?;
+    let (start, served) = view.locate(cx)?;
     let own = given.worktree(cx, &start, &served)?;
     let (kept, is_own) = (view.kept_history(cx, &served)?, own.is_some());
     let (worktree, history) = (own.unwrap_or_else(|| served.clone()), kept.current());
@@ -107,7 +107,7 @@ fn progress(cx: &mut Cx, refresh: &Refresh, given: &Given) -> Result<Progress> {
 
 fn digest_of_files(cx: &mut Cx, refresh: &Refresh, path: &Arc<str>) -> Result<u128> {
     let view = refresh.view;
-    let (_, served) = refresh.locate_known_project(cx)?;
+    let (_, served) = view.locate(cx)?;
     let top = served.root.resolve(cx, &**path)?;
     view.inputs.set_areas(areas::of_session(&served, &top));
     view.apply_watch_ban(if top == served.root { "project-root" } else { "worktrees" }, &top);

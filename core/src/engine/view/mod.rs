@@ -8,7 +8,7 @@ mod timeline;
 mod visit;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::Context;
@@ -128,6 +128,7 @@ impl View {
         let (found_change, checked) = (refresh.has_found_change(), refresh.checked);
         let is_behind = self.inputs.take_torn() || refresh.is_behind;
         (state.succeeded, state.matches_result) = (true, !is_behind);
+        self.context.has_project.store(true, Relaxed);
         if let Some(work_trees) = refresh.work_trees.lock().take() {
             state.work_trees = work_trees;
         }

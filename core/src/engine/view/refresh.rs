@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use super::View;
 use super::git_wait::{GitWait, WorkTrees};
 use crate::base::sync::Mutex;
-use crate::base::{Error, ErrorExt, Result, Run, Shared};
+use crate::base::{Error, ErrorExt, ErrorKind, Result, Run, Shared};
 use crate::git::repository::Repository;
 use crate::history::Timeline;
-use crate::inputs::{Depth, Entry};
+use crate::inputs::Depth;
 use crate::memo::Cx;
 
 /// A refresh waits and tries again for this long. Then it takes what is there.
@@ -31,9 +31,9 @@ pub struct Refresh<'a> {
     run: &'a Run,
     git: Mutex<GitWait>,
     deadline: Instant,
-    /// Whether what has failed was fine just before.
-    may_be_mended: AtomicBool,
-    /// How much longer such a failure may be waited out.
+    /// The view is of the disk, and its last refresh succeeded.
+    was_fine: bool,
+    /// How much longer a failure may be waited out.
     mending_time: Duration,
     torn: usize,
     found_change: AtomicBool,
@@ -49,14 +49,14 @@ pub struct Refresh<'a> {
 }
 
 impl<'a> Refresh<'a> {
-    pub(super) fn new(view: &'a View, run: &'a Run, git: GitWait, may_be_mended: bool) -> Self {
+    pub(super) fn new(view: &'a View, run: &'a Run, git: GitWait, was_fine: bool) -> Self {
         let now = Instant::now();
         Self {
             view,
             run,
             git: Mutex::new(git),
             deadline: now + PATIENCE,
-            may_be_mended: AtomicBool::new(may_be_mended),
+            was_fine,
             mending_time: SWAPPING,
             torn: 0,
             found_change: AtomicBool::new(false),
@@ -116,7 +116,7 @@ impl<'a> Refresh<'a> {
                 self.pause()?;
                 self.check(Depth::Unwatched).map(|_| true)
             }
-            Some(error) if error.is_damage() => self.wait_for_change(),
+            Some(error) if error.is_damage() => self.wait_for_change(error),
             Some(_) => Ok(false),
         }
     }
@@ -135,17 +135,20 @@ impl<'a> Refresh<'a> {
         Ok(false)
     }
 
-    /// A failure is real unless something that led to it changes soon. Returns whether it did.
-    fn wait_for_change(&mut self) -> Result<bool> {
-        let patience = if self.may_be_mended.load(Relaxed) { self.mending_time } else { Duration::ZERO };
-        let deadline = Instant::now() + patience;
+    /// A failure is real unless something that led to it changes soon. Returns whether it did. Only what was fine just
+    /// before is waited for: all that this view reads, or the project that another view has found.
+    fn wait_for_change(&mut self, failure: &Error) -> Result<bool> {
+        let (has_project, started) = (&self.view.context.has_project, Instant::now());
+        let lacks_project = failure.kind() == ErrorKind::NotARepository;
+        let may_be_mended = self.was_fine || (lacks_project && has_project.load(Relaxed));
         while !self.check(Depth::Unwatched)? {
-            if Instant::now() >= deadline {
+            if !may_be_mended || started.elapsed() >= self.mending_time {
+                has_project.fetch_and(!lacks_project, Relaxed);
                 return Ok(false);
             }
             self.pause()?;
         }
-        self.mending_time -= patience - deadline.saturating_duration_since(Instant::now());
+        self.mending_time = self.mending_time.saturating_sub(started.elapsed());
         Ok(true)
     }
 
@@ -161,12 +164,6 @@ impl<'a> Refresh<'a> {
 
     fn is_git_busy(&self) -> bool {
         self.git.lock().is_busy()
-    }
-
-    /// [`View::locate`] for a view that is asked only after a board has been built. The project was there a moment ago, even
-    /// if this view is new or has just failed for a reason of its own.
-    pub fn locate_known_project(&self, cx: &mut Cx) -> Result<(Entry, Repository)> {
-        self.view.locate(cx).inspect_err(|_| self.may_be_mended.store(true, Relaxed))
     }
 
     /// Makes this refresh wait for git in the work tree. If git is busy there, it fails, and the refresh tries again.
