@@ -1,6 +1,6 @@
 //! All that differs between the versions of SpexCode. The rest of the core asks for a rule, never for a version.
 
-use crate::base::Result;
+use crate::base::{Error, ErrorExt, Result};
 use crate::git::repository::Repository;
 use crate::memo::Cx;
 use crate::types::Lifecycle;
@@ -119,6 +119,11 @@ impl Rules {
     pub fn of(version: Version) -> &'static Self {
         version.rules()
     }
+}
+
+pub fn require_evals(version: Version) -> Result<()> {
+    let refusal = || Error::invalid(format!("this is a project of SpexCode {version}, which has no evals"));
+    version.rules().has_evals.then_some(()).ok_or_else(refusal)
 }
 
 /// `chosen` is the host's own choice. No file of a project states its version, but only 0.7 has a config in `.spec`.

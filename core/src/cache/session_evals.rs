@@ -5,7 +5,7 @@ use super::Cache;
 use crate::base::run::Cancel;
 use crate::base::{Error, ErrorExt, Result};
 use crate::session_evals::SessionEvals;
-use crate::version::Rules;
+use crate::version::require_evals;
 
 impl Cache {
     /// The evals of the session with this id, or `None` if there is no such session. It makes a fresh read, and then
@@ -23,9 +23,7 @@ impl Cache {
     /// [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `cancel` is cancelled.
     pub fn session_evals_after_read(&self, id: &str, cancel: &Cancel) -> Result<Option<SessionEvals>> {
         let engine = self.parts()?.engine()?;
-        if let Some(version) = engine.version().filter(|version| !Rules::of(*version).has_evals) {
-            return Err(Error::invalid(format!("this is a project of SpexCode {version}, which has no evals")));
-        }
+        engine.version().map_or(Ok(()), require_evals)?;
         let summaries = engine.summaries.clone();
         drop(engine);
         let found = Error::catch(|| summaries.on_demand(id, cancel));

@@ -65,42 +65,16 @@ pub trait Stored: Sized {
     fn of(value: OptionValue) -> Option<Self>;
 }
 
-impl Stored for bool {
-    const KIND: OptionKind = OptionKind::Flag;
+macro_rules! stored {
+    ($($stored:ty: $kind:ident),*) => {$(
+        impl Stored for $stored {
+            const KIND: OptionKind = OptionKind::$kind;
 
-    fn of(value: OptionValue) -> Option<Self> {
-        if let OptionValue::Flag(value) = value { Some(value) } else { None }
-    }
+            fn of(value: OptionValue) -> Option<Self> {
+                if let OptionValue::$kind(value) = value { Some(value.into()) } else { None }
+            }
+        }
+    )*};
 }
 
-impl Stored for usize {
-    const KIND: OptionKind = OptionKind::Count;
-
-    fn of(value: OptionValue) -> Option<Self> {
-        if let OptionValue::Count(value) = value { Some(value) } else { None }
-    }
-}
-
-impl Stored for PathBuf {
-    const KIND: OptionKind = OptionKind::Path;
-
-    fn of(value: OptionValue) -> Option<Self> {
-        if let OptionValue::Path(value) = value { Some(value) } else { None }
-    }
-}
-
-impl Stored for Milliseconds {
-    const KIND: OptionKind = OptionKind::Duration;
-
-    fn of(value: OptionValue) -> Option<Self> {
-        if let OptionValue::Duration(value) = value { Some(value.into()) } else { None }
-    }
-}
-
-impl Stored for SpexcodeVersion {
-    const KIND: OptionKind = OptionKind::Version;
-
-    fn of(value: OptionValue) -> Option<Self> {
-        if let OptionValue::Version(value) = value { Some(value) } else { None }
-    }
-}
+stored!(bool: Flag, usize: Count, PathBuf: Path, Milliseconds: Duration, SpexcodeVersion: Version);

@@ -50,20 +50,4 @@ impl Language {
             Self::Ruby => "Ruby",
         }
     }
-
-    /// Whether this build has its parser.
-    pub fn is_built(self) -> bool {
-        let script = cfg!(feature = "javascript");
-        let features = [
-            (Self::TypeScript, script),
-            (Self::Tsx, script),
-            (Self::JavaScript, script),
-            (Self::Python, cfg!(feature = "python")),
-            (Self::Go, cfg!(feature = "go")),
-            (Self::Rust, cfg!(feature = "rust")),
-            (Self::Java, cfg!(feature = "java")),
-            (Self::Ruby, cfg!(feature = "ruby")),
-        ];
-        features.contains(&(self, true))
-    }
 }

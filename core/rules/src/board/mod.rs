@@ -15,7 +15,6 @@ mod specs;
 pub mod structure;
 mod units;
 mod why;
-mod writer;
 
 pub use frame::{Frame, FrameKind};
 pub use review::NodeReview;

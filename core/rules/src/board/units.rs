@@ -10,8 +10,6 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::overlays::GhostOrder;
 use super::sequence_hash::SequenceHash;
-use super::writer::Writer;
-use crate::base::json::Value;
 use crate::base::stats::Counters;
 use crate::base::{PathKey, Run, Shared, SortedMap, json, stringify};
 use crate::memo::Join;
@@ -194,21 +192,17 @@ impl Units {
     }
 
     fn write(&self, capacity: usize, nodes: &List, sessions: &List) -> FullFrame {
-        let write_list = |out: &mut Writer, list: &List| out.list(list.units.values().map(|unit| unit.json.get()));
-        let write_board = |out: &mut Writer| {
-            out.object(|board| {
-                board.member("nodes", |out| write_list(out, nodes));
-                board.member("sessions", |out| write_list(out, sessions));
-                for (key, value) in Value::of(&self.meta.json).object().unwrap_or_default().0 {
-                    board.member(&key, |out| out.value(value.source()));
-                }
-            });
-        };
-        let mut out = Writer::with_capacity(capacity);
-        let board = out.object(|frame| {
-            frame.member("to", |out| out.value(&self.quoted_tag));
-            frame.member("graph", write_board)
-        });
-        FullFrame { json: out.finish(), board }
+        let mut json = String::with_capacity(capacity);
+        json.extend([r#"{"to":"#, &self.quoted_tag, r#","graph":"#]);
+        let start = json.len();
+        for (opening, list) in [(r#"{"nodes":["#, nodes), (r#"],"sessions":["#, sessions)] {
+            json.push_str(opening);
+            for (place, unit) in list.units.values().enumerate() {
+                json.extend([if place == 0 { "" } else { "," }, unit.json.get()]);
+            }
+        }
+        // `meta` is an object that is never empty. Its members and its closing brace end the board.
+        json.extend(["],", &self.meta.json.get()[1..], "}"]);
+        FullFrame { board: start..json.len() - 1, json }
     }
 }

@@ -13,7 +13,7 @@ use crate::lint::evals::{self, Sources};
 use crate::lint::{self, Findings, bases, owners, pending, pre_commit, specs, untracked};
 use crate::memo::Cx;
 use crate::types::{LintReport, LintRequest, OwnersReport, OwnersRequest};
-use crate::version::Rules;
+use crate::version::require_evals;
 
 impl OnDemand {
     /// `wanted` is the request's revision, if it names one.
@@ -120,14 +120,8 @@ fn lint_specs(cx: &mut Cx, visit: &Visit, is_on_disk: bool) -> Result<LintReport
     report(cx, visit, &found, sources)
 }
 
-fn require_evals(visit: &Visit) -> Result<()> {
-    let version = visit.project.version;
-    let refusal = || Error::invalid(format!("this is a project of SpexCode {version}, which has no evals"));
-    Rules::of(version).has_evals.then_some(()).ok_or_else(refusal)
-}
-
 fn eval_sources(cx: &mut Cx, visit: &Visit, prefetch: &(dyn Fn(&mut Cx) -> Result<()> + Sync)) -> Result<Sources> {
-    require_evals(visit)?;
+    require_evals(visit.project.version)?;
     Ok(Sources {
         project: visit.project.clone(),
         issues: visit.issues(cx)?,
@@ -157,7 +151,7 @@ fn lint_changed_evals(cx: &mut Cx, visit: &Visit) -> Result<LintReport> {
 }
 
 fn lint_before_commit(cx: &mut Cx, visit: &Visit) -> Result<LintReport> {
-    require_evals(visit)?;
+    require_evals(visit.project.version)?;
     let store = store(cx, visit)?;
     Ok(lint::report(&[pre_commit::findings(cx, &visit.project, &store)?], Vec::new()))
 }

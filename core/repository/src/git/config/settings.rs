@@ -32,13 +32,11 @@ pub struct Setting {
 }
 
 impl Section {
-    /// Git joins the two with a dot, and takes all after the first dot for the subsection.
-    pub fn new(name: &[u8], subsection: Option<Vec<u8>>, origin: &Arc<str>) -> Self {
-        let mut whole = name.to_ascii_lowercase();
-        whole.extend(subsection.into_iter().flat_map(|subsection| [b'.'].into_iter().chain(subsection)));
-        let (name, subsection) =
-            whole.split_once_str(".").map_or((&whole[..], None), |(name, rest)| (name, Some(rest)));
-        Self { name: name.to_str_lossy().into(), subsection: subsection.map(Vec::from), origin: origin.clone() }
+    /// `whole` is a name and any subsection, which git joins with a dot. It takes all after the first dot for the subsection.
+    pub fn new(whole: &[u8], origin: &Arc<str>) -> Self {
+        let (name, subsection) = whole.split_once_str(".").map_or((whole, None), |(name, rest)| (name, Some(rest)));
+        let name = name.to_str_lossy().to_ascii_lowercase();
+        Self { name, subsection: subsection.map(Vec::from), origin: origin.clone() }
     }
 }
 

@@ -47,7 +47,7 @@ pub fn read(cx: &mut Cx, folder: &Entry, path: &Path) -> Result<File> {
 /// The error is the number of the first bad line.
 fn parse(bytes: &[u8], origin: Arc<str>) -> Result<Settings, usize> {
     let events = Events::from_bytes(bytes, None).map_err(|error| error.line_number())?;
-    let mut section = Arc::new(Section::new(b"", None, &origin));
+    let mut section = Arc::new(Section::new(b"", &origin));
     // `written` is `None` for a name with no `=`, which means true.
     let (mut settings, mut name, mut written) = (Vec::new(), String::new(), None::<Vec<u8>>);
     for event in events.iter() {
@@ -56,7 +56,8 @@ fn parse(bytes: &[u8], origin: Arc<str>) -> Result<Settings, usize> {
                 // The older form, `[name.subsection]`, has no case.
                 let is_older = separator.is_some_and(|separator| separator == ".");
                 let subsection = subsection_name.map(|it| if is_older { it.to_ascii_lowercase() } else { it.to_vec() });
-                section = Arc::new(Section::new(name, subsection, &origin));
+                let parts = [name.to_ascii_lowercase()].into_iter().chain(subsection);
+                section = Arc::new(Section::new(&bstr::join(".", parts), &origin));
             }
             EventRef::SectionValueName(given) => name = given.to_str_lossy().to_ascii_lowercase(),
             EventRef::KeyValueSeparator => written = Some(Vec::new()),

@@ -77,13 +77,11 @@ fn take_quoted(rest: &mut &[u8]) -> Option<Vec<u8>> {
 
 fn setting(variable: &str, key: &[u8], value: Option<Vec<u8>>) -> Option<Setting> {
     let (whole, name) = key.rsplit_once_str(".")?;
-    let (section, subsection) =
-        whole.split_once_str(".").map_or((whole, None), |(name, rest)| (name, Some(rest.into())));
-    let has_names = name.first()?.is_ascii_alphabetic() && section.iter().chain(name).all(|&byte| is_name_byte(byte));
+    let section = Arc::new(Section::new(whole, &variable.into()));
+    let has_names = name.first()?.is_ascii_alphabetic() && section.name.bytes().chain(name.bytes()).all(is_name_byte);
     if !has_names || whole.is_empty() || whole.contains(&b'\n') {
         return None;
     }
-    let section = Arc::new(Section::new(section, subsection, &variable.into()));
     Some(Setting { section, name: name.to_str_lossy().to_ascii_lowercase(), value })
 }
 
