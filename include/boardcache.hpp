@@ -109,6 +109,15 @@ inline int deliver(void *user_data, const boardcache_frame *frame) noexcept {
     }
 }
 
+template <class T, class Next> owned<T> take(Next next, const boardcache_subscription *subscription, int64_t timeout_ms) {
+    T *item = nullptr;
+    boardcache_error *cause = nullptr;
+    boardcache_status status = next(subscription, timeout_ms, &item, &cause);
+    owned<boardcache_error> failure(cause);
+    if (status != BOARDCACHE_OK && status != BOARDCACHE_TIMEOUT) throw error(failure.get());
+    return owned<T>(item);
+}
+
 } // namespace detail
 
 /// Opens a cache. The size, the callbacks, `user_data` and `destroy` of `options` are set here.
@@ -141,12 +150,17 @@ inline owned<boardcache_subscription> subscribe_deltas(const boardcache_cache *c
 
 /// The next frame, or null if none comes in time. At the end it throws, with the status BOARDCACHE_CLOSED.
 inline owned<boardcache_frame> next(const boardcache_subscription *subscription, int64_t timeout_ms = BOARDCACHE_FOREVER) {
-    boardcache_frame *frame = nullptr;
-    boardcache_error *cause = nullptr;
-    boardcache_status status = boardcache_subscription_next(subscription, timeout_ms, &frame, &cause);
-    owned<boardcache_error> failure(cause);
-    if (status != BOARDCACHE_OK && status != BOARDCACHE_TIMEOUT) throw error(failure.get());
-    return owned<boardcache_frame>(frame);
+    return detail::take<boardcache_frame>(boardcache_subscription_next, subscription, timeout_ms);
+}
+
+/// Subscribes, for `next_notice`. `request` is JSON that names the tags which the notices should have.
+inline owned<boardcache_subscription> subscribe_notices(const boardcache_cache *cache, const char *request = nullptr) {
+    return make<boardcache_subscription>(boardcache_subscribe_notices, cache, request);
+}
+
+/// The next notice, as JSON. It waits and ends as `next` does.
+inline owned<boardcache_text> next_notice(const boardcache_subscription *subscription, int64_t timeout_ms = BOARDCACHE_FOREVER) {
+    return detail::take<boardcache_text>(boardcache_subscription_next_notice, subscription, timeout_ms);
 }
 
 /// Subscribes with a callback. If it throws, `on_exception` receives that, and the subscription ends.
@@ -199,7 +213,12 @@ inline owned<boardcache_text> owners(const boardcache_cache *cache, const char *
     return make<boardcache_text>(boardcache_owners, cache, request, cancel);
 }
 
-/// Why the node drifts, and why its readings are stale, as JSON. An unknown id throws.
+/// One item of the board's `nodes`, as JSON. It is null if none has this id.
+inline owned<boardcache_text> node(const boardcache_board *board, const char *id) {
+    return make<boardcache_text>(boardcache_board_node, board, id);
+}
+
+/// Why the node drifts, and why its readings are stale, as JSON. It is null if no node has this id.
 inline owned<boardcache_text> why(const boardcache_board *board, const char *id) {
     return make<boardcache_text>(boardcache_board_why, board, id);
 }

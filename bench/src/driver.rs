@@ -75,7 +75,7 @@ pub fn run(root: &Path) -> Outcome {
                 while frames.next_within(Duration::from_millis(20))?.is_some() {}
                 started = Instant::now();
                 std::fs::rename(from, to)?;
-                black_box(frames.next_within(Duration::from_secs(60))?.ok_or("the change made no frame")?.data());
+                black_box(frames.next_within(Duration::from_secs(60))?.ok_or("the change made no frame")?.json());
                 report(started.elapsed(), Some(cache))?;
                 continue;
             }

@@ -2,6 +2,8 @@
 //! subscribers, while the cache's threads are paused at random. Every change raises an event, so the patrol must find
 //! nothing to repair.
 
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::{scope, sleep};
@@ -156,7 +158,7 @@ impl Soak<'_> {
             if stalls && !self.is_over.load(SeqCst) {
                 sleep(Duration::from_secs(2));
             } else if let Some(frame) = subscription.next_within(Duration::from_millis(500))? {
-                mirror.apply(frame.data());
+                mirror.apply(frame.json());
                 if number.is_multiple_of(25) {
                     self.check_order(&mut last, round, &mirror.board());
                 }
@@ -223,7 +225,22 @@ fn growing(samples: &[[u64; 4]]) -> Vec<&'static str> {
     growing
 }
 
+/// glibc counts the freed blocks that each thread keeps for itself as in use. With this many threads they come to several
+/// megabytes, over many minutes, which would look like a leak. They can be turned off only as a process starts.
+fn restart_without_thread_caches() -> Outcome {
+    const TUNABLES: &str = "glibc.malloc.tcache_count=0";
+    if std::env::var("GLIBC_TUNABLES").is_ok_and(|tunables| tunables == TUNABLES) {
+        return Ok(());
+    }
+    Err(Command::new(std::env::current_exe()?)
+        .args(std::env::args_os().skip(1))
+        .env("GLIBC_TUNABLES", TUNABLES)
+        .exec()
+        .into())
+}
+
 pub fn run(plan: &Plan) -> Outcome {
+    restart_without_thread_caches()?;
     let (project, faults) = (Project::new(), Arc::<Mutex<Vec<String>>>::default());
     let (churn, repairs) = (Churn::new(&project, plan.seed), faults.clone());
     let options = Options::new().home(project.home()).index_path(project.sandbox.path("index")).log(move |record| {

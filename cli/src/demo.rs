@@ -70,7 +70,7 @@ pub fn run() -> Outcome<()> {
             out,
             "\n{what} gives this {}:\n{}\nCost: {}",
             frame.event(),
-            frame.data(),
+            frame.json(),
             cost(&cache.stats().since(&before), took)
         )?;
         board = next;

@@ -229,7 +229,7 @@ impl Project {
             }
         });
         for frame in cache.subscribe_deltas()? {
-            terminal::print_json(&[frame.data()])?;
+            terminal::print_json(&[frame.json()])?;
         }
         Ok(SUCCESS)
     }

@@ -15,7 +15,7 @@ pub fn print_all(board: &Board, folder: &Path, name: &str, json: bool) -> Outcom
     let here = folder.join(name).canonicalize().ok().filter(|_| board.require_node(name).is_err());
     let of_here = here.and_then(|path| board.nodes_named(path.to_str()?).ok());
     for (place, id) in of_here.map_or_else(|| board.nodes_named(name), Ok)?.iter().enumerate() {
-        let why = board.why(id)?;
+        let Some(why) = board.why(id)? else { continue };
         if json {
             terminal::print_json(&[&serde_json::to_string(&why)?])?;
         } else {

@@ -34,7 +34,7 @@ impl Drop for UnparkOnDrop {
 }
 
 impl HostRequest {
-    /// What is asked. For the provider it is `{"agedSessions": [ID]}`, and for the summariser `{"id", "path", "generation"}`.
+    /// What is asked. For the provider it is `{agedSessions, changedSessions}`, and for the summariser `{id, path, generation}`.
     pub fn json(&self) -> &str {
         &self.json
     }

@@ -8,7 +8,7 @@
 //! let cache = Cache::open("path/to/project", Options::new())?;
 //! println!("{}", cache.get_board()?.json());
 //! for frame in cache.subscribe_deltas()? {
-//!     println!("{}: {}", frame.event(), frame.data());
+//!     println!("{}: {}", frame.event(), frame.json());
 //! }
 //! # Ok::<(), boardcache::Error>(())
 //! ```
@@ -37,7 +37,7 @@ use boardcache_rules::{board, issues, lint, session_evals, sessions, spec, versi
 pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
-pub use board::{Board, BoardText, Frame, FrameKind, NodeReview};
+pub use board::{Board, BoardText, Frame, FrameKind, NodeReview, apply_frame};
 pub use cache::{Answer, Cache, PendingRead, Read, Revision, Subscription};
 pub use host::HostRequest;
 pub use options::{OptionKind, OptionValue, Options};

@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
         boardcache_status status = boardcache_subscription_next(deltas, 0, &frame, NULL);
         if (status == BOARDCACHE_TIMEOUT) continue;
         if (status != BOARDCACHE_OK) break;
-        boardcache_str event = boardcache_frame_event(frame), data = boardcache_frame_data(frame);
+        boardcache_str event = boardcache_frame_event(frame), data = boardcache_frame_json(frame);
         printf("%.*s %.*s\n", (int)event.len, event.data, (int)data.len, data.data);
         fflush(stdout);
         boardcache_frame_free(frame);

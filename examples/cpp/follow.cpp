@@ -20,7 +20,7 @@ int main(int argc, char **argv) try {
     std::promise<void> done;
     auto print = [&](const boardcache_frame *frame) {
         if (frames_left == 0) return;
-        std::cout << view(boardcache_frame_event(frame)) << ' ' << view(boardcache_frame_data(frame)) << std::endl;
+        std::cout << view(boardcache_frame_event(frame)) << ' ' << view(boardcache_frame_json(frame)) << std::endl;
         if (--frames_left == 0) done.set_value();
     };
     auto deltas = boardcache::subscribe(cache.get(), print, [&](auto thrown) { done.set_exception(thrown); });

@@ -105,6 +105,68 @@ pub unsafe extern "C" fn boardcache_board_frame_since(
     unsafe { produce_optional(out, error, work) }
 }
 
+/// One item of the board's `nodes` as JSON, or NULL if none has this id. It costs the same on a board of any size.
+///
+/// # Safety
+/// `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_board_node(
+    board: Option<&boardcache_board>,
+    id: *const c_char,
+    out: *mut *mut boardcache_text,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
+    // SAFETY: by the header's rules, `id`, `out` and `error` are each NULL or valid for the call.
+    unsafe {
+        produce_optional(out, error, || {
+            Ok(snapshot(board)?.node_json(terminated_text("id", id)?).map(|json| json.to_owned().into()))
+        })
+    }
+}
+
+/// The id of the commit that this is the board of, in hexadecimal. For the files on disk it is HEAD. It is NULL for the
+/// staged changes, and before the first commit.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_board_commit(
+    board: Option<&boardcache_board>,
+    out: *mut *mut boardcache_text,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
+    unsafe { produce_optional(out, error, || Ok(snapshot(board)?.commit().map(Into::into))) }
+}
+
+/// A hash of `boardcache_board_review`, in hexadecimal. It derives the rows, as that does.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_board_review_tag(
+    board: Option<&boardcache_board>,
+    out: *mut *mut boardcache_text,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
+    unsafe { produce(out, error, || snapshot(board)?.review_tag().map(Into::into)) }
+}
+
+/// A hash of `boardcache_board_diagnostics`, in hexadecimal.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_board_diagnostics_tag(
+    board: Option<&boardcache_board>,
+    out: *mut *mut boardcache_text,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
+    unsafe { produce(out, error, || Ok(snapshot(board)?.diagnostics_tag().into())) }
+}
+
 /// The whole review: `{issues, evalNodes, forgeRevision}`. The first call derives the rows, on the calling thread.
 ///
 /// # Safety

@@ -9,7 +9,8 @@ use crate::cancel::boardcache_cancel;
 use crate::error::{boardcache_error, boardcache_status};
 use crate::text::{boardcache_text, json_of};
 
-/// All that is recorded about one node's scenarios: `{node, hasEvalFile, scenarios, readings, retractions, dangling}`.
+/// All that is recorded about one node's scenarios: `{node, hasEvalFile, scenarios, readings, retractions, dangling}`. It
+/// is NULL if no node has this id.
 ///
 /// # Safety
 /// `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
@@ -21,11 +22,15 @@ pub unsafe extern "C" fn boardcache_board_eval_timeline(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     // SAFETY: by the header's rules, `id`, `out` and `error` are each NULL or valid for the call.
-    unsafe { produce(out, error, || snapshot(board)?.eval_timeline_json(terminated_text("id", id)?).map(Into::into)) }
+    unsafe {
+        produce_optional(out, error, || {
+            Ok(snapshot(board)?.eval_timeline_json(terminated_text("id", id)?)?.map(Into::into))
+        })
+    }
 }
 
 /// The commits that changed one node's `spec.md`, newest first, as a JSON list of
-/// `{hash, date, reason, session, additions, deletions, files}`. It is empty for an unknown id.
+/// `{hash, date, reason, session, additions, deletions, files}`. It is NULL if no node has this id.
 ///
 /// # Safety
 /// `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
@@ -37,7 +42,11 @@ pub unsafe extern "C" fn boardcache_board_spec_versions(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     // SAFETY: by the header's rules, `id`, `out` and `error` are each NULL or valid for the call.
-    unsafe { produce(out, error, || json_of(&snapshot(board)?.spec_versions(terminated_text("id", id)?)?)) }
+    unsafe {
+        produce_optional(out, error, || {
+            snapshot(board)?.spec_versions(terminated_text("id", id)?)?.as_ref().map(json_of).transpose()
+        })
+    }
 }
 
 /// The text of one node's `spec.md`, `{body, parts}`, or NULL if only a ghost or no node has this id.

@@ -23,8 +23,14 @@ pub extern "C" fn boardcache_frame_event(frame: Option<&boardcache_frame>) -> bo
 
 /// Lends the event's data, as JSON on one line: `{to, graph}` or `{from, to, set, del}`.
 #[unsafe(no_mangle)]
+pub extern "C" fn boardcache_frame_json(frame: Option<&boardcache_frame>) -> boardcache_str {
+    with(frame, |frame| frame.0.json().into())
+}
+
+/// The same as `boardcache_frame_json`, for any ABI version.
+#[unsafe(no_mangle)]
 pub extern "C" fn boardcache_frame_data(frame: Option<&boardcache_frame>) -> boardcache_str {
-    with(frame, |frame| frame.0.data().into())
+    boardcache_frame_json(frame)
 }
 
 /// Lends the tag of the board that a patch applies to. It is empty for a full frame.

@@ -19,7 +19,7 @@ impl From<HostRequest> for boardcache_request {
     }
 }
 
-/// What is asked: `{"agedSessions": [ID]}` of the provider, and `{"id", "path", "generation"}` of the summariser.
+/// What is asked: `{agedSessions, changedSessions}` of the provider, and `{id, path, generation}` of the summariser.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_request_json(request: Option<&boardcache_request>) -> boardcache_str {
     with(request.and_then(|request| request.0.get().ok()), |request| request.json().into())

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use boardcache_core::{Answer, Result, Revision};
 
 use crate::board::{boardcache_board, snapshot};
-use crate::boundary::{growable, produce, terminated_text};
+use crate::boundary::{growable, produce, produce_optional, terminated_text};
 use crate::cache::{boardcache_cache, state_of};
 use crate::cancel::boardcache_cancel;
 use crate::error::{boardcache_error, boardcache_status};
@@ -95,7 +95,7 @@ pub unsafe extern "C" fn boardcache_check(
 }
 
 /// The commits that make a node drift, and the reasons why its readings are stale, as JSON: `{node, drift, evals, ...}`.
-/// An unknown id gives `BOARDCACHE_INVALID_ARGUMENT`, with a message that suggests the nearest one.
+/// It is NULL if no node has this id.
 ///
 /// # Safety
 /// `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
@@ -107,5 +107,9 @@ pub unsafe extern "C" fn boardcache_board_why(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     // SAFETY: by the header's rules, `id`, `out` and `error` are each NULL or valid for the call.
-    unsafe { produce(out, error, || json_of(&snapshot(board)?.why(terminated_text("id", id)?)?)) }
+    unsafe {
+        produce_optional(out, error, || {
+            snapshot(board)?.why(terminated_text("id", id)?)?.as_ref().map(json_of).transpose()
+        })
+    }
 }

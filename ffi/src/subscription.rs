@@ -6,14 +6,16 @@ use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use boardcache_core::{Cache, Error, ErrorKind, Result, Subscription};
-use boardcache_hosting::{PolledSubscription, ProcessBound, held};
+use boardcache_core::{Cache, Error, ErrorKind, Result};
+use boardcache_hosting::{AnySubscription, PolledSubscription, ProcessBound, held};
 
-use crate::boundary::{invalid, lend, produce, required, terminated_text, time_limit, with};
+use crate::boundary::{invalid, lend, produce, required, time_limit, with};
 use crate::cache::{boardcache_cache, state_of};
 use crate::error::{boardcache_error, boardcache_status};
 use crate::frame::boardcache_frame;
 use crate::options::boardcache_destroy_fn;
+use crate::revisions::optional_text;
+use crate::text::boardcache_text;
 use crate::user_data::{UserData, in_callback};
 
 /// What C code expects of a thread on Linux.
@@ -24,8 +26,8 @@ const CALLBACK_STACK_BYTES: usize = 8 << 20;
 pub type boardcache_frame_fn =
     Option<unsafe extern "C" fn(user_data: *mut c_void, frame: *const boardcache_frame) -> c_int>;
 
-/// A stream of frames: the whole board, and then a patch per change. A subscriber that falls behind delays nobody, since
-/// its queue is bounded and collapses to one full frame.
+/// A stream of frames, which are the whole board and then a patch per change, or of notices. A subscriber that falls behind
+/// delays nobody, since its queue is bounded and collapses to one full frame or to the newest notice.
 pub struct boardcache_subscription {
     stream: ProcessBound<Arc<Stream>>,
     /// Set by the one `boardcache_subscription_free` that will free the handle.
@@ -39,7 +41,7 @@ impl From<Arc<Stream>> for boardcache_subscription {
 }
 
 struct Stream {
-    frames: PolledSubscription,
+    items: PolledSubscription,
     callback: Option<FrameCallback>,
 }
 
@@ -51,7 +53,7 @@ struct FrameCallback {
 
 impl Stream {
     fn close(&self) {
-        self.frames.close();
+        self.items.close();
         if let Some(FrameCallback { user_data, thread }) = &self.callback {
             user_data.close();
             let thread = if in_callback() { None } else { held(thread.lock()).take() };
@@ -63,16 +65,16 @@ impl Stream {
 
     fn deliver(&self, on_frame: impl Fn(*mut c_void, &boardcache_frame) -> c_int) {
         let Some(FrameCallback { user_data, .. }) = &self.callback else { return };
-        while let Ok(Some(frame)) = self.frames.next_within(Duration::MAX)
+        while let Ok(Some(frame)) = self.items.next_frame(Duration::MAX)
             && user_data.call(|pointer| on_frame(pointer, &boardcache_frame(frame))) == Some(0)
         {}
-        self.frames.close();
+        self.items.close();
         user_data.close();
     }
 
     fn pulled(&self) -> Result<&PolledSubscription> {
         if self.callback.is_none() {
-            Ok(&self.frames)
+            Ok(&self.items)
         } else {
             Err(invalid("this subscription's frames go to its callback"))
         }
@@ -104,12 +106,10 @@ fn stream(subscription: Option<&boardcache_subscription>) -> Result<&Arc<Stream>
 
 /// # Safety
 /// `tag` is NULL or NUL-terminated.
-unsafe fn subscribe(cache: &Cache, tag: *const c_char) -> Result<Subscription> {
-    if tag.is_null() {
-        return cache.subscribe_deltas();
-    }
+unsafe fn subscribe(cache: &Cache, tag: *const c_char) -> Result<AnySubscription> {
     // SAFETY: the caller vouches for the string.
-    cache.resume_deltas(unsafe { terminated_text("tag", tag) }?)
+    let tag = unsafe { optional_text("tag", tag) }?;
+    tag.map_or_else(|| cache.subscribe_deltas(), |tag| cache.resume_deltas(tag)).map(AnySubscription::Frames)
 }
 
 /// Subscribes to changes, to be pulled with `boardcache_subscription_next`. While there is a subscriber, each change is
@@ -141,8 +141,8 @@ pub unsafe extern "C" fn boardcache_resume_deltas(
 ) -> boardcache_status {
     let work = || {
         // SAFETY: the caller vouches for the string.
-        let frames = unsafe { subscribe(&state_of(cache)?.core, tag) }?.into();
-        Ok(Arc::new(Stream { frames, callback: None }).into())
+        let items = unsafe { subscribe(&state_of(cache)?.core, tag) }?.into();
+        Ok(Arc::new(Stream { items, callback: None }).into())
     };
     // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
@@ -188,7 +188,7 @@ pub unsafe extern "C" fn boardcache_resume_callback(
     let work = || {
         let (cache, on_frame) = (state_of(cache)?, required("on_frame", on_frame)?);
         // SAFETY: the caller vouches for the string.
-        let stream = Arc::new(Stream { frames: unsafe { subscribe(&cache.core, tag) }?.into(), callback });
+        let stream = Arc::new(Stream { items: unsafe { subscribe(&cache.core, tag) }?.into(), callback });
         let delivered = stream.clone();
         let builder = thread::Builder::new().name("boardcache-call".into()).stack_size(CALLBACK_STACK_BYTES);
         let spawned = builder.spawn(move || {
@@ -220,14 +220,57 @@ pub unsafe extern "C" fn boardcache_subscription_next(
     error: *mut *mut boardcache_error,
 ) -> boardcache_status {
     let work = || {
-        let frame = stream(subscription)?.pulled()?.next_within(time_limit(timeout_ms)?)?;
+        let frame = stream(subscription)?.pulled()?.next_frame(time_limit(timeout_ms)?)?;
         frame.map(boardcache_frame).ok_or_else(|| Error::new(ErrorKind::Timeout, "no frame came in time"))
     };
     // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
     unsafe { produce(out, error, work) }
 }
 
-/// Lends a descriptor that is readable while `boardcache_subscription_next` has a frame or the end to give. Only poll
+/// Subscribes to what no frame shows, to be pulled with `boardcache_subscription_next_notice`. The first notice has the
+/// present state. Another comes when a refresh fails or recovers, and when a tag that `request` asks for changes.
+/// `request` is JSON such as `{"review": true, "lint": true}`, or NULL for no tags.
+///
+/// # Safety
+/// `request` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_subscribe_notices(
+    cache: Option<&boardcache_cache>,
+    request: *const c_char,
+    out: *mut *mut boardcache_subscription,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
+    let work = || {
+        // SAFETY: the caller vouches for the string.
+        let request = unsafe { optional_text("request", request) }?.unwrap_or("{}").parse()?;
+        let items = AnySubscription::Notices(state_of(cache)?.core.subscribe_notices(request)?).into();
+        Ok(Arc::new(Stream { items, callback: None }).into())
+    };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
+    unsafe { produce(out, error, work) }
+}
+
+/// Takes the next notice, as JSON: `{error, review, diagnostics, lint, evalLint}`. It waits and ends as
+/// `boardcache_subscription_next` does.
+///
+/// # Safety
+/// `out` and `error` are NULL or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boardcache_subscription_next_notice(
+    subscription: Option<&boardcache_subscription>,
+    timeout_ms: i64,
+    out: *mut *mut boardcache_text,
+    error: *mut *mut boardcache_error,
+) -> boardcache_status {
+    let work = || {
+        let notice = stream(subscription)?.pulled()?.next_notice(time_limit(timeout_ms)?)?;
+        notice.map(Into::into).ok_or_else(|| Error::new(ErrorKind::Timeout, "no notice came in time"))
+    };
+    // SAFETY: by the header's rules, `out` and `error` are each NULL or valid for the call.
+    unsafe { produce(out, error, work) }
+}
+
+/// Lends a descriptor that is readable while the subscription has a frame, a notice or the end to give. Only poll
 /// it, and pull with a timeout of 0; freeing the subscription closes it.
 ///
 /// # Safety

@@ -27,7 +27,7 @@ impl Default for boardcache_str {
     }
 }
 
-/// JSON that the caller owns.
+/// Text that the caller owns. It is JSON, unless its call says otherwise.
 pub struct boardcache_text {
     terminated: String,
 }

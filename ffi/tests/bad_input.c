@@ -33,7 +33,7 @@ static void null_handles_are_refused_or_empty(void) {
     CHECK(!cache && !board && !text && !frame && !read && !deltas && fd == -7);
 
     boardcache_str empty[] = {boardcache_board_json(NULL),  boardcache_board_tag(NULL),  boardcache_board_etag(NULL),
-                              boardcache_frame_event(NULL), boardcache_frame_data(NULL), boardcache_frame_from(NULL),
+                              boardcache_frame_event(NULL), boardcache_frame_json(NULL), boardcache_frame_from(NULL),
                               boardcache_frame_to(NULL),    boardcache_request_json(NULL)};
     for (size_t i = 0; i < sizeof empty / sizeof *empty; i++) CHECK(empty[i].data && empty[i].len == 0);
     CHECK(!boardcache_board_clone(NULL) && !boardcache_frame_clone(NULL) && !boardcache_board_error(NULL));

@@ -79,7 +79,7 @@ static void the_descriptor_is_readable_while_there_is_something_to_pull(void) {
     CHECK(readable(fd, 0));
     FAILS(boardcache_subscription_next(deltas, BOARDCACHE_FOREVER, &none, &error), BOARDCACHE_CLOSED, "closed");
     boardcache_subscription_free(deltas);
-    CHECK(has(boardcache_frame_data(delta), "First"));
+    CHECK(has(boardcache_frame_json(delta), "First"));
     boardcache_frame_free(full);
     boardcache_frame_free(delta);
 }
@@ -99,7 +99,7 @@ static void a_callback_gets_chained_frames_and_may_read(void) {
     sem_wait(&it->called);
     RETITLE("Called");
     sem_wait(&it->called);
-    CHECK(has(boardcache_frame_data(it->frame), "Called"));
+    CHECK(has(boardcache_frame_json(it->frame), "Called"));
     boardcache_frame *frame;
     int fd;
     REFUSED(boardcache_subscription_next(it->subscription, 0, &frame, &error), "callback");
@@ -249,7 +249,7 @@ static void a_summary_reaches_a_subscriber(void) {
     host *it = hooked((boardcache_options){.summariser = summarise});
     OK(boardcache_set_host_inputs(it->cache, ROWS, strlen(ROWS), NULL));
     OK(boardcache_subscribe_deltas(it->cache, &it->subscription, NULL));
-    while (!has(boardcache_frame_data(it->frame), "\"r7\"")) {
+    while (!has(boardcache_frame_json(it->frame), "\"r7\"")) {
         boardcache_frame_free(it->frame);
         OK(boardcache_subscription_next(it->subscription, PATIENCE_MS, &it->frame, NULL));
     }

@@ -179,7 +179,7 @@ static void a_subscriber_resumes_under_the_version_that_the_options_name(void) {
         boardcache_frame *frame;
         OK(boardcache_resume_deltas(cache, tags[place], &subscription, NULL));
         OK(boardcache_subscription_next(subscription, PATIENCE_MS, &frame, NULL));
-        CHECK(boardcache_frame_is_full(frame) == (place > 0) && has(boardcache_frame_data(frame), "While away"));
+        CHECK(boardcache_frame_is_full(frame) == (place > 0) && has(boardcache_frame_json(frame), "While away"));
         boardcache_frame_free(frame);
         boardcache_subscription_free(subscription);
     }

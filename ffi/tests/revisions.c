@@ -11,7 +11,8 @@ static void a_revision_has_its_own_board_and_explanations(void) {
     boardcache_text *text;
     OK(boardcache_board_why(board, "cart", &text, NULL));
     CHECK(took(text, "\"subject\":\"Open the shop\""));
-    REFUSED(boardcache_board_why(board, "crat", &text, &error), "did you mean \"cart\"");
+    OK(boardcache_board_why(board, "crat", &text, NULL));
+    CHECK(!text);
     boardcache_board_free(board);
     revision.rev = "nowhere";
     REFUSED(boardcache_board_at(cache, &revision, NULL, &board, &error), "nowhere");

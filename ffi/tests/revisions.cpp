@@ -24,7 +24,8 @@ static void a_revision_has_its_own_board_and_explanations() {
     CHECK(has(boardcache_board_json(head.get()), "Search"));
     CHECK(!same(boardcache_board_json(head.get()), boardcache_board_json(earlier.get())));
     CHECK(says(boardcache::why(earlier.get(), "cart"), R"("subject":"Open the shop")"));
-    CHECK(throws([&] { boardcache::why(head.get(), "crat"); }, BOARDCACHE_INVALID_ARGUMENT, R"("cart")"));
+    CHECK(!boardcache::why(head.get(), "crat") && says(boardcache::node(head.get(), "cart"), R"("id":"cart")"));
+    CHECK(says(boardcache::next_notice(boardcache::subscribe_notices(cache.get()).get()), R"("error":null)"));
     CHECK(throws([&] { boardcache::board_at(cache.get(), boardcache::commit("nowhere")); }, BOARDCACHE_INVALID_ARGUMENT,
                  "nowhere"));
 }

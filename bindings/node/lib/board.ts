@@ -6,7 +6,7 @@ import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import type { Parser } from './parser.js'
 import { cancellableCall, port } from './port.js'
-import type { BoardData, Diagnostic, Frozen, NodeReview, Review, SpexcodeVersion, Why } from './types/generated.js'
+import type { BoardData, BoardNode, Diagnostic, Frozen, NodeReview, Review, SpexcodeVersion, Why } from './types/generated.js'
 import type { EvalTimeline, ProjectLayout, Spec, SpecContent, SpecText, SpecVersion } from './types/generated.js'
 import type { Abortable, Bytes } from './types/host.js'
 
@@ -85,13 +85,33 @@ export class Board {
     return (this.#snapshot.content.data ??= withTag(this.#parser.board(this.handle), this.tag))
   }
 
+  /** The id of the commit that this is the board of. On disk it is HEAD. It is `null` for the staged changes, and before the first commit. */
+  get commit(): string | null {
+    return translated(() => this.handle.commit())
+  }
+
+  /** One item of `data.nodes`, or `null` if none has this id. Only that item is parsed. */
+  node(id: string): Frozen<BoardNode> | null {
+    return parseFrozen<BoardNode | null>(this.nodeJson(id) ?? 'null')
+  }
+
+  nodeJson(id: string): string | null {
+    const node = text('the id', id)
+    return translated(() => this.handle.nodeJson(node))
+  }
+
   /** What the refresh found wrong in the project, in order of path. */
   get diagnostics(): Frozen<Diagnostic[]> {
     return (this.#snapshot.diagnostics ??= parseFrozen<Diagnostic[]>(translated(() => this.handle.diagnosticsJson())))
   }
 
-  /** The commits that make a node drift, and the reasons why its readings are stale. An unknown id is an error. */
-  async why(id: string, options?: Abortable): Promise<Why> {
+  /** A hash of `diagnostics`: equal lists have equal tags, in any process. */
+  get diagnosticsTag(): string {
+    return translated(() => this.handle.diagnosticsTag())
+  }
+
+  /** The commits that make a node drift, and the reasons why its readings are stale, or `null` if no node has this id. */
+  async why(id: string, options?: Abortable): Promise<Why | null> {
     const node = text('the id', id)
     return JSON.parse(await this.#defer<string>((callId) => this.handle.whyJson(port, callId, node), options))
   }
@@ -108,6 +128,11 @@ export class Board {
     return this.#snapshot.review ?? this.#parser.queue.run(parse, signal)
   }
 
+  /** A hash of the review: equal reviews have equal tags, in any process. It derives the rows, and parses none. */
+  async reviewTag(options?: Abortable): Promise<string> {
+    return this.#defer((id) => this.handle.reviewTag(port, id), options)
+  }
+
   /** All review rows as JSON in UTF-8. The event loop never copies them. */
   async reviewBytes(options?: Abortable): Promise<Bytes> {
     return this.#defer((id) => this.handle.reviewBytes(port, id), options)
@@ -117,7 +142,7 @@ export class Board {
     return (await this.reviewBytes(options)).toString()
   }
 
-  /** The review rows of one node, or `null` if it has no evals. */
+  /** The review rows of one node, or `null` if no node with evals has this id. */
   async nodeReview(id: string, options?: Abortable): Promise<Frozen<NodeReview> | null> {
     return parseFrozen<NodeReview | null>((await this.nodeReviewJson(id, options)) ?? 'null')
   }
@@ -136,14 +161,14 @@ export class Board {
     return this.#defer((id) => this.handle.issuesJson(port, id), options)
   }
 
-  /** All that has been recorded about one node's scenarios. */
-  async evalTimeline(id: string, options?: Abortable): Promise<EvalTimeline> {
+  /** All that has been recorded about one node's scenarios, or `null` if no node has this id. */
+  async evalTimeline(id: string, options?: Abortable): Promise<EvalTimeline | null> {
     const node = text('the id', id)
     return parsed(await this.#defer((callId) => this.handle.evalTimelineBytes(port, callId, node), options))
   }
 
-  /** The commits that changed one node's `spec.md`, newest first. There are none for an unknown id. */
-  async specVersions(id: string, options?: Abortable): Promise<SpecVersion[]> {
+  /** The commits that changed one node's `spec.md`, newest first, or `null` if no node has this id. */
+  async specVersions(id: string, options?: Abortable): Promise<SpecVersion[] | null> {
     const node = text('the id', id)
     return parsed(await this.#defer((callId) => this.handle.specVersionsBytes(port, callId, node), options))
   }

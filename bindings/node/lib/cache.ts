@@ -2,6 +2,7 @@ import { amount, json, object, optional, path, plainOptionsJson, signalOf, text 
 import { Board } from './board.js'
 import { Callbacks } from './callbacks.js'
 import { invalid, translated } from './errors.js'
+import { type Frame, wrapFrame } from './frame.js'
 import { parseCamelCase } from './json.js'
 import * as lifetime from './lifetime.js'
 import * as native from './native.js'
@@ -9,11 +10,26 @@ import { Parser } from './parser.js'
 import { call, cancellableCall, newId, port, replyTo } from './port.js'
 import { type CheckOptions, type LintOptions, type OwnersOptions, REVISION_OPTIONS, type RevisionOptions, revisionArguments } from './revisions.js'
 import { Subscription } from './subscription.js'
-import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, LintReport, OwnersReport, Scope, SessionEvals, Stats } from './types/generated.js'
-import type { Abortable, CacheOptions, ReadOptions, SubscribeOptions } from './types/host.js'
+import type { CheckReport, Consistency, HostInputs, IndexAction, IndexStatus, LintReport, Notice, OwnersReport, Scope, SessionEvals, Stats } from './types/generated.js'
+import type { Abortable, CacheOptions, NoticeOptions, ReadOptions, SubscribeOptions } from './types/host.js'
 import { Queue, abortable } from './waiting.js'
 
 const READ_OPTIONS = ['consistency', 'forgeRevision', 'timeoutMs', 'signal']
+
+function takeFrame(handle: native.Subscription): Frame | null {
+  const frame = handle.takeFrame()
+  return frame && wrapFrame(frame)
+}
+
+function takeNotice(handle: native.Subscription): Notice | null {
+  return JSON.parse(handle.takeNoticeJson() ?? 'null')
+}
+
+/** The signal, and the other options as JSON. The core checks those. */
+function requestOf(options: Abortable): [AbortSignal | undefined, string] {
+  const { signal, ...members } = object('the options', options)
+  return [signalOf({ signal }), json('the options', members)]
+}
 
 /** One project's board, kept up to date on threads of its own. An idle cache does not keep the process alive. */
 export class Cache {
@@ -111,10 +127,10 @@ export class Cache {
 
   /**
    * The findings that a change adds. They are no failure of the call: see `passed`. It fails with `REPOSITORY` if there is
-   * no merge base, or the clone is too shallow to tell.
+   * no merge base, or the clone is too shallow to tell. A string is short for `{base}`.
    */
-  check(options: CheckOptions = {}): Promise<CheckReport> {
-    return this.#request(options, (id, request) => this.#core.checkJson(id, request))
+  check(options: CheckOptions | string = {}): Promise<CheckReport> {
+    return this.#request(typeof options === 'string' ? { base: options } as CheckOptions : options, (id, request) => this.#core.checkJson(id, request))
   }
 
   /** The findings of SpexCode's lint. By default they are those of the specs on disk. It builds no board. */
@@ -130,7 +146,17 @@ export class Cache {
   /** Subscribes to changes. While there is a subscriber, each change is built as soon as it is known. */
   subscribeDeltas(options?: SubscribeOptions): Subscription {
     const signal = signalOf(options, ['from', 'signal'])
-    return new Subscription(this, this.#core, optional(text, 'from', options?.from ?? undefined), signal)
+    const from = optional(text, 'from', options?.from ?? undefined)
+    return new Subscription(this, (id) => this.#core.subscribe(id, from), takeFrame, signal)
+  }
+
+  /**
+   * Subscribes to what no frame shows. The first notice has the present state. Another comes when a refresh fails or
+   * recovers, and when one of the tags that the options ask for changes.
+   */
+  subscribeNotices(options: NoticeOptions = {}): Subscription<Notice> {
+    const [signal, request] = requestOf(options)
+    return new Subscription(this, (id) => this.#core.subscribeNotices(id, request), takeNotice, signal)
   }
 
   /** Hands in what only the host knows, as an object or as JSON. The next fresh read has it. */
@@ -166,10 +192,8 @@ export class Cache {
     return this.close()
   }
 
-  /** The core checks the request's members. */
   async #request<Request extends Abortable, Report>(options: Request, start: (id: number, request: string) => native.Work): Promise<Report> {
-    const { signal: given, ...members } = object('the options', options)
-    const [signal, request] = [signalOf({ signal: given }), json('the options', members)]
+    const [signal, request] = requestOf(options)
     return JSON.parse(await this.#revisions.run(() => cancellableCall<string>((id) => start(id, request), signal), signal))
   }
 

@@ -9,7 +9,7 @@ export { type FetchHandler, type Handler, type HandlerOptions, createFetchHandle
 export type { CheckOptions, LintOptions, OwnersOptions, RevisionOptions } from './revisions.js'
 export { Subscription } from './subscription.js'
 export type * from './types/generated.js'
-export type { Abortable, Bytes, CacheOptions, ProviderRequest, ReadOptions, SubscribeOptions, SummaryRequest } from './types/host.js'
+export type { Abortable, Bytes, CacheOptions, NoticeOptions, ProviderRequest, ReadOptions, SubscribeOptions, SummaryRequest } from './types/host.js'
 
 /** This library's version. */
 export const version: string = addon.VERSION

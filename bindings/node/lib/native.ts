@@ -42,6 +42,10 @@ export interface Board {
   isSameSnapshot(other: Board): boolean
   json(): string
   bytes(): Bytes
+  nodeJson(id: string): string | null
+  commit(): string | null
+  diagnosticsTag(): string
+  reviewTag(port: Port, id: number): Work
   fullFrame(): Frame
   frameSince(earlier: Board): Frame | null
   diagnosticsJson(): string
@@ -75,7 +79,8 @@ export interface WaitingRead {
 }
 
 export interface Subscription {
-  take(): Frame | null
+  takeFrame(): Frame | null
+  takeNoticeJson(): string | null
   close(): void
 }
 
@@ -101,6 +106,7 @@ export interface Cache {
   invalidate(scope: string): void
   setHostInputs(json: string): void
   subscribe(id: number, from?: string): Subscription
+  subscribeNotices(id: number, request: string): Subscription
   sessionEvalsJson(id: number, session: string): Work
   sessionEvalsWithOutlineJson(id: number, session: string): Work
   statsJson(): string

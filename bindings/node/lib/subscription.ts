@@ -1,37 +1,39 @@
 import { hasCode, translated } from './errors.js'
-import { type Frame, wrapFrame } from './frame.js'
+import type { Frame } from './frame.js'
 import type * as native from './native.js'
 import { holdProcess, listen, newId } from './port.js'
 
-type Step = IteratorResult<Frame, undefined>
+type Step<Item> = IteratorResult<Item, undefined>
 
 /**
- * A stream of frames: the whole board, and then a patch per change. It ends when it or its cache is closed.
+ * A stream of frames, which are the whole board and then a patch per change, or of notices. It ends when it or its cache is closed.
  *
- * A subscriber that falls behind delays nobody. Its queue is bounded, and collapses to one full frame.
+ * A subscriber that falls behind delays nobody. Its queue is bounded, and collapses to one full frame or to the newest notice.
  */
-export class Subscription implements AsyncIterableIterator<Frame> {
+export class Subscription<Item = Frame> implements AsyncIterableIterator<Item> {
   /** @internal Keeps the cache from being collected, which would close it. */
   readonly owner: object
   readonly #id = newId()
-  readonly #frames: native.Subscription
+  readonly #handle: native.Subscription
+  readonly #takeItem: (handle: native.Subscription) => Item | null
   readonly #signal: AbortSignal | undefined
   readonly #onAbort = (): void => this.close()
-  readonly #takers: { resolve(step: Step): void; reject(reason: unknown): void }[] = []
+  readonly #takers: { resolve(step: Step<Item>): void; reject(reason: unknown): void }[] = []
   #isReferenced = true
   #stopListening?: () => void
   #releaseProcess?: () => void
 
   /** @internal */
-  constructor(owner: object, cache: native.Cache, from: string | undefined, signal: AbortSignal | undefined) {
+  constructor(owner: object, open: (id: number) => native.Subscription, take: (handle: native.Subscription) => Item | null, signal: AbortSignal | undefined) {
     this.owner = owner
-    this.#frames = translated(() => cache.subscribe(this.#id, from))
+    this.#handle = translated(() => open(this.#id))
+    this.#takeItem = take
     this.#signal = signal
     signal?.addEventListener('abort', this.#onAbort, { once: true })
   }
 
-  /** Waits for the next frame, and keeps the process alive meanwhile. */
-  next(): Promise<Step> {
+  /** Waits for the next item, and keeps the process alive meanwhile. */
+  next(): Promise<Step<Item>> {
     return new Promise((resolve, reject) => {
       this.#takers.push({ resolve, reject })
       this.#serve()
@@ -39,14 +41,14 @@ export class Subscription implements AsyncIterableIterator<Frame> {
   }
 
   /** Unsubscribes, as leaving a `for await` loop does. */
-  async return(): Promise<Step> {
+  async return(): Promise<Step<Item>> {
     this.close()
     return { done: true, value: undefined }
   }
 
-  /** Unsubscribes, drops the queued frames, and ends a loop that waits for one. */
+  /** Unsubscribes, drops the queued items, and ends a loop that waits for one. */
   close(): void {
-    this.#frames.close()
+    this.#handle.close()
     this.#signal?.removeEventListener('abort', this.#onAbort)
     this.#serve()
   }
@@ -58,7 +60,7 @@ export class Subscription implements AsyncIterableIterator<Frame> {
     return this
   }
 
-  /** Lets the process end while a frame is awaited. */
+  /** Lets the process end while an item is awaited. */
   unref(): this {
     this.#isReferenced = false
     this.#serve()
@@ -77,14 +79,14 @@ export class Subscription implements AsyncIterableIterator<Frame> {
     this.close()
   }
 
-  #take(): Step | null {
+  #take(): Step<Item> | null {
     this.#signal?.throwIfAborted()
     try {
-      const frame = translated(() => this.#frames.take())
-      return frame && { done: false, value: wrapFrame(frame) }
+      const value = translated(() => this.#takeItem(this.#handle))
+      return value === null ? null : { done: false, value }
     } catch (error) {
       if (!hasCode(error, 'CLOSED')) throw error
-      this.#frames.close()
+      this.#handle.close()
       this.#signal?.removeEventListener('abort', this.#onAbort)
       return { done: true, value: undefined }
     }

@@ -86,6 +86,26 @@ impl Board {
     }
 
     #[napi(catch_unwind)]
+    pub fn node_json(&self, id: String) -> Option<&str> {
+        self.snapshot.node_json(&id)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn commit(&self) -> Option<String> {
+        self.snapshot.commit()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn diagnostics_tag(&self) -> String {
+        self.snapshot.diagnostics_tag()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn review_tag(&self, port: &Port, id: f64) -> Work {
+        self.defer(port, id, move |board| board.review_tag())
+    }
+
+    #[napi(catch_unwind)]
     pub fn full_frame(&self) -> Frame {
         self.snapshot.full_frame().into()
     }

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use boardcache::{Options, PendingRead, Read};
-use boardcache_hosting::ClosableCache;
+use boardcache_hosting::{AnySubscription, ClosableCache};
 use napi::bindgen_prelude::Either3;
 use napi_derive::napi;
 
@@ -113,7 +113,15 @@ impl Cache {
 
     #[napi(catch_unwind)]
     pub fn subscribe(&self, id: f64, from: Option<String>) -> Result<Subscription> {
-        Subscription::open(&self.core()?, self.port.clone(), id, from.as_deref()).map_err(thrown)
+        let core = self.core()?;
+        let frames = from.map_or_else(|| core.subscribe_deltas(), |tag| core.resume_deltas(&tag)).map_err(thrown)?;
+        Subscription::open(AnySubscription::Frames(frames), self.port.clone(), id).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn subscribe_notices(&self, id: f64, request: String) -> Result<Subscription> {
+        let notices = self.core()?.subscribe_notices(request.parse().map_err(thrown)?).map_err(thrown)?;
+        Subscription::open(AnySubscription::Notices(notices), self.port.clone(), id).map_err(thrown)
     }
 
     #[napi(catch_unwind)]

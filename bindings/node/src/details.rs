@@ -17,7 +17,7 @@ fn bytes_of(json: String) -> Buffer {
 impl Board {
     #[napi(catch_unwind)]
     pub fn eval_timeline_bytes(&self, port: &Port, id: f64, node: String) -> Work {
-        self.defer(port, id, move |board| board.eval_timeline_json(&node).map(bytes_of))
+        self.defer(port, id, move |board| Ok(bytes_of(board.eval_timeline_json(&node)?.unwrap_or("null".into()))))
     }
 
     #[napi(catch_unwind)]

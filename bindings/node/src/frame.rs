@@ -50,7 +50,7 @@ impl Frame {
 
     #[napi(catch_unwind)]
     pub fn json(&self) -> napi::Result<&str> {
-        Ok(self.get()?.data())
+        Ok(self.get()?.json())
     }
 
     /// The whole server-sent event.
@@ -58,13 +58,13 @@ impl Frame {
     pub fn event_bytes(&self) -> napi::Result<Buffer> {
         let frame = self.get()?;
         let id = frame.event_id().map(|id| format!("id: {id}\n")).unwrap_or_default();
-        Ok(["event: ", frame.event(), "\ndata: ", frame.data(), "\n", &id, "\n"].concat().into_bytes().into())
+        Ok(["event: ", frame.event(), "\ndata: ", frame.json(), "\n", &id, "\n"].concat().into_bytes().into())
     }
 
     /// Tells V8 that this handle is kept. It sees only the small handle, and would otherwise let thousands pile up.
     #[napi(catch_unwind)]
     pub fn weigh(&mut self, env: Env) -> napi::Result<()> {
-        let weight = self.get()?.data().len() as i64;
+        let weight = self.get()?.json().len() as i64;
         env.adjust_external_memory(weight - self.weight)?;
         self.weight = weight;
         Ok(())

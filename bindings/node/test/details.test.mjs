@@ -39,3 +39,15 @@ test("a session's evals follow its worktree, and fail once that is gone", async 
   rmSync(path, { recursive: true })
   await assert.rejects(cache.sessionEvals('s1'), { code: 'REPOSITORY' })
 })
+
+test('a notice comes for a failure, and for the recovery', async (t) => {
+  const project = new Project()
+  const notices = project.open(t, { retryBackoffMs: 10 }).subscribeNotices()
+  const next = async () => (await notices.next()).value.error?.code
+  assert.equal(await next(), undefined)
+  project.write('spexcode.json', '{')
+  assert.equal(await next(), 'CONFIG')
+  project.write('spexcode.json', '{}')
+  while (await next());
+  assert.throws(() => project.open(t).subscribeNotices({ reveiw: true }), { code: 'INVALID_ARGUMENT' })
+})

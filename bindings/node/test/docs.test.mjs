@@ -7,7 +7,7 @@ import { Project, until } from './support/project.mjs'
 
 const pages = ['README.md', 'docs/node.md'].map((page) => readFileSync(inRepository(page), 'utf8'))
 const snippets = [...pages.join('').matchAll(/^```js\n([^]*?)^```/gm)].map(([, code]) => code)
-const outputs = [/"graph":/, /graph-full/, /'App'/, /^\[\]/, /"nodes":/, /^200 "/]
+const outputs = [/"graph":/, /graph-full/, /'App'/, /are now [0-9a-f]{32}/, /^\[\]/, /"nodes":/, /^200 "/]
 // The server takes any free port, and asks itself for the board.
 const asking = "0, '127.0.0.1', async function () { console.log(await (await fetch(`http://127.0.0.1:${this.address().port}/api/graph`)).text()) }"
 

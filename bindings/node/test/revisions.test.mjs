@@ -14,7 +14,7 @@ test('a revision has its own board, which explains its nodes', async (t) => {
   assert.equal(await cache.getBoard(), live)
   const { drift, evals } = await live.why('cart')
   assert.deepEqual([drift[0].commits[0].id, evals[0].files[0].commits[0].selectors], [project.git('rev-parse', 'HEAD'), ['run']])
-  await assert.rejects(before.why('crat'), { code: 'INVALID_ARGUMENT', message: /did you mean "cart"/ })
+  assert.equal(await before.why('crat'), null)
   await assert.rejects(cache.boardAt('nowhere'), { code: 'INVALID_ARGUMENT', message: /"nowhere"/ })
 })
 

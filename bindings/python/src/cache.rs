@@ -2,18 +2,19 @@
 
 use std::os::fd::RawFd;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use boardcache::{Cancel, Error, ErrorKind, Result, Revision};
-use boardcache_hosting::{BackgroundRead, ClosableCache, PolledSubscription, ProcessBound, held};
+use boardcache::{Error, ErrorKind, Result, Revision};
+use boardcache_hosting::{AnySubscription, BackgroundRead, ClosableCache, PolledSubscription, ProcessBound, held};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::PyDict;
 
 use crate::board::{Board, Frame};
 use crate::callback_queue::{CallbackQueue, Message, Queue};
+use crate::cancel::{Cancel, cancellable};
 use crate::convert::{count, detached, duration, json_of, quickly, utf8};
 use crate::options;
-use crate::revisions::{RevisionArguments, on_demand};
-use crate::wait::{Closing, in_slices, long_json, result_of};
+use crate::wait::{Closing, in_slices, result_of};
 
 #[pyclass(frozen, module = "boardcache._native")]
 pub struct Cache(ProcessBound<CacheState>);
@@ -27,7 +28,20 @@ impl Cache {
     fn core(&self) -> Result<boardcache::Cache> {
         self.0.get()?.core.get()
     }
+
+    fn on_demand<T: Clone + Send + Sync + 'static>(
+        &self,
+        py: Python,
+        cancel: Option<&Cancel>,
+        work: impl FnOnce(&boardcache::Cache, &boardcache::Cancel) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let core = quickly(py, || self.core())?;
+        cancellable(py, cancel.map(|cancel| &cancel.0), move |cancel| work(&core, cancel))
+    }
 }
+
+/// `rev`, `staged` and `message`.
+type RevisionArguments = (Option<String>, bool, Option<String>);
 
 #[pymethods]
 impl Cache {
@@ -77,24 +91,24 @@ impl Cache {
         })
     }
 
-    fn board_at(&self, py: Python, revision: RevisionArguments) -> PyResult<Board> {
+    fn board_at(&self, py: Python, revision: RevisionArguments, cancel: Option<&Cancel>) -> PyResult<Board> {
         let (rev, staged, message) = revision;
-        let board = on_demand(py, self.core(), move |core, cancel| {
+        let board = self.on_demand(py, cancel, move |core, cancel| {
             core.board_at(&Revision::from_arguments(rev.as_deref(), staged, message.as_deref())?.with_cancel(cancel))
         })?;
-        Ok(Board(board.into()))
+        Ok(boardcache::Answer::from(board).into())
     }
 
-    fn check(&self, py: Python, request: Vec<u8>) -> PyResult<String> {
-        on_demand(py, self.core(), move |core, cancel| json_of(&core.check_with(&utf8(&request)?.parse()?, cancel)?))
+    fn check(&self, py: Python, request: Vec<u8>, cancel: Option<&Cancel>) -> PyResult<String> {
+        self.on_demand(py, cancel, move |core, cancel| json_of(&core.check_with(&utf8(&request)?.parse()?, cancel)?))
     }
 
-    fn lint(&self, py: Python, request: Vec<u8>) -> PyResult<String> {
-        on_demand(py, self.core(), move |core, cancel| json_of(&core.lint(&utf8(&request)?.parse()?, cancel)?))
+    fn lint(&self, py: Python, request: Vec<u8>, cancel: Option<&Cancel>) -> PyResult<String> {
+        self.on_demand(py, cancel, move |core, cancel| json_of(&core.lint(&utf8(&request)?.parse()?, cancel)?))
     }
 
-    fn owners(&self, py: Python, request: Vec<u8>) -> PyResult<String> {
-        on_demand(py, self.core(), move |core, cancel| json_of(&core.owners(&utf8(&request)?.parse()?, cancel)?))
+    fn owners(&self, py: Python, request: Vec<u8>, cancel: Option<&Cancel>) -> PyResult<String> {
+        self.on_demand(py, cancel, move |core, cancel| json_of(&core.owners(&utf8(&request)?.parse()?, cancel)?))
     }
 
     fn invalidate(&self, py: Python, scope: &str) -> PyResult<()> {
@@ -109,25 +123,27 @@ impl Cache {
         quickly(py, || {
             let core = self.core()?;
             let frames = from_tag.map_or_else(|| core.subscribe_deltas(), |tag| core.resume_deltas(tag))?;
-            Ok(Subscription(ProcessBound::new(Mutex::new(Some(frames.into())))))
+            Ok(AnySubscription::Frames(frames).into())
         })
     }
 
+    fn subscribe_notices(&self, py: Python, request: &[u8]) -> PyResult<Subscription> {
+        quickly(py, || Ok(AnySubscription::Notices(self.core()?.subscribe_notices(utf8(request)?.parse()?)?).into()))
+    }
+
     /// The caller has made a fresh read. It gives `null` if there is no such session.
-    fn session_evals<'py>(&self, py: Python<'py>, id: String) -> PyResult<Bound<'py, PyBytes>> {
-        let (core, cancel) = (quickly(py, || self.core())?, Cancel::default());
-        let interrupt = cancel.clone();
-        let work = move || Ok(core.session_evals_after_read(&id, &cancel)?.map_or("null".into(), |evals| evals.json()));
-        long_json(py, work).inspect_err(|_| interrupt.cancel())
+    fn session_evals(&self, py: Python, id: String, cancel: Option<&Cancel>) -> PyResult<String> {
+        self.on_demand(py, cancel, move |core, cancel| {
+            Ok(core.session_evals_after_read(&id, cancel)?.map_or("null".into(), |evals| evals.json()))
+        })
     }
 
     fn stats(&self, py: Python) -> PyResult<String> {
         quickly(py, || json_of(&self.0.get()?.core.stats()))
     }
 
-    fn index<'py>(&self, py: Python<'py>, action: &str) -> PyResult<Bound<'py, PyBytes>> {
-        let (core, action) = quickly(py, || Ok((self.core()?, action.parse()?)))?;
-        long_json(py, move || json_of(&core.index(action)?))
+    fn index(&self, py: Python, action: String) -> PyResult<String> {
+        self.on_demand(py, None, move |core, _| json_of(&core.index(action.parse()?)?))
     }
 
     /// The closing thread frees the cache's memory too.
@@ -159,7 +175,7 @@ impl Read {
     }
 
     fn wait(&self, py: Python) -> PyResult<Board> {
-        Ok(Board(result_of(py, &quickly(py, || self.0.get())?.outcome)?.clone()))
+        Ok(result_of(py, &quickly(py, || self.0.get())?.outcome)?.clone().into())
     }
 
     fn cancel(&self) {
@@ -173,29 +189,48 @@ impl Read {
 #[pyclass(frozen, module = "boardcache._native")]
 pub struct Subscription(ProcessBound<Mutex<Option<PolledSubscription>>>);
 
+impl From<AnySubscription> for Subscription {
+    fn from(items: AnySubscription) -> Self {
+        Self(ProcessBound::new(Mutex::new(Some(items.into()))))
+    }
+}
+
 impl Subscription {
-    fn frames(&self) -> Result<Option<PolledSubscription>> {
+    fn items(&self) -> Result<Option<PolledSubscription>> {
         Ok(held(self.0.get()?.lock()).clone())
+    }
+
+    fn take<T: Send>(
+        &self,
+        py: Python,
+        timeout: Option<f64>,
+        next: fn(&PolledSubscription, Duration) -> Result<Option<T>>,
+    ) -> PyResult<Option<T>> {
+        let limit = quickly(py, || duration("timeout", timeout.unwrap_or(f64::INFINITY)))?;
+        let closed = || Error::new(ErrorKind::Closed, "the subscription is closed");
+        let items = quickly(py, || self.items()?.ok_or_else(closed))?;
+        in_slices(py, limit, |slice| next(&items, slice))
     }
 }
 
 #[pymethods]
 impl Subscription {
-    fn next(&self, py: Python, timeout: Option<f64>) -> PyResult<Option<Frame>> {
-        let limit = quickly(py, || duration("timeout", timeout.unwrap_or(f64::INFINITY)))?;
-        let closed = || Error::new(ErrorKind::Closed, "the subscription is closed");
-        let frames = quickly(py, || self.frames()?.ok_or_else(closed))?;
-        Ok(in_slices(py, limit, |slice| frames.next_within(slice))?.map(Frame))
+    fn next_frame(&self, py: Python, timeout: Option<f64>) -> PyResult<Option<Frame>> {
+        Ok(self.take(py, timeout, PolledSubscription::next_frame)?.map(Frame))
+    }
+
+    fn next_notice(&self, py: Python, timeout: Option<f64>) -> PyResult<Option<String>> {
+        self.take(py, timeout, PolledSubscription::next_notice)
     }
 
     /// -1 once it is closed, as for a socket.
     fn fileno(&self, py: Python) -> PyResult<RawFd> {
-        quickly(py, || self.frames()?.map_or(Ok(-1), |frames| frames.fd()))
+        quickly(py, || self.items()?.map_or(Ok(-1), |items| items.fd()))
     }
 
     fn close(&self) {
-        if let Some(frames) = self.0.get().ok().and_then(|frames| held(frames.lock()).take()) {
-            frames.close();
+        if let Some(items) = self.0.get().ok().and_then(|items| held(items.lock()).take()) {
+            items.close();
         }
     }
 }

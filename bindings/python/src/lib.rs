@@ -5,11 +5,11 @@
 mod board;
 mod cache;
 mod callback_queue;
+mod cancel;
 mod command;
 mod convert;
 mod options;
 mod review;
-mod revisions;
 mod wait;
 
 #[pyo3::pymodule]
@@ -20,6 +20,8 @@ mod _native {
     use crate::cache::{Cache, Read, Subscription};
     #[pymodule_export]
     use crate::callback_queue::{CallbackQueue, Request};
+    #[pymodule_export]
+    use crate::cancel::Cancel;
     #[pymodule_export]
     use crate::command::run_command;
     #[pymodule_export]

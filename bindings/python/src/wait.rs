@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use boardcache::{Board, Cancel, Error, ErrorKind, Result};
+use boardcache::{Error, ErrorKind, Result};
 use boardcache_hosting::{ErrorExt, Outcome, ProcessBound};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
 use crate::convert::{detached, quickly};
 
@@ -52,26 +51,6 @@ pub fn spawn<T: Send + Sync + 'static>(work: impl FnOnce() -> Result<T> + Send +
         .spawn(move || later.conclude(Error::catch(work)))
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
     Ok(outcome)
-}
-
-/// Runs work that can be long on a thread of its own, where it goes on if the caller is interrupted.
-pub fn long_json<'py>(
-    py: Python<'py>,
-    work: impl FnOnce() -> Result<String> + Send + 'static,
-) -> PyResult<Bound<'py, PyBytes>> {
-    let outcome = quickly(py, || spawn(work))?;
-    Ok(PyBytes::new(py, result_of(py, &outcome)?.as_bytes()))
-}
-
-/// [`long_json`] for a board's deferred work, which is cancelled if the caller is interrupted.
-pub fn deferred_json<'py>(
-    py: Python<'py>,
-    board: &Board,
-    work: impl FnOnce(&Board) -> Result<String> + Send + 'static,
-) -> PyResult<Bound<'py, PyBytes>> {
-    let cancel = Cancel::default();
-    let board = board.with_cancel(&cancel);
-    long_json(py, move || work(&board)).inspect_err(|_| cancel.cancel())
 }
 
 /// A cache that is being closed on another thread.

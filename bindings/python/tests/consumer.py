@@ -17,3 +17,9 @@ def follow(cache: boardcache.Cache, held: str | None) -> App:
         else:
             print(frame.data["set"], frame.data["graph"])  # type: ignore[typeddict-item]
     return App(cache, on_error=print)
+
+
+async def notice_failures(cache: boardcache.Cache) -> None:
+    async with cache.subscribe_notices(review=True) as notices:
+        async for notice in notices:
+            print(notice["error"] and notice["error"]["code"], notice.get("review"))

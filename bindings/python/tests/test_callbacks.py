@@ -25,7 +25,8 @@ def test_the_provider_is_asked_on_a_python_thread_that_closing_ends(root, rows):
         cache.invalidate("sessions")
         assert cache.get_board().data["sessions"][0]["label"] == "renamed"
     request, thread = asked[0]
-    assert request == {"agedSessions": []} and thread.name == "boardcache-provider" and not thread.is_alive()
+    assert request == {"agedSessions": [], "changedSessions": None}
+    assert thread.name == "boardcache-provider" and not thread.is_alive()
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+import asyncio
+import threading
+
 import pytest
 
 import boardcache
@@ -26,3 +29,26 @@ def test_an_unknown_session_has_no_evals_and_a_closed_cache_refuses(cache):
     cache.close()
     with pytest.raises(boardcache.ClosedError):
         cache.session_evals("nobody")
+
+
+def test_a_notice_wakes_asyncio_for_a_change_that_no_frame_shows(cache, root):
+    async def follow():
+        async with cache.subscribe_notices(review=True) as notices:
+            first = await notices.__anext__()
+            (root / "next").write_text("---\nconcern: Login is slower\nnodes: login\n---\n")
+            (root / "next").rename(root / ".spec/.issues/slow-login.md")
+            return first, await notices.__anext__()
+
+    first, second = asyncio.run(follow())
+    assert first["review"] != second["review"] == cache.get_board().review_tag()
+
+
+def test_another_thread_cancels_the_calls_of_one_handle(root):
+    cancel = boardcache.Cancel()
+    with boardcache.Cache(root) as cache:
+        board = cache.get_board().with_cancel(cancel)
+        threading.Timer(0.05, cancel.cancel).start()
+        with pytest.raises(boardcache.CancelledError):
+            while True:
+                board.all_diagnostics()
+        assert cache.get_board().all_diagnostics()

@@ -10,8 +10,7 @@ def test_a_revision_has_its_own_board_which_explains_its_nodes(cache: boardcache
     assert cache.board_at().json == cache.get_board().json != cache.board_at("HEAD~").json
     commit = cache.board_at("HEAD~").why("cart")["versionCommit"]
     assert commit and commit["subject"] == "Open the shop"
-    with pytest.raises(boardcache.InvalidArgumentError, match='did you mean "cart"'):
-        cache.get_board().why("crat")
+    assert cache.get_board().why("crat") is None
     with pytest.raises(boardcache.InvalidArgumentError, match="nowhere"):
         cache.board_at("nowhere")
 

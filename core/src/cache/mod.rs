@@ -105,6 +105,7 @@ impl Cache {
         let parts = self.parts()?;
         if let (Scope::Full, Ok(engine)) = (scope, parts.engine()) {
             engine.on_demand.invalidate();
+            engine.notices.lint_at(Instant::now());
         }
         match scope {
             Scope::Full => parts.scheduler.claim(&Lane::BOTH, Depth::Everything),
@@ -112,8 +113,9 @@ impl Cache {
         }
     }
 
-    /// Hands in what only the host knows, as a JSON object with any of `probes`, `rows`, `evalSummaries` and `forge`. A
-    /// member that is left out keeps its value, and a null one goes back to its default. The next fresh read has it.
+    /// Hands in what only the host knows, as a JSON object with any of the members of
+    /// [`HostInputs`](crate::types::HostInputs). One that is left out keeps its value, and a null one goes back to its
+    /// default. The next fresh read has it.
     pub fn set_host_inputs(&self, json: &str) -> Result<()> {
         let parts = self.parts()?;
         let lanes = if parts.engine()?.sessions.push(Update::parse(json)?) { &[Lane::Sessions][..] } else { &[] };
@@ -161,14 +163,17 @@ impl Parts {
 
     /// The part of closing that is quick.
     fn stop(&self) {
+        let mut subscribers = 0;
         if let Ok(engine) = self.engine() {
+            subscribers += engine.notices.close();
             engine.summaries.close();
             engine.on_demand.close();
             self.to_free.lock().push(Box::new(engine));
         }
         let held = self.scheduler.close();
         self.to_free.lock().push(Box::new(held));
-        (0..self.subscribers.close()).for_each(|_| self.context.run.stats.subscribers.lower());
+        subscribers += self.subscribers.close();
+        (0..subscribers).for_each(|_| self.context.run.stats.subscribers.lower());
     }
 
     fn close(&self) {

@@ -4,15 +4,18 @@ use std::time::{Duration, Instant};
 use super::{Cache, Parts};
 use crate::base::Result;
 use crate::board::Frame;
-use crate::engine::subscribers::FrameQueue;
+use crate::engine::inbox::Inbox;
+use crate::types::{Notice, NoticeRequest};
 
-/// A stream of frames: the whole board, and then a patch per change.
+/// A stream of frames, which are the whole board and then a patch per change, or of notices.
 ///
-/// A subscriber that falls behind delays nobody. Its queue is bounded, and collapses to one full frame. As an iterator it
-/// waits for each frame, and ends when it or its cache is closed. Dropping it unsubscribes.
-pub struct Subscription {
+/// A subscriber that falls behind delays nobody. Its queue is bounded, and collapses to one full frame or to the newest
+/// notice. As an iterator it waits for each item, and ends when it or its cache is closed. Dropping it unsubscribes.
+pub struct Subscription<T = Frame> {
     parts: Arc<Parts>,
-    queue: Arc<FrameQueue>,
+    inbox: Arc<Inbox<T>>,
+    /// Returns whether it was still a subscriber.
+    leave: fn(&Parts, &Arc<Inbox<T>>) -> bool,
 }
 
 impl Cache {
@@ -28,56 +31,70 @@ impl Cache {
     }
 
     fn subscribe_from(&self, held: Option<&str>) -> Result<Subscription> {
-        let parts = self.parts()?.clone();
-        let queue = parts.subscribers.join(held)?;
-        parts.context.run.stats.subscribers.bump();
-        parts.scheduler.add_subscriber();
-        Ok(Subscription { parts, queue })
+        let parts = self.parts()?;
+        Ok(Subscription::start(parts, parts.subscribers.join(held)?, |parts, inbox| parts.subscribers.leave(inbox)))
+    }
+
+    /// Subscribes to what no frame shows. The first notice has the present state. Another comes when a refresh fails or
+    /// recovers, and when one of the tags that `request` asks for changes.
+    pub fn subscribe_notices(&self, request: NoticeRequest) -> Result<Subscription<Notice>> {
+        let parts = self.parts()?;
+        let inbox = parts.engine()?.notices.join(request)?;
+        Ok(Subscription::start(parts, inbox, |parts, inbox| parts.engine().is_ok_and(|it| it.notices.leave(inbox))))
     }
 }
 
-impl Subscription {
-    fn queue(&self) -> Result<&Arc<FrameQueue>> {
+impl<T> Subscription<T> {
+    fn start(parts: &Arc<Parts>, inbox: Arc<Inbox<T>>, leave: fn(&Parts, &Arc<Inbox<T>>) -> bool) -> Self {
+        parts.context.run.stats.subscribers.bump();
+        parts.scheduler.add_subscriber();
+        Self { parts: parts.clone(), inbox, leave }
+    }
+
+    fn inbox(&self) -> Result<&Arc<Inbox<T>>> {
         self.parts.context.run.refuse_after_fork()?;
-        Ok(&self.queue)
+        Ok(&self.inbox)
     }
 
-    /// The next frame, or `None` if none comes within `timeout`. With [`Duration::ZERO`] it never waits, and with
+    /// The next item, or `None` if none comes within `timeout`. With [`Duration::ZERO`] it never waits, and with
     /// [`Duration::MAX`] it never gives up. It fails with [`ErrorKind::Closed`](crate::ErrorKind::Closed) at the end.
-    pub fn next_within(&self, timeout: Duration) -> Result<Option<Frame>> {
-        self.queue()?.take(Instant::now().checked_add(timeout))
+    pub fn next_within(&self, timeout: Duration) -> Result<Option<T>> {
+        self.inbox()?.take(Instant::now().checked_add(timeout))
     }
 
-    /// Whether [`Subscription::next_within`] would return at once with a frame or an error.
+    /// Whether [`Subscription::next_within`] would return at once with an item or an error.
     pub fn is_ready(&self) -> bool {
-        self.queue().map_or(true, |queue| queue.is_ready())
+        self.inbox().map_or(true, |inbox| inbox.is_ready())
     }
 
-    /// Has `waker` called after each frame is queued, at the end, and at once if either has already happened. It runs on
+    /// Has `waker` called after each item is queued, at the end, and at once if either has already happened. It runs on
     /// any thread with no lock held, and should only wake the host's own loop. It replaces an earlier waker.
     pub fn set_waker(&self, waker: impl Fn() + Send + Sync + 'static) -> Result<()> {
-        self.queue()?.set_waker(Arc::new(waker));
+        self.inbox()?.set_waker(Arc::new(waker));
         Ok(())
     }
 
-    /// Unsubscribes, drops the queued frames, and wakes whoever waits for one.
+    /// Unsubscribes, drops the queued items, and wakes whoever waits for one.
     pub fn close(&self) {
-        if self.queue().is_ok_and(|queue| self.parts.subscribers.leave(queue)) {
+        let Ok(inbox) = self.inbox() else { return };
+        let has_left = (self.leave)(&self.parts, inbox);
+        inbox.close();
+        if has_left {
             self.parts.context.run.stats.subscribers.lower();
             self.parts.scheduler.remove_subscriber();
         }
     }
 }
 
-impl Iterator for Subscription {
-    type Item = Frame;
+impl<T> Iterator for Subscription<T> {
+    type Item = T;
 
-    fn next(&mut self) -> Option<Frame> {
+    fn next(&mut self) -> Option<T> {
         self.next_within(Duration::MAX).ok().flatten()
     }
 }
 
-impl Drop for Subscription {
+impl<T> Drop for Subscription<T> {
     fn drop(&mut self) {
         self.close();
     }

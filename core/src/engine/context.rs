@@ -8,7 +8,7 @@ use super::{Process, Scheduler};
 use crate::base::log::{Log, LogKind, LogQueue};
 use crate::base::maps::WeakList;
 use crate::base::sync::Mutex;
-use crate::base::{Run, Shared};
+use crate::base::{Error, Run, Shared};
 use crate::inputs::{EntryWatcher, Environment};
 use crate::options::Resolved;
 use crate::scheduler::{Depth, Lane};
@@ -110,6 +110,11 @@ impl Context {
 
     pub fn is_claimed(&self, lane: Lane) -> bool {
         self.scheduler.upgrade().is_none_or(|scheduler| scheduler.is_claimed(lane))
+    }
+
+    /// Why the last refresh failed.
+    pub fn failure(&self) -> Option<Error> {
+        self.scheduler.upgrade()?.failure()
     }
 
     /// Gives the event of a change that a check has just found the time to come. Returns whether it did.

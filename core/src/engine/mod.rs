@@ -2,9 +2,11 @@
 
 mod areas;
 mod context;
+pub mod inbox;
 #[cfg(feature = "index")]
 mod index_keeping;
 mod lane;
+mod notices;
 mod on_demand;
 mod process;
 mod repositories;
@@ -32,6 +34,7 @@ use crate::version::Version;
 pub use context::Context;
 #[cfg(feature = "index")]
 pub use index_keeping::{index_status, no_index};
+use notices::Notices;
 pub use on_demand::{OnDemand, Wanted};
 pub use process::Process;
 use repositories::KeptHistory;
@@ -81,6 +84,7 @@ pub struct Engine {
     pub sessions: SessionsLane,
     composer: Composer,
     pub on_demand: Arc<OnDemand>,
+    pub notices: Arc<Notices>,
     pub summaries: Arc<Summaries>,
     subscribers: Arc<Subscribers>,
     /// What the last board was composed from.
@@ -90,11 +94,13 @@ pub struct Engine {
 impl Engine {
     pub fn new(context: Arc<Context>, options: &Options, subscribers: Arc<Subscribers>) -> Self {
         let view = |lane| View::of_disk(&context, context.watcher_for(lane));
+        let notices = Notices::new(context.clone());
         Self {
             structure: StructureLane::new(view(Lane::Structure)),
             sessions: SessionsLane::new(view(Lane::Sessions), options.provider.clone()),
             composer: Composer::default(),
-            on_demand: Arc::new(OnDemand::new(context.clone())),
+            on_demand: notices.on_demand.clone(),
+            notices,
             summaries: Arc::new(Summaries::new(context.clone(), options.summariser.clone(), subscribers.clone())),
             subscribers,
             built: Mutex::default(),
@@ -176,6 +182,7 @@ impl Work<Boards> for Engine {
         KeptHistory::save_soon(&built.kept, &self.context);
         let parts = Parts {
             structure: built.structure.clone(),
+            is_staged: false,
             session_list: listed.session_list.clone(),
             summaries: self.summaries.of_rows(&listed.session_list, &listed.host.summaries, built.common.clone()),
             forge: listed.host.forge.clone(),
@@ -189,6 +196,7 @@ impl Work<Boards> for Engine {
     }
 
     fn broadcast(&self, board: &Board) -> Wakers {
+        self.notices.note_refresh(Some(board));
         let mut wakers = self.subscribers.broadcast(board);
         if self.summaries.has_work() {
             let summaries = self.summaries.clone();
@@ -211,6 +219,7 @@ impl Work<Boards> for Engine {
             }
             Event::Failed(error) => {
                 run.stats.failures.bump();
+                self.notices.note_refresh(None);
                 log.write(
                     if error.kind() == ErrorKind::Watchdog { LogKind::Watchdog } else { LogKind::Failure },
                     error.message(),

@@ -1,5 +1,6 @@
 //! The lane that lists the sessions.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::structure::Built;
@@ -17,7 +18,7 @@ use crate::scheduler::{Depth, Job, Lane, Produced};
 use crate::sessions::database::{self, DatabaseRows, Follower};
 use crate::sessions::host::{HostInputs, Update};
 use crate::sessions::session_list::{self, SessionList};
-use crate::sessions::store::{self, Store};
+use crate::sessions::store::{self, Records, Store};
 use crate::types::ProviderRequest;
 use crate::version::{Rules, Version};
 
@@ -34,12 +35,23 @@ pub struct Sessions {
 pub struct SessionsLane {
     pub view: View,
     provider: Option<Responder>,
-    /// `None` if the provider's last answer still holds. Otherwise, the paths of the sessions whose summaries have aged since.
-    owed_question: Mutex<Option<Set<Arc<str>>>>,
+    /// `None` if the provider's last answer still holds.
+    owed_question: Mutex<Option<Question>>,
     host: Mutex<HostInputs>,
     database: Mutex<Database>,
     /// Held for a whole job.
     last: Mutex<Option<Shared<Sessions>>>,
+}
+
+/// What has happened since the provider's last answer.
+#[derive(Default)]
+struct Question {
+    /// The paths of the sessions whose summaries have aged.
+    aged: Set<Arc<str>>,
+    /// The ids of those whose records or database rows have changed.
+    changed: BTreeSet<String>,
+    /// Anything else may have changed too.
+    is_about_all: bool,
 }
 
 #[derive(Default)]
@@ -57,7 +69,7 @@ impl SessionsLane {
         Self {
             view,
             provider,
-            owed_question: Mutex::new(Some(Set::default())),
+            owed_question: Mutex::new(Some(Question { is_about_all: true, ..Question::default() })),
             host: Mutex::default(),
             database: Mutex::default(),
             last: Mutex::default(),
@@ -99,14 +111,14 @@ impl SessionsLane {
         let (mut last, run) = (self.last.lock(), self.view.context.run.with_cancel(job.cancel.clone()));
         let (version, tracked) = (built.map(|it| it.structure.version), built.and_then(|it| it.tracked.clone()));
         summaries.examine_for(job, &run);
-        summaries.track(&run, tracked.as_ref(), |path| self.owe_question([path.clone()]))?;
+        summaries.track(&run, tracked.as_ref(), |path| self.owe_question(|it| _ = it.aged.insert(path.clone())))?;
         if job.depth >= Depth::Whole {
-            self.owe_question([]);
+            self.owe_question_about_all();
         }
         // Records are not git's, so this view waits for no work tree.
         let derive = |cx: &mut Cx, refresh: &Refresh| self.derive(cx, refresh, version, last.as_deref());
         // After a failure, the next job's check will not find the same changes again.
-        let refreshed = self.view.refresh(&run, job.depth, derive).inspect_err(|_| self.owe_question([]))?;
+        let refreshed = self.view.refresh(&run, job.depth, derive).inspect_err(|_| self.owe_question_about_all())?;
         let diagnostics = lane::diagnostics(&self.view, &refreshed, summaries.watch_diagnostics());
         let (previous, needs_polling) = (last.clone(), refreshed.value.1 && self.view.context.options.watch);
         let refreshed =
@@ -139,7 +151,11 @@ impl SessionsLane {
         if let Some(provider) = &self.provider {
             // The records are then watched from before the provider reads them, so no write falls in between.
             let host = self.host.lock().clone();
-            session_list::of(cx, &store, rows, &host, previous)?;
+            let records = &session_list::of(cx, &store, rows, &host, previous)?.records;
+            if refresh.has_found_change() {
+                let changed = changed_records(&store, &refresh.moved, previous.map(|it| &it.records), records);
+                self.owe_question(|question| question.changed.extend(changed));
+            }
             is_provider_behind =
                 rows.is_some() && failure.is_none() && self.database.lock().follower.is_ahead_of_host();
             self.ask(provider, cx.run, refresh, last)?;
@@ -149,7 +165,7 @@ impl SessionsLane {
         // No event will say when the host can read that commit of the database, so it is asked again.
         is_provider_behind &= host.rows.is_some();
         if is_provider_behind {
-            self.owe_question([]);
+            self.owe_question_about_all();
         }
         let awaits_writer = failure.is_some() && self.database.lock().follower.awaits_writer();
         let needs_database =
@@ -197,24 +213,46 @@ impl SessionsLane {
         };
         let (rows, failure) = (found.clone().ok().or(database.rows.clone()), found.err());
         refresh.note_change((&rows, &failure) != (&database.rows, &database.failure));
+        if self.provider.is_some() && rows != database.rows {
+            let row = |rows: &Option<DatabaseRows>, id: &str| rows.as_ref().and_then(|rows| rows.get(id)).cloned();
+            let changed = ids.iter().filter(|id| row(&rows, id) != row(&database.rows, id));
+            self.owe_question(|question| question.changed.extend(changed.cloned()));
+        }
         (database.rows, database.failure) = (rows.clone(), failure.clone());
         Ok((if failure.is_some() { rows.as_ref().map(database::marked_stale) } else { rows }, failure))
     }
 
-    fn owe_question(&self, aged: impl IntoIterator<Item = Arc<str>>) {
-        self.owed_question.lock().get_or_insert_default().extend(aged);
+    fn owe_question(&self, add: impl FnOnce(&mut Question)) {
+        add(self.owed_question.lock().get_or_insert_default());
+    }
+
+    fn owe_question_about_all(&self) {
+        self.owe_question(|question| question.is_about_all = true);
     }
 
     /// Asks the provider if its answer can have changed.
     fn ask(&self, provider: &Responder, run: &Run, refresh: &Refresh, last: Option<&Sessions>) -> Result<()> {
-        let owed = self.owed_question.lock().take();
-        let Some(aged) = owed.or_else(|| refresh.has_found_change().then(Set::default)) else { return Ok(()) };
+        let Some(Question { aged, changed, is_about_all }) = self.owed_question.lock().take() else { return Ok(()) };
         let sessions = last.iter().flat_map(|last| &last.session_list.sessions);
-        let aged_sessions = sessions.filter(|it| aged.contains(&it.path)).map(|it| it.id.to_string()).collect();
-        let update = host::ask("provider", provider, json::to_string(&ProviderRequest { aged_sessions }), run, None)
+        let request = ProviderRequest {
+            aged_sessions: sessions.filter(|it| aged.contains(&it.path)).map(|it| it.id.to_string()).collect(),
+            changed_sessions: (!is_about_all).then(|| changed.into_iter().collect()),
+        };
+        let update = host::ask("provider", provider, json::to_string(&request), run, None)
             .and_then(|answer| Update::parse(&answer).map_err(|error| host::failure("provider", error)))
-            .inspect_err(|_| self.owe_question(aged))?;
+            .inspect_err(|_| {
+                self.owe_question(|question| question.aged.extend(aged));
+                self.owe_question_about_all();
+            })?;
         refresh.note_change(self.push(update));
         Ok(())
     }
+}
+
+/// The names of the records' folders, which are the sessions' ids. A file that has moved counts even if it is parsed to the
+/// same record, since the host reads more of it than we do.
+fn changed_records(store: &Store, moved: &[Entry], old: Option<&Records>, new: &Records) -> Vec<String> {
+    let of_files = moved.iter().filter_map(|entry| entry.path().strip_prefix(store.folder.path()).ok()?.iter().next());
+    let changes = old.map(|old| old.changes_to(new)).unwrap_or_default();
+    of_files.chain(changes.iter().map(|change| &**change.key)).map(|name| name.to_string_lossy().into()).collect()
 }

@@ -27,12 +27,14 @@
 //! | unit | A part of the board that a patch replaces whole, such as one node or one session. |
 
 mod index;
+mod notice;
 mod requests;
 #[cfg(feature = "schema")]
 mod schema;
 
 pub use boardcache_rules::types::*;
 pub use index::*;
+pub use notice::*;
 pub use requests::*;
 #[cfg(feature = "schema")]
 pub use schema::schema;

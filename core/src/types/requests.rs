@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 pub struct ProviderRequest {
     /// The ids of the sessions whose eval summaries a change has made out of date, if the cache tracks that.
     pub aged_sessions: Vec<String>,
+    /// The ids of the sessions whose records or rows in the session database have changed since the last answer. The
+    /// provider may answer for those alone, with `changedRows`. It is null if anything may have changed: the first time,
+    /// after `invalidate` or a failure, and on each patrol.
+    pub changed_sessions: Option<Vec<String>>,
 }
 
 /// What the host's summariser is asked: to compute one session's eval summary.

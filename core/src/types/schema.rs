@@ -35,7 +35,7 @@ pub fn schema() -> Value {
 fn given() -> Map<String, Value> {
     let mut definitions = definitions!(for_serialize:
         FullData, DeltaData, Review, CheckReport, LintReport, OwnersReport, Why, Diagnostic,
-        ErrorKind, IndexStatus, LogRecord, ProviderRequest, SessionEvalsData, EvalTimeline, ProjectLayout, Spec,
+        ErrorKind, IndexStatus, LogRecord, Notice, ProviderRequest, SessionEvalsData, EvalTimeline, ProjectLayout, Spec,
         SpecContent, SpecText, SpecVersion, Stats, SummaryRequest,
     );
     for definition in definitions.values_mut() {
@@ -46,7 +46,7 @@ fn given() -> Map<String, Value> {
 
 fn taken() -> Map<String, Value> {
     let mut definitions = definitions!(for_deserialize:
-        CheckRequest, LintRequest, OwnersRequest, Consistency, HostInputs, IndexAction, Plain, Scope,
+        CheckRequest, LintRequest, NoticeRequest, OwnersRequest, Consistency, HostInputs, IndexAction, Plain, Scope,
         SummaryAnswer,
     );
     for definition in definitions.values_mut() {

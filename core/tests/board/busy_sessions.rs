@@ -194,6 +194,6 @@ fn no_read_waits_for_the_files_of_a_large_worktree() {
     let (subscription, mut mirror) = subscriber(&cache);
     let ready = mirror.board()["sessions"][0]["evalSummary"].clone();
     cache.invalidate(Scope::Full).unwrap();
-    mirror.apply(next_frame(&subscription).data());
+    mirror.apply(next_frame(&subscription).json());
     follow(&subscription, &mut mirror, |board| board["sessions"][0]["evalSummary"] == ready);
 }

@@ -7,7 +7,13 @@ fn board(project: &Project) -> Board {
 }
 
 fn counts(project: &Project, id: &str) -> Value {
-    board(project).spec_versions(id).unwrap().iter().map(|it| json!([it.additions, it.deletions, it.files])).collect()
+    board(project)
+        .spec_versions(id)
+        .unwrap()
+        .unwrap_or_default()
+        .iter()
+        .map(|it| json!([it.additions, it.deletions, it.files]))
+        .collect()
 }
 
 #[test]
@@ -88,7 +94,7 @@ fn a_timeline_has_the_retractions_and_the_remarks_that_no_row_shows() {
     assert_eq!(timeline["retractions"], json!([retractions[1], retractions[0]]));
     assert_eq!(column(&timeline["dangling"], "scenario"), json!(["older", "gone"]));
     assert_eq!(pick(&timeline["dangling"][0]["remarks"][0], "ref dangling"), json!(["older#r1", true]));
-    assert!(!board(&project).eval_timeline("nothing").unwrap().has_eval_file);
+    assert_eq!(board(&project).eval_timeline("nothing").unwrap(), None);
 }
 
 #[test]

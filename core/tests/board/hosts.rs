@@ -137,3 +137,47 @@ fn malformed_host_inputs_are_refused_whole() {
     }
     assert_eq!(cache.get_board().unwrap().forge_revision(), 0);
 }
+
+#[test]
+fn the_provider_is_told_which_sessions_changed_and_may_answer_for_those_alone() {
+    let project = upgraded(shop());
+    ["s1", "s2", "s3"].iter().for_each(|id| project.record(id, json!({})));
+    let row = |id: &str, created: u32, note: &str| json!({"id": id, "path": "", "created": created, "note": note});
+    let (provider, requests) = requests();
+    let cache = open(&project, options(&project).watch(true).provider(provider));
+    // Gives the sessions that were named, and the notes of the board's rows.
+    let answer_with = |inputs: Value| {
+        let (mut named, read) = (
+            Vec::new(),
+            std::thread::spawn({
+                let cache = cache.clone();
+                move || now(&cache)
+            }),
+        );
+        while !read.is_finished() {
+            if let Ok(request) = requests.recv_timeout(Duration::from_millis(5)) {
+                let changed = request.data::<Value>().unwrap()["changedSessions"].take();
+                named.extend(changed.as_array().cloned().unwrap_or(vec![json!("all")]));
+                request.answer(inputs.to_string());
+            }
+        }
+        named.dedup();
+        json!([named, column(&read.join().unwrap().board["sessions"], "note")])
+    };
+    let all = json!({"rows": [row("s1", 1, "a"), row("s2", 2, "b"), row("s3", 4, "c")]});
+    assert_eq!(answer_with(all.clone()), json!([["all"], ["a", "b", "c"]]));
+    project.database().unwrap().set("s2", json!({"note": "new"}));
+    assert_eq!(answer_with(json!({"changedRows": {"s2": row("s2", 2, "B")}})), json!([["s2"], ["a", "B", "c"]]));
+    // We read no such member, and the host may.
+    let record = project.record_path("s1");
+    project.write(&record, project.read(&record).replacen('{', r#"{"mood":"calm","#, 1));
+    assert_eq!(answer_with(json!({"changedRows": {"s1": row("s1", 9, "a")}})), json!([["s1"], ["B", "c", "a"]]));
+    project.record("s4", json!({}));
+    assert_eq!(answer_with(json!({"changedRows": {"s4": row("s4", 3, "d")}})), json!([["s4"], ["B", "d", "c", "a"]]));
+    project.remove(project.record_path("s3").parent().unwrap());
+    assert_eq!(answer_with(json!({"changedRows": {"s3": null}})), json!([["s3"], ["B", "d", "a"]]));
+    cache.invalidate(Scope::Sessions).unwrap();
+    assert_eq!(answer_with(all), json!([["all"], ["a", "b", "c"]]));
+    let misnamed = json!({"changedRows": {"s1": row("s2", 1, "")}}).to_string();
+    assert!(cache.set_host_inputs(&misnamed).unwrap_err().message().contains("another id"));
+}

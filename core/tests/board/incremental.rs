@@ -52,7 +52,7 @@ fn keep_up(project: Project, seed: u64) {
         }
         let board = eager.get_board().unwrap();
         while let Some(frame) = subscription.next_within(Duration::ZERO).unwrap() {
-            mirror.apply(frame.data());
+            mirror.apply(frame.json());
         }
         assert_eq!((mirror.tag.as_deref(), mirror.board()), (Some(board.tag()), Seen::of(&board).board), "{what}");
         assert!(eager.stats().failures == 0, "{what}: {:?}", log.lines(LogKind::Failure));

@@ -15,7 +15,7 @@ struct Follower {
 impl Follower {
     fn of(cache: Cache) -> Self {
         let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
-        mirror.apply(next_frame(&subscription).data());
+        mirror.apply(next_frame(&subscription).json());
         Self { cache, subscription, mirror }
     }
 
@@ -184,7 +184,7 @@ fn time_from_edit_to_frame() {
             std::thread::sleep(Duration::from_millis(fastrand::u64(50..300)));
             let (title, start) = (format!("{name} {round}"), Instant::now());
             project.node("app", &format!("title: {title}"));
-            while !next_frame(&follower.subscription).data().contains(&title) {}
+            while !next_frame(&follower.subscription).json().contains(&title) {}
             start.elapsed()
         };
         let mut times = Vec::from_iter((0..40).map(time));

@@ -56,7 +56,7 @@ fn a_bad_config_keeps_the_last_board_as_stale_and_mending_it_is_enough() {
     let held = stale_ok(&cache);
     assert!(!held.fresh && held.error.is_some() && held.tag() == first.to() && !subscription.is_ready());
     project.write("spexcode.json", r#"{"dashboard": {"title": "Mended"}}"#);
-    assert!(next_frame(&subscription).data().contains("Mended"));
+    assert!(next_frame(&subscription).json().contains("Mended"));
 }
 
 #[test]

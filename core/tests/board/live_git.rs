@@ -32,7 +32,7 @@ fn boards_during(cache: &Cache, work: impl FnOnce()) -> [Vec<Value>; 2] {
         }
         let mut mirror = Mirror::default();
         let apply = |frame: &boardcache::Frame| {
-            mirror.apply(frame.data());
+            mirror.apply(frame.json());
             mirror.board()
         };
         frames.iter().map(apply).collect()

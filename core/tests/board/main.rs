@@ -17,6 +17,7 @@ mod limits;
 mod lint;
 mod live_git;
 mod long_work;
+mod notices;
 mod repositories;
 mod resuming;
 mod revisions;

@@ -6,7 +6,7 @@ use crate::support::*;
 
 fn holding(board: &Board) -> Mirror {
     let mut mirror = Mirror::default();
-    mirror.apply(board.full_frame().data());
+    mirror.apply(board.full_frame().json());
     mirror
 }
 
@@ -24,7 +24,7 @@ fn the_first_frame_is_a_patch_from_the_held_board_with_or_without_other_subscrib
             subscriptions.push(cache.resume_deltas(held.tag()).unwrap());
             let (frame, mut mirror) = (next_frame(subscriptions.last().unwrap()), holding(&held));
             assert_eq!((frame.kind(), frame.from()), (FrameKind::Delta, Some(held.tag())));
-            mirror.apply(frame.data());
+            mirror.apply(frame.json());
             assert_eq!(mirror.board(), now(&cache).board);
         }
         let last = cache.get_board().unwrap();
@@ -39,7 +39,7 @@ fn a_subscriber_that_has_missed_nothing_gets_an_empty_patch() {
     let cache = watched(&project);
     let tag = next_frame(&cache.subscribe_deltas().unwrap()).to().to_string();
     let frame = next_frame(&cache.resume_deltas(&tag).unwrap());
-    let data: Value = serde_json::from_str(frame.data()).unwrap();
+    let data: Value = serde_json::from_str(frame.json()).unwrap();
     assert_eq!((data, frame.event_id()), (json!({"from": tag, "to": tag, "set": {}, "del": []}), Some(&*tag)));
 }
 

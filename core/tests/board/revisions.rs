@@ -163,5 +163,5 @@ fn each_revision_follows_its_own_version_of_spexcode() {
     // The new version has no evals, so nothing turns stale.
     let findings = cache.check(Some("HEAD~"), &Revision::named("HEAD")).unwrap().findings;
     assert_eq!(Vec::from_iter(findings.iter().map(|it| &it.kind)), ["drift"]);
-    assert_eq!(at(&cache, "HEAD").why("cart").unwrap().evals, []);
+    assert_eq!(at(&cache, "HEAD").why("cart").unwrap().unwrap().evals, []);
 }

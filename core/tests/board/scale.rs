@@ -286,7 +286,7 @@ fn a_project_with_large_folders_and_colliding_ids_keeps_up_with_random_changes()
             assert!(bytes(&board) == bytes(&expected), "seed {seed}, step {step}");
             assert_eq!(board.diagnostics(), expected.diagnostics(), "seed {seed}, step {step}");
             while mirror.tag.as_deref() != Some(board.tag()) {
-                mirror.apply(next_frame(&subscription).data());
+                mirror.apply(next_frame(&subscription).json());
             }
             assert!(mirror.board() == serde_json::from_str::<Value>(board.json()).unwrap(), "seed {seed}, step {step}");
         }

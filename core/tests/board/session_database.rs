@@ -43,7 +43,7 @@ fn count_the_work_of_commits(mode: &str) {
     next_frame(&subscription);
     let change = cost(&cache, || {
         database(&project).set("s2", json!({"status": "asking"}));
-        let frame: Value = serde_json::from_str(next_frame(&subscription).data()).unwrap();
+        let frame: Value = serde_json::from_str(next_frame(&subscription).json()).unwrap();
         assert_eq!(Vec::from_iter(frame["set"].as_object().unwrap().keys()), ["sess:s2"]);
         cache.get_board().unwrap();
     });
@@ -235,7 +235,7 @@ fn a_commit_is_seen_as_soon_as_it_is_in_the_log() {
     project.write(&log, &whole[..whole.len() - 1]);
     let cache = watched(&project);
     let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
-    mirror.apply(next_frame(&subscription).data());
+    mirror.apply(next_frame(&subscription).json());
     assert_eq!(mirror.board()["sessions"][0]["note"], "old");
     let mut file = fs::File::options().append(true).open(&log).unwrap();
     std::io::Write::write_all(&mut file, &whole[whole.len() - 1..]).unwrap();

@@ -33,7 +33,7 @@ fn an_event_under_another_spelling_counts_for_the_file_that_was_read() {
 
         let cache = watched(&project);
         let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
-        mirror.apply(next_frame(&subscription).data());
+        mirror.apply(next_frame(&subscription).json());
         for (name, passing) in [(" z(", 0), (" a(", 1), (" y(", 0)] {
             project.write(&written, functions(0, 1).replace(" a(", name));
             follow(&subscription, &mut mirror, |board| board["nodes"][0]["reviewSummary"]["evals"]["pass"] == passing);

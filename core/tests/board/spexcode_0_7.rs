@@ -368,5 +368,5 @@ fn a_board_with_a_repeated_id_has_no_etag_and_its_changes_still_arrive() {
     assert_eq!(next_frame(&subscription).kind(), FrameKind::Full);
     let (second, frame) = (hand_in("second"), next_frame(&subscription));
     assert_eq!((second.etag(), second.tag(), frame.has_unique_tag()), ("", first.tag(), false));
-    assert!(second.json().contains("second") && frame.data().contains("second"));
+    assert!(second.json().contains("second") && frame.json().contains("second"));
 }

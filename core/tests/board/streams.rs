@@ -14,7 +14,7 @@ fn subscribed(project: &Project) -> (Cache, Subscription) {
 
 fn patch(cache: &Cache, subscription: &Subscription) -> Value {
     announced(cache);
-    serde_json::from_str(next_frame(subscription).data()).unwrap()
+    serde_json::from_str(next_frame(subscription).json()).unwrap()
 }
 
 #[test]
@@ -63,14 +63,14 @@ fn all_share_the_same_bytes_and_a_chain_is_forgotten_with_its_last_subscriber() 
     let (cache, first) = subscribed(&project);
     project.node("app", "title: Unannounced");
     let joiner = cache.subscribe_deltas().unwrap();
-    assert!(joiner.next_within(Duration::ZERO).unwrap().unwrap().data().contains("\"App\""));
+    assert!(joiner.next_within(Duration::ZERO).unwrap().unwrap().json().contains("\"App\""));
     let frames = [&first, &joiner].map(next_frame);
-    assert!(frames[0].data().contains("Unannounced") && std::ptr::eq(frames[0].data(), frames[1].data()));
+    assert!(frames[0].json().contains("Unannounced") && std::ptr::eq(frames[0].json(), frames[1].json()));
 
     drop((first, joiner));
     project.node("app", "title: Later");
     let frame = next_frame(&cache.subscribe_deltas().unwrap());
-    assert!(frame.kind() == FrameKind::Full && frame.data().contains("Later"));
+    assert!(frame.kind() == FrameKind::Full && frame.json().contains("Later"));
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_stalled_subscriber_collapses_to_one_full_frame_and_delays_nobody() {
     let project = shop();
     let (cache, stalled) = subscribed(&project);
     let (prompt, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
-    mirror.apply(next_frame(&prompt).data());
+    mirror.apply(next_frame(&prompt).json());
     for round in 0..300 {
         project.node("app", &format!("title: {round}"));
         cache.invalidate(Scope::Full).unwrap();

@@ -93,7 +93,7 @@ fn a_host_that_keeps_summaries_itself_is_told_which_have_aged_and_no_other_host_
     trees[1].write("src/cart.ts", "edited");
     let (_, answer) = begin(&cache, Read::default());
     let request = asked(&requests);
-    assert_eq!(request.json(), r#"{"agedSessions":["s2"]}"#);
+    assert_eq!(request.data::<Value>().unwrap()["agedSessions"], json!(["s2"]));
     request.answer(r#"{"evalSummaries": {"s2": {"phase": "updating"}}}"#);
     assert_eq!(Seen::of(&answer().unwrap()).session("s2")["evalSummary"]["phase"], "updating");
     assert!(stale_ok(&plain).fresh && plain.stats().watches < cache.stats().watches);

@@ -90,7 +90,7 @@ pub fn next_frame(subscription: &Subscription) -> boardcache::Frame {
 /// Applies frames until the mirror's board satisfies `holds`.
 pub fn follow(subscription: &Subscription, mirror: &mut Mirror, holds: impl Fn(&Value) -> bool) {
     while !holds(&mirror.board()) {
-        mirror.apply(next_frame(subscription).data());
+        mirror.apply(next_frame(subscription).json());
     }
 }
 

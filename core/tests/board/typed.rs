@@ -3,7 +3,7 @@
 use boardcache::types::*;
 use boardcache::{Cancel, OptionKind, OptionValue};
 
-use crate::support::{ErrorKind, Options, announced, json, open, options, shop, warm};
+use crate::support::{Churn, ErrorKind, Options, Project, announced, json, open, options, shop, warm};
 
 fn json_of(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).unwrap()
@@ -21,8 +21,8 @@ fn the_types_give_back_the_very_bytes_of_a_board_its_review_and_its_frame() {
     let (data, review) = (board.data().unwrap(), board.review().unwrap());
     assert_eq!(json_of(&data), board.json());
     assert_eq!(json_of(&review), board.review_json().unwrap());
-    let FrameData::Full(full) = board.full_frame().parse().unwrap() else { panic!("not a full frame") };
-    assert_eq!(json_of(&full), board.full_frame().data());
+    let FrameData::Full(full) = board.full_frame().data().unwrap() else { panic!("not a full frame") };
+    assert_eq!(json_of(&full), board.full_frame().json());
 
     let Some(BoardNode::Ghost(ghost)) = data.nodes.last() else { panic!("no ghost") };
     assert_eq!((ghost.id.as_str(), ghost.overlays[0].op), ("wish", OpKind::Added));
@@ -45,7 +45,7 @@ fn a_patch_is_read_by_its_units() {
     project.remove(".spec/app/login/spec.md");
     announced(&cache);
     let frame = cache.get_board().unwrap().frame_since(&before).unwrap();
-    let FrameData::Delta(patch) = frame.parse().unwrap() else { panic!("not a patch") };
+    let FrameData::Delta(patch) = frame.data().unwrap() else { panic!("not a patch") };
     assert_eq!((patch.from.as_str(), patch.set.nodes["cart"].title()), (before.tag(), "Basket"));
     assert_eq!(patch.set.node_order.unwrap(), ["app", "cart"]);
     assert_eq!(patch.del, ["node:login"]);
@@ -102,4 +102,34 @@ fn a_cancelled_handle_does_no_deferred_work_and_others_still_can() {
     assert_eq!(cancelled.all_diagnostics().unwrap_err().kind(), ErrorKind::Cancelled);
     assert_eq!((cache.stats().review_nodes, cancelled.json()), (0, board.json()));
     assert_eq!((board.node_reviews().unwrap().len(), cache.stats().review_nodes), (1, 1));
+}
+
+#[test]
+fn frames_lead_a_parsed_board_to_each_later_one_whose_nodes_can_be_looked_up() {
+    let project = Project::new();
+    let (mut churn, cache) = (Churn::new(&project, 1), open(&project, options(&project)));
+    let mut last = cache.get_board().unwrap();
+    let first = boardcache::apply_frame(None, last.full_frame().data().unwrap()).unwrap();
+    let (mut mirror, mut ghosts) = (first.clone(), 0);
+    for _ in 0..150 {
+        churn.step();
+        announced(&cache);
+        let board = cache.get_board().unwrap();
+        if let Some(frame) = board.frame_since(&last) {
+            if frame.from().is_some_and(|from| from != first.to) {
+                assert!(boardcache::apply_frame(Some(first.clone()), frame.data().unwrap()).is_err());
+                assert!(boardcache::apply_frame(None, frame.data().unwrap()).is_err());
+            }
+            mirror = boardcache::apply_frame(Some(mirror), frame.data().unwrap()).unwrap();
+        }
+        assert_eq!((mirror.to.as_str(), json_of(&mirror.graph).as_str()), (board.tag(), board.json()));
+        for node in &mirror.graph.nodes {
+            let first_with_id = mirror.graph.nodes.iter().find(|other| other.id() == node.id());
+            assert_eq!(board.node(node.id()).unwrap().as_ref(), first_with_id);
+            ghosts += usize::from(matches!(node, BoardNode::Ghost(_)));
+        }
+        assert_eq!(board.commit(), project.try_git("rev-parse HEAD"));
+        last = board;
+    }
+    assert!(ghosts > 0 && last.node_json("nothing").is_none());
 }

@@ -54,7 +54,7 @@ fn where_events_are_missing_subscribers_are_polled_for_and_stale_reads_say_so() 
     project.session("s1");
     let cache = warm(&project, log.attach(options(&project).watch(true).max_watches(1)));
     let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
-    mirror.apply(next_frame(&subscription).data());
+    mirror.apply(next_frame(&subscription).json());
     project.node("app/login", "title: Polled");
     follow(&subscription, &mut mirror, |board| board["nodes"][2]["title"] == "Polled");
     assert!(!stale_ok(&cache).fresh && cache.stats().watches <= 1 && cache.stats().repairs == 0);
@@ -220,7 +220,7 @@ fn the_patrol_finds_and_reports_a_write_that_raises_no_event() {
     fs::hard_link(project.path(".spec/app/spec.md"), project.sandbox.path("elsewhere/twin")).unwrap();
     let cache = warm(&project, log.attach(options(&project).watch(true).patrol(Duration::from_millis(20))));
     let (subscription, mut mirror) = (cache.subscribe_deltas().unwrap(), Mirror::default());
-    mirror.apply(next_frame(&subscription).data());
+    mirror.apply(next_frame(&subscription).json());
     let twin = fs::File::options().write(true).open(project.sandbox.path("elsewhere/twin")).unwrap();
     std::os::unix::fs::FileExt::write_all_at(&twin, b"Z", "---\ntitle: ".len() as u64).unwrap();
     follow(&subscription, &mut mirror, |board| board["nodes"][0]["title"] == "Zpp");
@@ -240,7 +240,7 @@ fn a_file_is_not_sent_half_written() {
     next_frame(&subscription);
     for round in 0..200 {
         project.node("app", &format!("title: round {round}"));
-        while !next_frame(&subscription).data().contains(&format!("round {round}")) {}
+        while !next_frame(&subscription).json().contains(&format!("round {round}")) {}
     }
     // A writer that is kept off the processor for long enough can still be overtaken.
     assert!(cache.stats().publications < 220, "{:?}", cache.stats());

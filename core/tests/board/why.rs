@@ -15,7 +15,7 @@ fn assert_agrees(board: &Board) -> usize {
     let (seen, mut explained) = (Seen::of(board), 0);
     let mut named = BTreeSet::new();
     for node in board.data().unwrap().nodes.iter().filter(|node| named.insert(node.id().to_string())) {
-        let why = board.why(node.id()).unwrap();
+        let why = board.why(node.id()).unwrap().unwrap();
         assert_eq!(why.status, node.status());
         if let BoardNode::Spec(spec) = node {
             let counted = Vec::from_iter(spec.drift_files.iter().map(|it| (&it.file, it.behind)));
@@ -78,7 +78,7 @@ fn the_drifting_and_excused_commits_are_those_that_git_lists() {
                 }
             }
         }
-        let why = first_board(&project, &project).unwrap().why("app").unwrap();
+        let why = first_board(&project, &project).unwrap().why("app").unwrap().unwrap();
         let version = project.git("rev-list -1 --no-merges --full-history HEAD -- .spec");
         assert_eq!(why.version_commit.unwrap().id, version);
         let listed = |rest: &str| project.git(&format!("rev-list --no-merges --full-history {version}..HEAD {rest}"));
@@ -102,7 +102,7 @@ fn a_stale_scenario_names_only_the_commits_that_hit_its_selector() {
     project.write("src/cart.ts", functions(1, 1));
     let hit = project.commit("change a");
     project.reading("app/cart", "dropped", &hit, json!({}));
-    let why = first_board(&project, &project).unwrap().why("cart").unwrap();
+    let why = first_board(&project, &project).unwrap().why("cart").unwrap().unwrap();
     let [stale] = &why.evals[..] else { panic!("{why:?}") };
     assert_eq!(
         (&stale.reasons[..], &*stale.cause),
@@ -117,7 +117,7 @@ fn a_stale_scenario_names_only_the_commits_that_hit_its_selector() {
 fn an_unknown_node_suggests_the_nearest() {
     let project = shop();
     let board = first_board(&project, &project).unwrap();
-    assert_eq!(board.why("lgoin").unwrap_err().message(), r#"there is no node "lgoin"; did you mean "login"?"#);
-    assert_eq!(board.why(".spec/app/cart/spec.md").unwrap().node, "cart");
-    assert!(board.why("src/other.ts").unwrap_err().message().ends_with("no spec lists it"));
+    assert_eq!(board.nodes_named("lgoin").unwrap_err().message(), r#"there is no node "lgoin"; did you mean "login"?"#);
+    assert_eq!(board.why(".spec/app/cart/spec.md").unwrap().unwrap().node, "cart");
+    assert!(board.nodes_named("src/other.ts").unwrap_err().message().ends_with("no spec lists it"));
 }

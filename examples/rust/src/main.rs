@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("board {}: {} bytes", board.etag(), board.json().len());
 
     for frame in cache.subscribe_deltas()?.take(frames) {
-        println!("{} {}", frame.event(), frame.data());
+        println!("{} {}", frame.event(), frame.json());
     }
     Ok(())
 }

@@ -223,7 +223,7 @@ impl Handles {
                 host::assert_json(boardcache_board_json(Some(&board)));
             }
             for frame in self.frames.0.into_iter().filter_map(owned) {
-                host::assert_json(boardcache_frame_data(Some(&frame)));
+                host::assert_json(boardcache_frame_json(Some(&frame)));
             }
             for text in self.texts.0.into_iter().filter_map(owned) {
                 let data = boardcache_text_data(Some(&text));

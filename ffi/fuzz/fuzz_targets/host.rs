@@ -89,7 +89,7 @@ pub unsafe extern "C" fn respond(host: *mut c_void, request: *mut boardcache_req
 
 pub unsafe extern "C" fn on_frame(host: *mut c_void, frame: *const boardcache_frame) -> c_int {
     unsafe {
-        assert_json(boardcache_frame_data(frame.as_ref()));
+        assert_json(boardcache_frame_json(frame.as_ref()));
         (*host.cast::<Host>()).refuses.into()
     }
 }

@@ -14,4 +14,4 @@ pub use fork::ProcessBound;
 pub use lock::held;
 pub use outcome::{BackgroundRead, Outcome};
 pub use review::ReviewPieces;
-pub use subscription::PolledSubscription;
+pub use subscription::{AnySubscription, PolledSubscription};

@@ -28,11 +28,12 @@ export class ProjectCalls {
   }
 
   specHistory(original: Original, id: string): Promise<unknown> {
-    return this.fromBoard(original, (board) => board.specVersions(id))
+    return this.fromBoard(original, async (board) => (await board.specVersions(id)) ?? [])
   }
 
   async evalTimeline(original: Original, id: string, context?: unknown): Promise<unknown> {
-    return context ? original() : this.fromBoard(original, (board) => board.evalTimeline(id))
+    const empty = { node: id, hasEvalFile: false, scenarios: [], readings: [], retractions: [], dangling: [] }
+    return context ? original() : this.fromBoard(original, async (board) => (await board.evalTimeline(id)) ?? empty)
   }
 
   async specLint(original: Original, ...args: unknown[]): Promise<unknown> {

@@ -1,6 +1,6 @@
 /** What only Node adds to the generated types: signals and callbacks. */
 import type * as generated from './generated.js'
-import type { Consistency, HostInputs, LogRecord, OptionValues, SummaryAnswer } from './generated.js'
+import type { Consistency, HostInputs, LogRecord, NoticeRequest, OptionValues, SummaryAnswer } from './generated.js'
 
 /** A `Buffer` that `Response` accepts, whichever release of Node's types is in use. */
 export type Bytes = ReturnType<typeof Buffer.alloc>
@@ -26,6 +26,8 @@ export interface SubscribeOptions extends Abortable {
    */
   from?: string | null | undefined
 }
+
+export interface NoticeOptions extends NoticeRequest, Abortable {}
 
 /** Durations are in milliseconds, and `Infinity` is no limit. */
 export interface CacheOptions extends OptionValues {

@@ -15,6 +15,8 @@ export async function use(request: Request, signal?: AbortSignal, timeoutMs?: nu
   cache.subscribeDeltas({ from: rev, signal }).close()
   for await (const next of followBoard('/api/graph/stream', { signal })) console.log(next.nodes.length)
 
+  for await (const notice of cache.subscribeNotices({ review: true, signal })) console.log(notice.error?.code, notice.review, board.node('cart')?.title)
+
   // @ts-expect-error Boards share their lists.
   node?.overlays.pop()
   createHandler(cache, { allowOrigin: process.env.ORIGIN })

@@ -24,8 +24,8 @@ from ._errors import (
     WatchdogError,
 )
 from ._frame import DeltaFrame, Frame, FullFrame, apply_frame
-from ._native import VERSION
-from ._subscription import Subscription
+from ._native import VERSION, Cancel
+from ._subscription import NoticeSubscription, Subscription
 from .types import LogRecord
 
 __version__ = VERSION
@@ -33,6 +33,7 @@ __version__ = VERSION
 __all__ = [
     "Board",
     "Cache",
+    "Cancel",
     "CancelledError",
     "ClosedError",
     "ConfigError",
@@ -48,6 +49,7 @@ __all__ = [
     "IoError",
     "LogRecord",
     "NotARepositoryError",
+    "NoticeSubscription",
     "ReadTimeoutError",
     "RepositoryError",
     "Subscription",

@@ -11,6 +11,7 @@ from ._frame import DeltaFrame, FullFrame, frame_of
 from ._last_board import LastBoard
 from .types import (
     BoardData,
+    BoardNode,
     Diagnostic,
     EvalTimeline,
     Issue,
@@ -51,6 +52,22 @@ class Board:
         if self._data is None:
             self._data = self._last.data_of(self._native)
         return self._data
+
+    def node_json(self, id: str) -> bytes | None:
+        """One item of the board's `nodes` as JSON, or `None` if none has this id."""
+        return self._native.node(id)
+
+    def node(self, id: str) -> BoardNode | None:
+        """One item of the board's `nodes`, or `None` if none has this id. Only that item is parsed."""
+        return cast("BoardNode | None", json.loads(self.node_json(id) or b"null"))
+
+    @property
+    def commit(self) -> str | None:
+        """The id of the commit that this is the board of. For the files on disk it is HEAD.
+
+        It is `None` for the staged changes, and before the first commit.
+        """
+        return self._native.commit()
 
     @property
     def tag(self) -> str:
@@ -95,6 +112,11 @@ class Board:
         """What the refresh found wrong in the project, in order of path."""
         return cast("list[Diagnostic]", json.loads(self._native.diagnostics()))
 
+    @property
+    def diagnostics_tag(self) -> str:
+        """A hash of `diagnostics`: equal lists have equal tags, in any process."""
+        return self._native.diagnostics_tag()
+
     def all_diagnostics(self) -> list[Diagnostic]:
         """`diagnostics`, and the result of checking every selector. It can take as long as a build."""
         return cast("list[Diagnostic]", json.loads(self._native.all_diagnostics()))
@@ -112,9 +134,13 @@ class Board:
             self._review = self._last.review_of(self._native)
         return self._review
 
-    def why(self, id: str) -> Why:
-        """The commits that make a node drift, and why its readings are stale. An unknown id is an error."""
-        return cast(Why, json.loads(self._native.why(id)))
+    def review_tag(self) -> str:
+        """A hash of the review: equal reviews have equal tags, in any process. It derives the rows, and parses none."""
+        return self._native.review_tag()
+
+    def why(self, id: str) -> Why | None:
+        """The commits that make a node drift, and why its readings are stale, or `None` if no node has this id."""
+        return cast("Why | None", json.loads(self._native.why(id)))
 
     def node_review_json(self, id: str) -> bytes | None:
         """One node's review rows as JSON, or `None` if no node with evals has this id."""
@@ -132,13 +158,13 @@ class Board:
         """Every issue thread in full, newest first."""
         return cast("list[Issue]", json.loads(self.issues_json()))
 
-    def eval_timeline(self, id: str) -> EvalTimeline:
-        """All that has been recorded about one node's scenarios."""
-        return cast(EvalTimeline, json.loads(self._native.eval_timeline(id)))
+    def eval_timeline(self, id: str) -> EvalTimeline | None:
+        """All that has been recorded about one node's scenarios, or `None` if no node has this id."""
+        return cast("EvalTimeline | None", json.loads(self._native.eval_timeline(id)))
 
-    def spec_versions(self, id: str) -> list[SpecVersion]:
-        """The commits that changed one node's `spec.md`, newest first. There are none for an unknown id."""
-        return cast("list[SpecVersion]", json.loads(self._native.spec_versions(id)))
+    def spec_versions(self, id: str) -> list[SpecVersion] | None:
+        """The commits that changed one node's `spec.md`, newest first, or `None` if no node has this id."""
+        return cast("list[SpecVersion] | None", json.loads(self._native.spec_versions(id)))
 
     def spec_content(self, id: str) -> SpecContent | None:
         """The text of one node's `spec.md`, or `None` if only a ghost or no node has this id."""
@@ -155,6 +181,10 @@ class Board:
     def layout(self) -> ProjectLayout:
         """Where the main checkout and the sessions' worktrees are, and what each session has changed."""
         return cast(ProjectLayout, json.loads(self._native.layout()))
+
+    def with_cancel(self, cancel: _native.Cancel) -> Board:
+        """The same board, whose calls that can take long raise `CancelledError` soon after `cancel` is cancelled."""
+        return Board(self._native.with_cancel(cancel), self._last)
 
     def full_frame(self) -> FullFrame:
         """The frame that holds this whole board."""

@@ -16,7 +16,8 @@ from ._errors import InvalidArgumentError
 from ._json import encode
 from ._last_board import LastBoard
 from ._lifetime import Lifetime
-from ._subscription import Subscription
+from ._native import Cancel
+from ._subscription import NoticeSubscription, Subscription
 from .types import (
     CheckReport,
     Consistency,
@@ -101,25 +102,25 @@ class Cache:
         finally:
             read.cancel()
 
-    def session_evals(self, id: str) -> SessionEvals | None:
+    def session_evals(self, id: str, *, cancel: Cancel | None = None) -> SessionEvals | None:
         """The scenarios that one session's work affects, and their results, or `None` if there is no such session.
 
         It makes a fresh read. It raises `RepositoryError` if the session's record is unusable, its worktree is gone, or
         that shares no commit with the main branch.
         """
         self.get_board()
-        return cast("SessionEvals | None", json.loads(self._native.session_evals(id)))
+        return cast("SessionEvals | None", json.loads(self._native.session_evals(id, cancel)))
 
     def invalidate(self, scope: Scope = "full") -> None:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""
         self._native.invalidate(scope)
 
-    def board_at(self, rev: str | None = None, *, staged: bool = False, message: str | None = None) -> Board:
+    def board_at(self, rev: str | None = None, *, staged: bool = False, message: str | None = None, cancel: Cancel | None = None) -> Board:
         """The board that a checkout of a commit would have, without sessions. It needs no work tree.
 
         `rev` is HEAD by default. With `staged` it is git's index instead, as if it were committed now with `message`.
         """
-        return Board(self._native.board_at((rev, staged, message)), self._last_revision)
+        return Board(self._native.board_at((rev, staged, message), cancel), self._last_revision)
 
     def check(
         self,
@@ -130,6 +131,7 @@ class Cache:
         message: str | None = None,
         ref_transaction: str | None = None,
         fail_on: Sequence[str] = (),
+        cancel: Cancel | None = None,
     ) -> CheckReport:
         """The findings that a revision, chosen as for `board_at`, adds to those of its merge base with `base`.
 
@@ -139,7 +141,7 @@ class Cache:
         """
         revision = {"rev": rev, "staged": staged, "message": message}
         request = {**revision, "base": base, "refTransaction": ref_transaction, "failOn": fail_on}
-        return cast(CheckReport, json.loads(self._native.check(encode(request))))
+        return cast(CheckReport, json.loads(self._native.check(encode(request), cancel)))
 
     def lint(
         self,
@@ -152,6 +154,7 @@ class Cache:
         rev: str | None = None,
         staged: bool = False,
         message: str | None = None,
+        cancel: Cancel | None = None,
     ) -> LintReport:
         """The findings of SpexCode's lint. By default they are those of the specs on disk. It builds no board.
 
@@ -160,17 +163,17 @@ class Cache:
         of_evals = {"evals": evals, "changed": changed, "preCommit": pre_commit}
         revision = {"rev": rev, "staged": staged, "message": message}
         request = {**of_evals, **revision, "pending": pending, "onlyIfClaimed": only_if_claimed}
-        return cast(LintReport, json.loads(self._native.lint(encode(request))))
+        return cast(LintReport, json.loads(self._native.lint(encode(request), cancel)))
 
     def owners(
-        self, *paths: str | os.PathLike[str], scenarios: bool = True, rev: str | None = None, staged: bool = False
+        self, *paths: str | os.PathLike[str], scenarios: bool = True, rev: str | None = None, staged: bool = False, cancel: Cancel | None = None
     ) -> OwnersReport:
         """The nodes that govern and reference each path, and the scenarios that depend on it.
 
         A path may end in `:LINE`. It reads no history.
         """
         request = {"paths": [os.fspath(path) for path in paths], "scenarios": scenarios, "rev": rev, "staged": staged}
-        return cast(OwnersReport, json.loads(self._native.owners(encode(request))))
+        return cast(OwnersReport, json.loads(self._native.owners(encode(request), cancel)))
 
     def subscribe_deltas(self, *, from_tag: str | None = None) -> Subscription:
         """Subscribes to changes. While there is a subscriber, each change is built as soon as it is known.
@@ -180,8 +183,19 @@ class Cache:
         """
         return Subscription(self._native.subscribe_deltas(from_tag), self)
 
+    def subscribe_notices(
+        self, *, review: bool = False, diagnostics: bool = False, lint: bool = False, eval_lint: bool = False
+    ) -> NoticeSubscription:
+        """Subscribes to what no frame shows.
+
+        The first notice has the present state. Another comes when a refresh fails or recovers, and when one of the tags
+        that the arguments ask for changes.
+        """
+        request = {"review": review, "diagnostics": diagnostics, "lint": lint, "evalLint": eval_lint}
+        return NoticeSubscription(self._native.subscribe_notices(encode(request)), self)
+
     def set_host_inputs(self, inputs: _Document) -> None:
-        """Hands in any of `probes`, `rows`, `evalSummaries` and `forge`, as a mapping or as JSON.
+        """Hands in any of `probes`, `rows`, `changedRows`, `evalSummaries` and `forge`, as a mapping or as JSON.
 
         A member that is left out keeps its value, and `None` puts it back to its default.
         """

@@ -47,7 +47,7 @@ class LastBoard:
 
     def data_of(self, board: _native.Board) -> BoardData:
         parsed = self._parsed
-        frame = board.frame_since(parsed[0]) if parsed else board.full_frame()
+        frame = board.frame_since(parsed[0]) if parsed else None
         if parsed and frame is None:
             data = parsed[1]
         elif parsed and frame and frame.event == "graph-delta":

@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Error, ErrorKind, limits, text};
+use super::{Error, ErrorExt, ErrorKind, limits, text};
 
 pub fn to_string(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("our types have only text keys")
@@ -23,6 +23,16 @@ pub fn to_raw(value: &(impl Serialize + ?Sized)) -> Box<RawValue> {
 pub fn parse_own<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
     serde_json::from_str(json)
         .map_err(|cause| Error::new(ErrorKind::Internal, format!("boardcache cannot read its own JSON: {cause}")))
+}
+
+/// A request, as other languages give it.
+pub fn parse_request<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
+    serde_json::from_str(json).map_err(|cause| Error::invalid(format!("the request cannot be used: {cause}")))
+}
+
+/// A hash of the value's JSON, which is the same in any process.
+pub fn tag_of(value: &(impl Serialize + ?Sized)) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(to_string(value).as_bytes()))
 }
 
 /// Replaces the escape of each half of a surrogate pair that stands alone by that of U+FFFD. JavaScript writes such

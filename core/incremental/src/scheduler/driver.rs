@@ -89,6 +89,10 @@ impl<P: Products> Scheduler<P> {
         self.state.lock().machine.is_claimed(lane)
     }
 
+    pub fn failure(&self) -> Option<Error> {
+        self.state.lock().machine.failure()
+    }
+
     /// Gives the answer, or else the id of a waiter, whose reply is called exactly once.
     pub fn read(
         self: &Arc<Self>,

@@ -20,7 +20,7 @@ use crate::base::{Error, Result};
 pub use crate::inputs::Depth;
 pub use consistency::Consistency;
 pub use driver::Scheduler;
-pub use timers::POLL_SHARE;
+pub use timers::{POLL_SHARE, poll_pause};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {

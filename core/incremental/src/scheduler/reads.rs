@@ -69,8 +69,12 @@ impl<P: Products> Machine<P> {
                 lane.wanted = lane.claimed;
             }
         }
-        let error = self.lanes.0.iter().find_map(|lane| Some(lane.failure.as_ref()?.error.clone()));
-        Some(Served { board: self.published.as_ref()?.board.clone(), fresh: false, refreshing, error })
+        Some(Served { board: self.published.as_ref()?.board.clone(), fresh: false, refreshing, error: self.failure() })
+    }
+
+    /// Why the last job of a lane failed.
+    pub fn failure(&self) -> Option<Error> {
+        self.lanes.0.iter().find_map(|lane| Some(lane.failure.as_ref()?.error.clone()))
     }
 
     /// For a read that will wait. It fails at once while a lane backs off from a failure, unless that lane has been

@@ -10,6 +10,11 @@ const SHORTEST_POLL: Duration = Duration::from_millis(250);
 /// Polling takes at most one part in this many of a core.
 pub const POLL_SHARE: u32 = 20;
 
+/// The time from the end of a poll that took this long to the next.
+pub fn poll_pause(took: Duration) -> Duration {
+    (took * POLL_SHARE).clamp(SHORTEST_POLL, 20 * SHORTEST_POLL)
+}
+
 impl<P: Products> Machine<P> {
     pub fn tick(&mut self, now: Instant) {
         self.end_waiters(|waiter| {
@@ -69,7 +74,7 @@ impl<P: Products> Machine<P> {
             && state.running.is_none()
             && state.unprompted.is_none();
         let (ended, took) = state.last.filter(|_| is_polled)?;
-        Some(ended + (took * POLL_SHARE).clamp(SHORTEST_POLL, 20 * SHORTEST_POLL))
+        Some(ended + poll_pause(took))
     }
 
     /// When there will next be something to do, if nothing else happens.

@@ -21,6 +21,8 @@ use crate::version::Version;
 
 pub struct Parts {
     pub structure: Arc<Structure>,
+    /// The structure's HEAD is a commit that stands for the staged changes, and exists only in memory.
+    pub is_staged: bool,
     pub session_list: Shared<SessionList>,
     /// One for each session, if the version has evals.
     pub summaries: Option<Shared<[Opaque]>>,

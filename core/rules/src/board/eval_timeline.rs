@@ -9,14 +9,18 @@ use crate::evals::rows;
 use crate::types::{DanglingThread, EvalTimeline};
 
 impl Board {
-    /// All that has been recorded about one node's scenarios, as JSON. It works like [`Board::node_review`].
-    pub fn eval_timeline_json(&self, id: &str) -> Result<String> {
+    /// All that has been recorded about one node's scenarios, as JSON, or `None` if no node has this id. It works like
+    /// [`Board::node_review`].
+    pub fn eval_timeline_json(&self, id: &str) -> Result<Option<String>> {
         let structure = &self.snapshot.parts.structure;
         let of_node = structure.nodes_with_id(id).find_map(|node| node.evals.as_ref());
         let evals: Option<&Evals> = of_node.or(structure.strays.get(id)).map(|evals| &**evals);
+        if evals.is_none() && self.node_json(id).is_none() {
+            return Ok(None);
+        }
         let rows = self.derive(|run| rows::of_all(run, &structure.history, &structure.evidence, evals.as_slice()))?;
         let empty = json::to_raw(&[(); 0]);
-        Ok(json::to_string(&EvalTimeline::<&RawValue, &RawValue> {
+        Ok(Some(json::to_string(&EvalTimeline::<&RawValue, &RawValue> {
             node: id.into(),
             has_eval_file: evals.is_some(),
             scenarios: rows.first().map_or(&empty, |rows| &rows.scenarios),
@@ -27,12 +31,12 @@ impl Board {
                 .map(|it| it.clone().into())
                 .collect(),
             dangling: evals.map(dangling).unwrap_or_default(),
-        }))
+        })))
     }
 
     /// [`Board::eval_timeline_json`], parsed.
-    pub fn eval_timeline(&self, id: &str) -> Result<EvalTimeline> {
-        json::parse_own(&self.eval_timeline_json(id)?)
+    pub fn eval_timeline(&self, id: &str) -> Result<Option<EvalTimeline>> {
+        self.eval_timeline_json(id)?.as_deref().map(json::parse_own).transpose()
     }
 }
 

@@ -86,18 +86,18 @@ impl Frame {
     }
 
     /// The event's data: JSON on one line.
-    pub fn data(&self) -> &str {
+    pub fn json(&self) -> &str {
         match &self.0 {
             Content::Full(units) => units.full_frame(),
             Content::Delta(delta) => &delta.data,
         }
     }
 
-    /// [`Frame::data`], parsed anew with each call.
-    pub fn parse(&self) -> Result<FrameData> {
+    /// [`Frame::json`], parsed anew with each call.
+    pub fn data(&self) -> Result<FrameData> {
         match self.kind() {
-            FrameKind::Full => json::parse_own(self.data()).map(FrameData::Full),
-            FrameKind::Delta => json::parse_own(self.data()).map(FrameData::Delta),
+            FrameKind::Full => json::parse_own(self.json()).map(FrameData::Full),
+            FrameKind::Delta => json::parse_own(self.json()).map(FrameData::Delta),
         }
     }
 

@@ -5,6 +5,7 @@ mod dashboard_tag;
 mod eval_timeline;
 mod frame;
 pub mod internal;
+mod mirror;
 mod nodes;
 mod overlays;
 mod project_layout;
@@ -17,6 +18,7 @@ mod units;
 mod why;
 
 pub use frame::{Frame, FrameKind};
+pub use mirror::apply_frame;
 pub use review::NodeReview;
 pub use snapshot::{Board, BoardText};
 pub use units::Outline;

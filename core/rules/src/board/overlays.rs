@@ -179,7 +179,12 @@ impl Overlays {
     }
 
     pub fn ghost(&self, id: &str) -> Option<&Ghost> {
-        self.ghosts.get(&self.first_addition(id)?.0)
+        self.ghosts.get(&self.ghost_order(id)?)
+    }
+
+    /// Its key in `ghosts`, if there is such a ghost.
+    pub fn ghost_order(&self, id: &str) -> Option<GhostOrder> {
+        Some(self.first_addition(id)?.0)
     }
 
     fn overlays_on(&self, id: &str) -> Option<Arc<[Overlay]>> {

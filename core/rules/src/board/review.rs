@@ -38,7 +38,7 @@ impl NodeReview {
     }
 
     pub(super) fn serialisable(&self) -> NodeReviewData<&RawValue, &RawValue> {
-        let Rows { scenarios, newest, readings } = &*self.rows;
+        let Rows { scenarios, newest, readings, .. } = &*self.rows;
         NodeReviewData { id: self.id.to_string(), hue: self.hue, scenarios, evals: newest, readings }
     }
 }
@@ -66,7 +66,7 @@ impl Board {
         self.reviews_of(self.snapshot.parts.structure.nodes(), self.snapshot.overlays.ghosts.values())
     }
 
-    /// The review rows of one node, or `None` if it has no evals.
+    /// The review rows of one node, or `None` if no node with evals has this id.
     pub fn node_review(&self, id: &str) -> Result<Option<NodeReview>> {
         let (real, ghost) = (self.snapshot.parts.structure.nodes_with_id(id), self.snapshot.overlays.ghost(id));
         Ok(self.reviews_of(real, ghost.into_iter())?.into_iter().next())
@@ -87,6 +87,14 @@ impl Board {
         let nodes = self.node_reviews()?;
         let eval_nodes: Vec<_> = nodes.iter().map(NodeReview::serialisable).collect();
         Ok(json::to_string(&Review { issues: self.issues(), eval_nodes, forge_revision: self.forge_revision() }))
+    }
+
+    /// A hash of [`Board::review_json`]: equal reviews have equal tags, in any process. It derives the rows, as that does,
+    /// and hashes only those that have changed since an earlier board.
+    pub fn review_tag(&self) -> Result<String> {
+        let nodes = self.node_reviews()?;
+        let nodes = Vec::from_iter(nodes.iter().map(|node| (node.id(), node.hue, node.rows.hash())));
+        Ok(json::tag_of(&(self.snapshot.catalogue.tag(), nodes, self.forge_revision())))
     }
 
     /// [`Board::review_json`], parsed anew with each call.

@@ -4,14 +4,14 @@ use std::sync::{Arc, OnceLock};
 use super::Frame;
 use super::compose::Parts;
 use super::overlays::Overlays;
-use super::units::{Outline, Units};
+use super::units::{Outline, Position, Units};
 use crate::anchors;
 use crate::base::in_progress::InProgress;
 use crate::base::run::Cancel;
 use crate::base::{Diagnostic, Error, ErrorExt, Result, Run, Shared, json};
 use crate::issues::catalogue::IssueCatalogue;
 use crate::memo::Diagnostics;
-use crate::types::{BoardData, SpexcodeVersion};
+use crate::types::{BoardData, BoardNode, SpexcodeVersion};
 
 /// One immutable board, with its review rows and diagnostics. A clone is cheap, and stays valid after the cache is
 /// closed.
@@ -102,6 +102,25 @@ impl Board {
         json::parse_own(self.json())
     }
 
+    /// One item of the board's `nodes` as JSON, or `None` if none has this id. It costs the same on a board of any size.
+    pub fn node_json(&self, id: &str) -> Option<&str> {
+        let of_node = self.snapshot.parts.structure.layout.folders_with_id(id).next().cloned().map(Position::Node);
+        let position = of_node.or_else(|| self.snapshot.overlays.ghost_order(id).map(Position::Ghost))?;
+        Some(self.outline().nodes.units.get(&position)?.json.get())
+    }
+
+    /// [`Board::node_json`], parsed anew with each call.
+    pub fn node(&self, id: &str) -> Result<Option<BoardNode>> {
+        self.node_json(id).map(json::parse_own).transpose()
+    }
+
+    /// The id of the commit that this is the board of. For the files on disk it is HEAD, and the board has the uncommitted
+    /// edits too. It is `None` for the staged changes, and before the first commit.
+    pub fn commit(&self) -> Option<String> {
+        let Parts { structure, is_staged, .. } = &self.snapshot.parts;
+        structure.head.filter(|_| !is_staged).map(|head| structure.history.oid(head).to_string())
+    }
+
     /// A hash of the content: equal boards have equal tags, in any process.
     pub fn tag(&self) -> &str {
         self.snapshot.units.tag()
@@ -152,6 +171,11 @@ impl Board {
             Diagnostics::gather(structure.selector_faults().cloned().collect(), diagnostics.clone())
                 .list_unless(has_left)
         })
+    }
+
+    /// A hash of [`Board::diagnostics`]: equal lists have equal tags, in any process.
+    pub fn diagnostics_tag(&self) -> String {
+        json::tag_of(self.diagnostics())
     }
 
     /// [`Board::diagnostics`], and the result of checking every selector. This parses every

@@ -42,11 +42,13 @@ impl Board {
         self.fields_of(id).map(|fields| body::content(&fields.declared.body))
     }
 
-    /// The commits that changed one node's `spec.md`, newest first. There are none for an unknown id. It works on the
+    /// The commits that changed one node's `spec.md`, newest first, or `None` if no node has this id. It works on the
     /// calling thread, and fails if git has since pruned an object that it needs.
-    pub fn spec_versions(&self, id: &str) -> Result<Vec<SpecVersion>> {
+    pub fn spec_versions(&self, id: &str) -> Result<Option<Vec<SpecVersion>>> {
         let structure = &self.snapshot.parts.structure;
-        let Some((fields, head)) = self.fields_of(id).zip(structure.head) else { return Ok(Vec::new()) };
-        self.derive(|run| versions::list(run, &structure.history, head, fields))
+        match self.fields_of(id).zip(structure.head) {
+            Some((fields, head)) => self.derive(|run| versions::list(run, &structure.history, head, fields)).map(Some),
+            None => Ok(self.node_json(id).map(|_| Vec::new())),
+        }
     }
 }

@@ -67,9 +67,10 @@ impl Board {
     }
 
     /// The commits that make the node drift, and the reasons why its readings are stale. The work is done on the calling
-    /// thread. `name` is as for [`Board::nodes_named`], and has to stand for one node.
-    pub fn why(&self, name: &str) -> Result<Why> {
-        let ids = self.nodes_named(name)?;
+    /// thread. `name` is as for [`Board::nodes_named`], and must not stand for several nodes. If it stands for none, this
+    /// gives `None`.
+    pub fn why(&self, name: &str) -> Result<Option<Why>> {
+        let Ok(ids) = self.nodes_named(name) else { return Ok(None) };
         let [id] = &ids[..] else {
             return Err(Error::invalid(format!(
                 "several nodes govern {}; name one of {}",
@@ -101,7 +102,7 @@ impl Board {
             }
             evals.map_or(Ok(()), |evals| add_evals(run, evals, &mut why))
         })?;
-        Ok(why)
+        Ok(Some(why))
     }
 }
 

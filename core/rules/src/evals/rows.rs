@@ -1,9 +1,10 @@
 //! The review rows: every reading of a node, with all its axes.
 
 use std::ffi::OsStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::value::RawValue;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::capture::{Evals, Standing};
 use super::evidence::Evidence;
@@ -29,9 +30,19 @@ pub struct Rows {
     /// The newest reading of each scenario.
     pub newest: Box<RawValue>,
     pub readings: Box<RawValue>,
+    hash: OnceLock<u128>,
 }
 
 impl Rows {
+    /// Each list is JSON, which says where it ends.
+    pub fn hash(&self) -> u128 {
+        *self.hash.get_or_init(|| {
+            let mut hasher = Xxh3Default::new();
+            self.texts().iter().for_each(|text| hasher.update(text.as_bytes()));
+            hasher.digest128()
+        })
+    }
+
     fn texts(&self) -> [&str; 3] {
         [self.scenarios.get(), self.newest.get(), self.readings.get()]
     }
@@ -168,7 +179,12 @@ fn of_node<'a>(
     let newest = readings.into_iter().zip(&texts).filter(|(reading, _)| named.insert(reading.scenario.clone()));
     let newest: Vec<_> = newest.map(|(_, text)| text).collect();
     let scenarios: Vec<_> = evals.scenarios.list.iter().map(|scenario| &scenario.shown).collect();
-    Ok(Rows { scenarios: json::to_raw(&scenarios), newest: json::to_raw(&newest), readings: json::to_raw(&texts) })
+    Ok(Rows {
+        scenarios: json::to_raw(&scenarios),
+        newest: json::to_raw(&newest),
+        readings: json::to_raw(&texts),
+        hash: OnceLock::new(),
+    })
 }
 
 fn row(

@@ -8,7 +8,7 @@ use super::hierarchy;
 use super::local::Threads;
 use super::thread::eval_subject;
 use crate::base::sorted_map::Change;
-use crate::base::{Map, Result, SortedMap, text};
+use crate::base::{Map, Result, SortedMap, json, text};
 use crate::memo::{Cx, Join};
 use crate::types::{Issue, IssueCounts};
 use crate::version::Version;
@@ -43,6 +43,7 @@ pub struct IssueCatalogue {
     pub by_node: SortedMap<Arc<str>, NodeIssues>,
     /// The board needs no list of all issues, so that waits for the review.
     listed: OnceLock<Vec<Arc<Issue>>>,
+    tag: OnceLock<String>,
 }
 
 /// What a change does to one node's issues.
@@ -60,7 +61,8 @@ impl IssueCatalogue {
             forge: ForgeThreads::default(),
             version,
             by_node: SortedMap::default(),
-            listed: Default::default(),
+            listed: OnceLock::new(),
+            tag: OnceLock::new(),
         }
     }
 
@@ -87,6 +89,11 @@ impl IssueCatalogue {
             let issues: Vec<_> = issues.into_iter().map(|(_, issue)| issue).collect();
             if self.version.rules().has_issue_hierarchy { hierarchy::link(&issues) } else { issues }
         })
+    }
+
+    /// A hash of [`IssueCatalogue::issues`].
+    pub fn tag(&self) -> &str {
+        self.tag.get_or_init(|| json::tag_of(self.issues()))
     }
 
     pub fn updated(&self, local: Threads, forge: ForgeThreads) -> Self {

@@ -148,6 +148,7 @@ pub fn report(findings: &[Findings], source_files: Vec<String>) -> LintReport {
         changes: None,
         note: None,
         diagnostics: Vec::new(),
+        tag: String::new(),
     }
 }
 

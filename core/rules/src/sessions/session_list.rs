@@ -159,12 +159,12 @@ fn own_rows(
 /// Each with the name of its record's folder, or else its id.
 fn of_host<'a>(
     cx: &mut Cx,
-    rows: &'a [CheckedRow],
+    rows: &'a [Arc<CheckedRow>],
     records: &'a Records,
 ) -> Result<Vec<(&'a OsStr, Shared<ListedSession>)>> {
     let usable = records.iter().filter_map(|(name, stored)| Some((&**name, stored.parsed.usable()?)));
     let by_id: Map<&str, _> = usable.map(|(name, record)| (record.id.as_str(), (name, &record.naming))).collect();
-    let session = |row: &'a CheckedRow| {
+    let session = |row: &'a Arc<CheckedRow>| {
         let (name, naming) = by_id.get(row.id.as_str()).copied().unwrap_or((OsStr::new(&row.id), &row.naming));
         Ok((name, listed::of_host(cx, row, naming)?))
     };

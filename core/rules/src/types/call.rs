@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::base::{Error, ErrorExt, Result, parse_words, words};
+use crate::base::{Error, Result, parse_words, words};
 
 words! {
     /// What a host says has changed.
@@ -52,7 +52,7 @@ macro_rules! from_json {
             type Err = Error;
 
             fn from_str(json: &str) -> Result<Self> {
-                serde_json::from_str(json).map_err(|cause| Error::invalid(format!("the request cannot be used: {cause}")))
+                crate::base::json::parse_request(json)
             }
         }
     )*};

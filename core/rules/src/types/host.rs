@@ -18,6 +18,10 @@ pub struct HostInputs {
     /// The host's own session rows, in place of those that the records would give.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub rows: Option<Option<Vec<Verbatim<HostRow>>>>,
+    /// Changes to `rows`, by the session's id: its new row, or null if it has none now. A row that is new, or has another
+    /// `sortKey` or `created`, goes where SpexCode would list it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changed_rows: Option<BTreeMap<String, Option<Verbatim<HostRow>>>>,
     /// Finished eval summaries, by the session's id. They take precedence over the summariser's.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub eval_summaries: Option<Option<BTreeMap<String, Option<Verbatim<EvalSummary>>>>>,

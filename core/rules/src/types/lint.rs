@@ -54,6 +54,8 @@ pub struct LintReport {
     /// What could not be read, such as a spec's header that is never closed. Findings may be missing because of it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub diagnostics: Vec<Diagnostic>,
+    /// A hash of the other members: equal reports have equal tags, in any process.
+    pub tag: String,
 }
 
 /// The changes of a branch.

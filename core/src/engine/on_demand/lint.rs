@@ -4,7 +4,7 @@ use super::revisions::Wanted;
 use super::visited::Purpose;
 use super::{OnDemand, Views};
 use crate::base::run::Cancel;
-use crate::base::{DiagnosticCode, Error, ErrorExt, Result, Run};
+use crate::base::{DiagnosticCode, Error, ErrorExt, Result, Run, json};
 use crate::engine::view::{Refreshed, Visit};
 use crate::git::presence::Store;
 use crate::git::repository;
@@ -32,6 +32,7 @@ impl OnDemand {
         let mut report = outcome.value;
         report.diagnostics = outcome.diagnostics.list();
         report.diagnostics.retain(|diagnostic| hides_findings(diagnostic.code));
+        report.tag = json::tag_of(&report);
         Ok(report)
     }
 

@@ -27,8 +27,12 @@ use revisions::Revisions;
 pub use revisions::Wanted;
 use visited::{Purpose, Visited};
 
+/// Is told of events on the disk that the lint reads, and until when a file there may be half written.
+type OnEvents = Arc<dyn Fn(Option<Instant>) + Send + Sync>;
+
 pub struct OnDemand {
     context: Arc<Context>,
+    on_events: OnEvents,
     closing: Cancel,
     /// Taken before `views`, so that a caller who waits can be cancelled.
     turn: InProgress<()>,
@@ -42,24 +46,26 @@ pub struct OnDemand {
 struct Views {
     revisions: Revisions,
     /// The lint reads git's index and every source file, and the board must not be built again for those. So it has a view of
-    /// its own, whose events only leave hints for its next call.
+    /// its own, whose events claim no lane.
     disk: Visited,
 }
 
 impl Views {
-    fn new(context: &Arc<Context>) -> Self {
+    fn new(context: &Arc<Context>, on_events: OnEvents) -> Self {
         // Late events would save nothing, since each call has to check the whole record then.
         let has_prompt_events = context.process.watcher.as_ref().is_some_and(|watcher| !watcher.is_late());
         let account = context.watches.clone().filter(|_| has_prompt_events);
-        let watcher = account.map(|account| account.for_inputs(Priority::Session, Box::new(|_| {})));
+        let watcher =
+            account.map(|account| account.for_inputs(Priority::Session, Box::new(move |writing| on_events(writing))));
         Self { revisions: Revisions::new(context), disk: Visited::new(View::of_disk(context, watcher)) }
     }
 }
 
 impl OnDemand {
-    pub fn new(context: Arc<Context>) -> Self {
+    pub fn new(context: Arc<Context>, on_events: OnEvents) -> Self {
         Self {
             context,
+            on_events,
             closing: Cancel::default(),
             turn: InProgress::default(),
             views: Mutex::default(),
@@ -77,6 +83,11 @@ impl OnDemand {
         *self.checked_whole.lock() = None;
     }
 
+    /// Whether something on the disk that the lint has read raises no events, although watching is on.
+    pub fn is_blind(&self) -> bool {
+        self.views.lock().as_ref().is_some_and(|views| views.disk.view.is_blind())
+    }
+
     pub fn board(&self, wanted: &Wanted, cancel: &Cancel) -> Result<Board> {
         self.call(cancel, |Views { revisions, .. }, run| {
             let (located, tip) = revisions.look_up(run, wanted)?;
@@ -91,6 +102,7 @@ impl OnDemand {
             });
             let parts = Parts {
                 structure: outcome.value,
+                is_staged: matches!(wanted, Wanted::Staged { .. }),
                 session_list: Shared::new(SessionList::empty()),
                 summaries: None,
                 forge: Shared::default(),
@@ -106,7 +118,7 @@ impl OnDemand {
         let run = self.context.run.with_either_cancel(cancel, &self.closing);
         let _turn = self.turn.hold(&run, ())?;
         let mut views = self.views.lock();
-        let views = views.get_or_insert_with(|| Views::new(&self.context));
+        let views = views.get_or_insert_with(|| Views::new(&self.context, self.on_events.clone()));
         self.context.compact_histories();
         Error::catch(|| work(views, &run))
     }

@@ -20,7 +20,7 @@ pub enum Purpose {
 }
 
 pub struct Visited {
-    view: View,
+    pub view: View,
     holds: [Hold; Purpose::Check as usize + 1],
 }
 

@@ -12,7 +12,7 @@ use crate::base::sync::Mutex;
 use crate::base::{Error, ErrorExt, ErrorKind, Result, Run, Shared};
 use crate::git::repository::Repository;
 use crate::history::Timeline;
-use crate::inputs::Depth;
+use crate::inputs::{Depth, Entry};
 use crate::memo::Cx;
 
 /// A refresh waits and tries again for this long. Then it takes what is there.
@@ -37,6 +37,8 @@ pub struct Refresh<'a> {
     mending_time: Duration,
     torn: usize,
     found_change: AtomicBool,
+    /// All that its checks have found changed.
+    pub moved: Vec<Entry>,
     /// Files of a work tree have moved since the last evaluation.
     files_moved: bool,
     /// The last check came upon another work tree, and may have missed the end of a command there.
@@ -60,6 +62,7 @@ impl<'a> Refresh<'a> {
             mending_time: SWAPPING,
             torn: 0,
             found_change: AtomicBool::new(false),
+            moved: Vec::new(),
             files_moved: false,
             owes_check: false,
             checked: now,
@@ -80,8 +83,10 @@ impl<'a> Refresh<'a> {
         self.files_moved |= moved.work_files;
         self.owes_check = moved.in_new_tree && context.watches.is_some();
         self.checked = Instant::now();
-        self.note_change(!entries.is_empty());
-        Ok(!entries.is_empty())
+        let has_moved = !entries.is_empty();
+        self.moved.extend(entries);
+        self.note_change(has_moved);
+        Ok(has_moved)
     }
 
     pub(super) fn wait_for_git(&mut self) -> Result<()> {
