@@ -95,13 +95,13 @@ typedef struct boardcache_read boardcache_read;
 typedef struct boardcache_request boardcache_request;
 
 /**
- * A stream of frames: the whole board, and then a patch per change. A subscriber that falls behind delays nobody, since
- * its queue is bounded and collapses to one full frame.
+ * A stream of frames, which are the whole board and then a patch per change, or of notices. A subscriber that falls behind
+ * delays nobody, since its queue is bounded and collapses to one full frame or to the newest notice.
  */
 typedef struct boardcache_subscription boardcache_subscription;
 
 /**
- * JSON that the caller owns.
+ * Text that the caller owns. It is JSON, unless its call says otherwise.
  */
 typedef struct boardcache_text boardcache_text;
 
@@ -439,6 +439,48 @@ boardcache_status boardcache_board_frame_since(const struct boardcache_board *bo
                                                struct boardcache_error **error);
 
 /**
+ * One item of the board's `nodes` as JSON, or NULL if none has this id. It costs the same on a board of any size.
+ *
+ * # Safety
+ * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_node(const struct boardcache_board *board,
+                                        const char *id,
+                                        struct boardcache_text **out,
+                                        struct boardcache_error **error);
+
+/**
+ * The id of the commit that this is the board of, in hexadecimal. For the files on disk it is HEAD. It is NULL for the
+ * staged changes, and before the first commit.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_commit(const struct boardcache_board *board,
+                                          struct boardcache_text **out,
+                                          struct boardcache_error **error);
+
+/**
+ * A hash of `boardcache_board_review`, in hexadecimal. It derives the rows, as that does.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_review_tag(const struct boardcache_board *board,
+                                              struct boardcache_text **out,
+                                              struct boardcache_error **error);
+
+/**
+ * A hash of `boardcache_board_diagnostics`, in hexadecimal.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_board_diagnostics_tag(const struct boardcache_board *board,
+                                                   struct boardcache_text **out,
+                                                   struct boardcache_error **error);
+
+/**
  * The whole review: `{issues, evalNodes, forgeRevision}`. The first call derives the rows, on the calling thread.
  *
  * # Safety
@@ -597,7 +639,8 @@ void boardcache_cancel_trigger(const struct boardcache_cancel *cancel);
 void boardcache_cancel_free(struct boardcache_cancel *cancel);
 
 /**
- * All that is recorded about one node's scenarios: `{node, hasEvalFile, scenarios, readings, retractions, dangling}`.
+ * All that is recorded about one node's scenarios: `{node, hasEvalFile, scenarios, readings, retractions, dangling}`. It
+ * is NULL if no node has this id.
  *
  * # Safety
  * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
@@ -609,7 +652,7 @@ boardcache_status boardcache_board_eval_timeline(const struct boardcache_board *
 
 /**
  * The commits that changed one node's `spec.md`, newest first, as a JSON list of
- * `{hash, date, reason, session, additions, deletions, files}`. It is empty for an unknown id.
+ * `{hash, date, reason, session, additions, deletions, files}`. It is NULL if no node has this id.
  *
  * # Safety
  * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
@@ -707,6 +750,11 @@ struct boardcache_str boardcache_frame_event(const struct boardcache_frame *fram
 
 /**
  * Lends the event's data, as JSON on one line: `{to, graph}` or `{from, to, set, del}`.
+ */
+struct boardcache_str boardcache_frame_json(const struct boardcache_frame *frame);
+
+/**
+ * The same as `boardcache_frame_json`, for any ABI version.
  */
 struct boardcache_str boardcache_frame_data(const struct boardcache_frame *frame);
 
@@ -829,7 +877,7 @@ void boardcache_read_cancel(const struct boardcache_read *read);
 void boardcache_read_free(struct boardcache_read *read);
 
 /**
- * What is asked: `{"agedSessions": [ID]}` of the provider, and `{"id", "path", "generation"}` of the summariser.
+ * What is asked: `{agedSessions, changedSessions}` of the provider, and `{id, path, generation}` of the summariser.
  */
 struct boardcache_str boardcache_request_json(const struct boardcache_request *request);
 
@@ -888,7 +936,7 @@ boardcache_status boardcache_check(const struct boardcache_cache *cache,
 
 /**
  * The commits that make a node drift, and the reasons why its readings are stale, as JSON: `{node, drift, evals, ...}`.
- * An unknown id gives `BOARDCACHE_INVALID_ARGUMENT`, with a message that suggests the nearest one.
+ * It is NULL if no node has this id.
  *
  * # Safety
  * `id` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
@@ -962,7 +1010,32 @@ boardcache_status boardcache_subscription_next(const struct boardcache_subscript
                                                struct boardcache_error **error);
 
 /**
- * Lends a descriptor that is readable while `boardcache_subscription_next` has a frame or the end to give. Only poll
+ * Subscribes to what no frame shows, to be pulled with `boardcache_subscription_next_notice`. The first notice has the
+ * present state. Another comes when a refresh fails or recovers, and when a tag that `request` asks for changes.
+ * `request` is JSON such as `{"review": true, "lint": true}`, or NULL for no tags.
+ *
+ * # Safety
+ * `request` is NULL or NUL-terminated. `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_subscribe_notices(const struct boardcache_cache *cache,
+                                               const char *request,
+                                               struct boardcache_subscription **out,
+                                               struct boardcache_error **error);
+
+/**
+ * Takes the next notice, as JSON: `{error, review, diagnostics, lint, evalLint}`. It waits and ends as
+ * `boardcache_subscription_next` does.
+ *
+ * # Safety
+ * `out` and `error` are NULL or writable.
+ */
+boardcache_status boardcache_subscription_next_notice(const struct boardcache_subscription *subscription,
+                                                      int64_t timeout_ms,
+                                                      struct boardcache_text **out,
+                                                      struct boardcache_error **error);
+
+/**
+ * Lends a descriptor that is readable while the subscription has a frame, a notice or the end to give. Only poll
  * it, and pull with a timeout of 0; freeing the subscription closes it.
  *
  * # Safety

@@ -1,5 +1,6 @@
 //! The `boardcache` command as a function, which the executable, the Python package and the npm package all call.
 
+mod adapter_modes;
 mod check;
 mod demo;
 mod demo_repository;
@@ -238,9 +239,9 @@ impl Project {
         self.once(|cache| {
             let status = progress::during(cache, || cache.index(action))?;
             if json {
-                terminal::print_json(&[&serde_json::to_string(&status)?])?
+                terminal::print_json(&[&serde_json::to_string(&status::Status::from(&status))?])?
             } else {
-                status::print(&status)?
+                status::print(&(&status).into())?
             }
             Ok(if passes(&status) { SUCCESS } else { FAILURE })
         })

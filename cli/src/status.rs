@@ -2,9 +2,25 @@ use std::io::{self, Write};
 
 use boardcache::IndexStatus;
 
+use crate::adapter_modes::{self, AdapterMode};
 use crate::terminal::harmless;
 
-pub fn print(status: &IndexStatus) -> io::Result<()> {
+/// What `--json` prints.
+#[derive(serde::Serialize)]
+pub struct Status<'a> {
+    #[serde(flatten)]
+    index: &'a IndexStatus,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    adapter: Vec<AdapterMode>,
+}
+
+impl<'a> From<&'a IndexStatus> for Status<'a> {
+    fn from(index: &'a IndexStatus) -> Self {
+        Self { index, adapter: adapter_modes::of(index) }
+    }
+}
+
+pub fn print(Status { index: status, adapter }: &Status) -> io::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(
         out,
@@ -36,6 +52,10 @@ pub fn print(status: &IndexStatus) -> io::Result<()> {
     }
     for remedy in &status.remedies {
         line("remedy", remedy)?;
+    }
+    for AdapterMode { part, mode, spexcode, reason, .. } in adapter {
+        let reason = reason.as_ref().map(|reason| format!(", because {reason}")).unwrap_or_default();
+        line(&harmless(&format!("adapter, {part}")), &format!("{mode} under SpexCode {spexcode}{reason}"))?;
     }
     Ok(())
 }

@@ -156,21 +156,6 @@ test('a command builds one board and ends', async (t) => {
   assert.deepEqual(await finished(t, [join(installStandIn(project), 'cli.js'), 'graph'], swapped(project)), { status: 0, stdout: '3\n', stderr: '' })
 })
 
-test('a backend that it does not know is stopped, and the message names the versions', async (t) => {
-  const backends = [
-    [{ version: '0.7.0' }, 'SpexCode 0.7.0: the adapter has never been run against a 0.7 backend'],
-    [{ version: '0.8.0' }, 'SpexCode 0.8.0: it does not know that version'],
-    [{ changed: { 'graphStream.js': 'export const other = 1' } }, 'graphStream.js does not export boardStream'],
-    [{ changed: { 'sessions.js': 'export const listSessions = () => []' } }, 'sessions.js does not export hotSignature'],
-  ]
-  for (const [layout, reason] of backends) {
-    const project = new Project()
-    const { status, stdout, stderr } = await finished(t, [join(installStandIn(project, layout), 'index.js')], swapped(project))
-    assert.deepEqual([status, stdout], [1, ''])
-    for (const words of [`boardcache ${version} `, reason, 'It works with SpexCode 0.6.7']) assert.ok(stderr.includes(words), stderr)
-  }
-})
-
 test('a command of a SpexCode that it does not know runs without it', async (t) => {
   const project = new Project()
   const changed = { 'graphSnapshot.js': "export const buildBoard = () => ({ nodes: 'own' })" }

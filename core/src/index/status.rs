@@ -33,6 +33,7 @@ impl IndexFile {
         IndexStatus {
             unwatched: Vec::new(),
             path: self.path.clone(),
+            git_folder: self.repository.clone(),
             state,
             index_matches_workspace: state == IndexState::Ready,
             index_newer_than_reader: survey.condition == Condition::Newer,

@@ -54,6 +54,9 @@ pub struct IndexStatus {
     /// The index file.
     #[serde(serialize_with = "crate::base::diagnostic::lossy")]
     pub path: PathBuf,
+    /// The git folder that all the repository's worktrees share.
+    #[serde(serialize_with = "crate::base::diagnostic::lossy")]
+    pub git_folder: PathBuf,
     /// Its state.
     pub state: IndexState,
     /// The index is complete, and was written at the workspace's HEAD.

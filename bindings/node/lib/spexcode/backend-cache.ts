@@ -1,34 +1,71 @@
 import type { Board } from '../board.js'
 import { Cache } from '../cache.js'
 import { describe } from '../errors.js'
-import type { HostInputs, LogKind, LogRecord } from '../types/generated.js'
+import type { BoardData, HostInputs, LogKind, LogRecord, Review, SpexcodeVersion } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
-import type { Host } from './host.js'
+import type { CacheHost } from './host.js'
 import { forward, warn } from './log.js'
 import type { Source } from './project-calls.js'
 import { Reviews } from './reviews.js'
+import { SessionRows } from './session-rows.js'
 
 const WATCHERS = ['store', 'refs', 'worktrees', 'project-root']
 /** Leaves the cores to the first board's rows and summaries. */
 const FIRST_LINT_DELAY_MS = 1500
 const ERROR_KINDS: LogKind[] = ['failure', 'watchdog', 'watch', 'index']
 
+export interface BoardRead {
+  readonly board: BoardData
+  readonly json: string
+  freshness: 'fresh' | 'stale'
+  refreshing: boolean
+  error?: string
+}
+
+export function boardRead(board: Board): BoardRead {
+  return {
+    get board() {
+      return board.data
+    },
+    get json() {
+      return board.json
+    },
+    freshness: board.fresh ? 'fresh' : 'stale',
+    refreshing: board.refreshing,
+    ...(board.error && { error: board.error.message }),
+  }
+}
+
+/** How a guarded adapter uses the cache. */
+export interface Guarding {
+  spexcode: SpexcodeVersion
+  /** Whether the backend's review snapshot is ours to set. */
+  mayPublish(): boolean
+}
+
 /** The backend's one cache, fed with what only the backend knows. */
 export class BackendCache implements Source {
   readonly reviews: Reviews
   /** A server watches. A command that builds one board does not. */
-  isServer = false
+  isServer: boolean
   /** When the board last changed, in milliseconds since 1970. */
   publishedAt?: number
   lastError: { at: string; message: string } | null = null
-  readonly #host: Host
+  readonly #host: CacheHost
+  readonly #guarding: Guarding | undefined
+  readonly #rows: SessionRows
+  /** For each board, how many of the backend's writes of issues it is known to have. */
+  readonly #issueWrites = new WeakMap<Board, number>()
   #cache?: Cache
   #forgeRevision?: number
   #watches?: number
 
-  constructor(host: Host) {
+  constructor(host: CacheHost, guarding?: Guarding) {
     this.#host = host
-    this.reviews = new Reviews((review) => host.publishReviewSnapshot(review), (message) => this.#noteError(message))
+    this.#guarding = guarding
+    this.#rows = new SessionRows(host)
+    this.isServer = !!guarding
+    this.reviews = new Reviews((review, board) => this.#publish(review, board), (message) => this.#noteError(message))
   }
 
   get root(): string {
@@ -56,7 +93,8 @@ export class BackendCache implements Source {
     }
   }
 
-  invalidate(scope: 'full' | 'sessions'): void {
+  invalidate(scope: 'full' | 'sessions', sessionIds?: readonly string[]): void {
+    this.#rows.noteChange(scope === 'sessions' ? sessionIds : undefined)
     this.#cache?.invalidate(scope)
   }
 
@@ -68,13 +106,25 @@ export class BackendCache implements Source {
   /** Only the watchdog limits the wait, as in the backend's own cache. */
   async read(options?: ReadOptions): Promise<Board> {
     this.checkForge()
-    return this.cache.getBoard({ timeoutMs: Infinity, ...options })
+    if (options?.consistency === 'verified') this.#rows.noteChange()
+    // A fresh board has every write that was made before the read began.
+    const issueWrites = this.#host.localIssueRevision?.()
+    const board = await this.cache.getBoard({ timeoutMs: Infinity, ...options })
+    if (board.fresh && issueWrites) this.#issueWrites.set(board, Math.max(issueWrites, this.#issueWrites.get(board) ?? 0))
+    return board
   }
 
   /** The backend has this board's review rows before the caller resumes. */
   async readWithReview(options?: ReadOptions): Promise<Board> {
     const board = await this.read(options)
     await this.reviews.publishFor(board)
+    return board
+  }
+
+  /** The backend gets this board's review rows a little later. */
+  async readAndFollowUp(options?: ReadOptions): Promise<Board> {
+    const board = await this.read(options)
+    this.followUp()
     return board
   }
 
@@ -97,16 +147,24 @@ export class BackendCache implements Source {
   #open(): Cache {
     const { root } = this
     this.#host.requireGitWorkspace(root)
-    if (this.isServer) this.#announceDisabledWatchers()
+    if (this.isServer && !this.#guarding) this.#announceDisabledWatchers()
     return new Cache(root, {
-      // The backend is SpexCode 0.6, and serves that board whatever files the project has.
-      spexcode: '0.6',
+      // A backend serves the board of its own version, whatever files the project has.
+      spexcode: this.#guarding?.spexcode ?? '0.6',
       watch: this.isServer,
       // Its records say when the board changed.
       debug: true,
       log: (record) => this.#log(record),
-      provider: () => this.#inputs(),
+      provider: ({ changedSessions }) => this.#inputs(changedSessions),
     }).deferReadings()
+  }
+
+  #publish(review: Review, board: Board): void {
+    if (!this.#guarding) return this.#host.publishReviewSnapshot(review)
+    // Code that we have not seen may sort the lists in place.
+    const lists = { issues: [...review.issues], evalNodes: [...review.evalNodes] }
+    const issueSource = { forge: review.forgeRevision, local: this.#issueWrites.get(board) ?? 0 }
+    if (this.#guarding.mayPublish()) this.#host.publishReviewSnapshot({ ...review, ...lists, ...(this.#host.localIssueRevision && { issueSource }) })
   }
 
   #noteError(message: string): void {
@@ -121,7 +179,7 @@ export class BackendCache implements Source {
 
   /** In debug mode, the backend logs each one, and reports how many folders it watches. */
   #notePublication(record: LogRecord): void {
-    if (this.isServer && this.publishedAt === undefined) this.#lintSoon()
+    if (this.isServer && !this.#guarding && this.publishedAt === undefined) this.#lintSoon()
     this.publishedAt = JSON.parse(record.message).at
     if (process.env.SPEXCODE_BOARD_DEBUG !== '1') return
     forward(record)
@@ -142,12 +200,12 @@ export class BackendCache implements Source {
     }
   }
 
-  async #inputs(): Promise<HostInputs> {
+  async #inputs(changedSessions: readonly string[] | null): Promise<HostInputs> {
     const host = this.#host
-    const rows = await host.listSessions()
+    const rows = await this.#rows.inputs(changedSessions)
     // Reading the slice is also what makes the backend fetch it again.
     const forge = { ...host.residentForgeState(), host: host.resolveForgeHost(), revision: host.residentForgeRevision() }
     this.#forgeRevision = forge.revision
-    return { rows, forge }
+    return { ...rows, forge }
   }
 }

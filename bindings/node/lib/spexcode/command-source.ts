@@ -1,8 +1,9 @@
 import type { Board } from '../board.js'
 import type { Cache } from '../cache.js'
-import { openCommandCache, projectRoot } from './command-cache.js'
+import { openCommandCache } from './command-cache.js'
 import { reportFallback } from './fallback.js'
 import type { Source } from './project-calls.js'
+import { projectRoot } from './project.js'
 
 /** The project as one command sees it. Nothing watches it, and no session is listed. */
 export class CommandSource implements Source {

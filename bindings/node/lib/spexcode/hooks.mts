@@ -1,46 +1,42 @@
-/** Module hooks that put the adapter in the place of three of the backend's modules, and of some functions of others. */
+/**
+ * Module hooks. Under a supported SpexCode they put the adapter in the place of three modules, and of some functions of
+ * others. Under any other they only override some exports of `graphCache`.
+ */
 import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from 'node:module'
 
-import { isReplaced, recognise, sourceOf } from './replaced-modules.js'
-import { type HookedProgram, wrapperOf } from './wrapped-modules.js'
+import { overridingSource } from './guarded/overrides.js'
+import { isReplaced, sourceOf } from './replaced-modules.js'
+import type { Hooking } from './start.mjs'
+import { wrapperOf } from './wrapped-modules.js'
 
-export type { HookedProgram }
+const SPEXCODE_MODULE = /^file:.*\/(?<packageName>spec-(?:cli|eval|forge))\/(?:dist|src)\/(?<name>[\w-]+)\.(?<extension>js|ts)(?:\?.*)?$/
 
-const SPEXCODE_MODULE = /^(?<folder>file:.*\/(?<packageName>spec-(?:cli|eval|forge))\/(?:dist|src)\/)(?<name>[\w-]+)\.(?<extension>js|ts)(?:\?.*)?$/
-
-const versions = new Map<string, string | null>()
 /** The source of each wrapper by its URL, and the reverse. */
 const generated = new Map<string, string>()
 const urls = new Map<string, string>()
-let program: HookedProgram
+let hooking: Hooking
 
-export const initialize: InitializeHook<HookedProgram> = (given) => void (program = given)
+export const initialize: InitializeHook<Hooking> = (given) => void (hooking = given)
 
-/** A command that we do not fit runs as it would without us. Only a backend is stopped, so that its operator knows. */
-function versionIn(folder: string, extension: string): string | null {
-  try {
-    return recognise(new URL(folder), extension)
-  } catch (error) {
-    if (program === 'backend') throw error
-    return null
-  }
+/** The other packages are released with the `spec-cli` that loads them, which is the program's entry. */
+function spexcodeModule(url: string): { packageName: string; name: string; extension: string } | null {
+  const { packageName, name, extension } = SPEXCODE_MODULE.exec(url)?.groups ?? {}
+  return packageName && (packageName !== 'spec-cli' || url.startsWith(hooking.folderUrl)) ? { packageName, name, extension } : null
 }
 
-/** Any module of `spec-cli` brings on the check, so that a release which renames the three is refused too. */
-function spexcodeModule(url: string): { packageName: string; name: string; extension: string; version: string } | null {
-  const { folder, packageName, name, extension } = SPEXCODE_MODULE.exec(url)?.groups ?? {}
-  if (!folder) return null
-  if (packageName === 'spec-cli' && !versions.has(folder)) versions.set(folder, versionIn(folder, extension))
-  // The other packages are released with the one that loads them, which is the program's entry.
-  const version = packageName === 'spec-cli' ? versions.get(folder) : [...versions.values()][0]
-  return version ? { packageName, name, extension, version } : null
+function overridden(parentURL: string | undefined, resolved: ResolveFnOutput): ResolveFnOutput {
+  const url = `${resolved.url}?boardcache`
+  if (spexcodeModule(resolved.url)?.name !== 'graphCache' || parentURL === url) return resolved
+  generated.set(url, overridingSource(resolved.url, hooking.overrides!))
+  return { ...resolved, url, format: 'module' }
 }
 
 function wrapped(specifier: string, parentURL: string | undefined, resolved: ResolveFnOutput): ResolveFnOutput {
+  if (hooking.overrides) return overridden(parentURL, resolved)
   const importer = parentURL ? spexcodeModule(parentURL) : null
   if (!importer) return resolved
   const graphCacheUrl = new URL(`graphCache.${importer.extension}`, parentURL).href
-  const wrapper = wrapperOf(program, specifier, `${importer.packageName}/${importer.name}`, resolved.url, graphCacheUrl)
+  const wrapper = wrapperOf(hooking.program, specifier, `${importer.packageName}/${importer.name}`, resolved.url, graphCacheUrl)
   if (!wrapper) return resolved
   const url = urls.get(wrapper) ?? `${import.meta.url}?wrapper=${urls.size}`
   urls.set(wrapper, url)
@@ -56,7 +52,7 @@ export const resolve: ResolveHook = (specifier, context, nextResolve) => {
 }
 
 export const load: LoadHook = (url, context, nextLoad) => {
-  const module = spexcodeModule(url)
-  const source = module?.packageName === 'spec-cli' && isReplaced(module.name) ? sourceOf(module.name, module.version) : generated.get(url)
+  const module = hooking.overrides ? null : spexcodeModule(url)
+  const source = module?.packageName === 'spec-cli' && isReplaced(module.name) ? sourceOf(module.name, hooking.version) : generated.get(url)
   return source ? { format: 'module', source, shortCircuit: true } : nextLoad(url, context)
 }

@@ -1,18 +1,27 @@
 /** What the adapter needs of a SpexCode backend. The names are the backend's own. */
-import type { Forge, HostRow, Reading, Review } from '../types/generated.js'
+import type { EvalSummary, Forge, HostRow, Reading, Review } from '../types/generated.js'
 
-export interface Host {
+/** What it takes to build the board. */
+export interface CacheHost {
   repoRoot(): string
   requireGitWorkspace(root: string): void
   publishReviewSnapshot(review: Review): void
-  readToken(query: string, name: string): string
-  listSessions(): Promise<HostRow[]>
-  hotSignature(): Promise<string>
-  warmSignature(): Promise<string>
-  SessionEvalUnavailableError: new (message: string) => Error
+  /** Only a backend that names the ids of changed sessions takes them here. */
+  listSessions(includeArchived?: false, ids?: string[]): Promise<HostRow[]>
   resolveForgeHost(): string
   residentForgeState(): Pick<Forge, 'issues' | 'prs'>
   residentForgeRevision(): number
+  /** In SpexCode 0.7: how many issues this process has written. */
+  localIssueRevision?(): number
+  /** With it, the backend computes the eval summaries itself. */
+  sessionEvalProjections?(rows: HostRow[]): Map<string, EvalSummary>
+}
+
+export interface Host extends CacheHost {
+  readToken(query: string, name: string): string
+  hotSignature(): Promise<string>
+  warmSignature(): Promise<string>
+  SessionEvalUnavailableError: new (message: string) => Error
 }
 
 export interface SessionRecord {

@@ -1,5 +1,4 @@
 /** Takes the place of a SpexCode backend's graph cache, board assembly and change stream. */
-import type { Board } from '../board.js'
 import type { BoardData, Scope } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
 import type { SessionHost, Host } from './host.js'
@@ -7,22 +6,14 @@ import { ownVersion } from './installation.js'
 import { warn } from './log.js'
 import { redirectTo } from './redirection.js'
 import { type Middleware, type RouteContext, Routes } from './routes.js'
-import { BackendCache } from './backend-cache.js'
+import { BackendCache, type BoardRead, boardRead } from './backend-cache.js'
 import { STATUS_PATH } from './status.js'
 
-export type { SessionHost, Host, Middleware, RouteContext }
+export type { BoardRead, SessionHost, Host, Middleware, RouteContext }
 export { SUPPORTED_VERSIONS } from './installation.js'
 export { hostOf } from './replaced-modules.js'
 
 type Consistency = 'fresh' | 'stale-ok'
-
-export interface BoardRead {
-  readonly board: BoardData
-  readonly json: string
-  freshness: 'fresh' | 'stale'
-  refreshing: boolean
-  error?: string
-}
 
 export interface GraphCache {
   getBoard(): Promise<BoardData>
@@ -61,20 +52,6 @@ export interface Adapter {
   close(): Promise<void>
 }
 
-function boardRead(board: Board): BoardRead {
-  return {
-    get board() {
-      return board.data
-    },
-    get json() {
-      return board.json
-    },
-    freshness: board.fresh ? 'fresh' : 'stale',
-    refreshing: board.refreshing,
-    ...(board.error && { error: board.error.message }),
-  }
-}
-
 /** Without `sessionHost`, the backend reviews a session and exports its evals itself. */
 export function createAdapter(host: Host, sessionHost?: SessionHost): Adapter {
   const backend = new BackendCache(host)
@@ -83,10 +60,7 @@ export function createAdapter(host: Host, sessionHost?: SessionHost): Adapter {
   const verified = (): Promise<BoardData> => data({ consistency: 'verified' })
 
   async function readBoard(consistency: Consistency = 'fresh'): Promise<BoardRead> {
-    if (consistency === 'fresh') return boardRead(await backend.readWithReview())
-    const board = await backend.read({ consistency })
-    backend.followUp()
-    return boardRead(board)
+    return boardRead(await (consistency === 'fresh' ? backend.readWithReview() : backend.readAndFollowUp({ consistency })))
   }
 
   return {

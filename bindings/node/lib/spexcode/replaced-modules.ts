@@ -1,14 +1,9 @@
 /** Which SpexCode the adapter fits, and the modules that stand in for its own. This does not load the addon. */
-import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath, pathToFileURL } from 'node:url'
+import { pathToFileURL } from 'node:url'
 
 import { type SessionHost, HOST_MODULES, type Host } from './host.js'
-import { SUPPORTED_VERSIONS, manifestIn, ownVersion } from './installation.js'
-
-const NOT_FOR_0_7 =
-  'the adapter has never been run against a 0.7 backend. The library, its HTTP handler and the command do serve 0.7 projects, ' +
-  'and a backend can host the cache itself; see docs/versions.md'
+import { type Installation, missingExport, ownVersion } from './installation.js'
 
 /** What the rest of the backend imports from each module that is replaced. */
 const IMPORTED = {
@@ -27,37 +22,21 @@ export type Replaced = keyof typeof IMPORTED
 
 const literal = JSON.stringify
 
-function mismatch(version: string, reason: string): Error {
-  return new Error(
-    `boardcache ${ownVersion()} cannot take the place of the graph cache in SpexCode ${version}: ${reason}. ` +
-      `It works with SpexCode ${SUPPORTED_VERSIONS.join(', ')}. Remove boardcache/spexcode/register from NODE_OPTIONS to run without it.`,
-  )
-}
-
 export function isReplaced(name: string): name is Replaced {
   return Object.hasOwn(IMPORTED, name)
 }
 
-/** The version of the backend whose modules are in `folder`, or `null` if it is not SpexCode's. Throws if it does not fit. */
-export function recognise(folder: URL, extension: string): string | null {
-  const { name, version = '' } = manifestIn(fileURLToPath(new URL('..', folder)))
-  if (name !== '@spexcode/spec-cli') return null
-  if (String(version).startsWith('0.7.')) throw mismatch(version, NOT_FOR_0_7)
-  if (!SUPPORTED_VERSIONS.includes(version)) throw mismatch(version, 'it does not know that version')
-  for (const [module, names] of Object.entries(IMPORTED)) {
-    const file = new URL(`${module}.${extension}`, folder)
-    const source = existsSync(file) ? readFileSync(file, 'utf8') : ''
-    const missing = names.find((exported) => !new RegExp(`^export (async )?(function|const) ${exported}\\b`, 'm').test(source))
-    if (missing) throw mismatch(version, `${module}.${extension} does not export ${missing}`)
-  }
-  return version
+/** Why the three modules cannot be replaced in a SpexCode that has a supported version, if that is so. */
+export function misfitOf(installation: Installation): string | null {
+  const replaced = Object.entries(IMPORTED).map(([module, names]) => [`./${module}.js`, names])
+  return missingExport(installation, { ...Object.fromEntries(replaced), ...HOST_MODULES })
 }
 
 /** Picks the host's functions from the modules of `HOST_MODULES`, given in that order. */
 export function hostOf(version: string, modules: Record<string, unknown>[]): Host & SessionHost {
   const members = Object.entries(HOST_MODULES).flatMap(([specifier, names], place) =>
     names.map((name) => {
-      if (typeof modules[place][name] !== 'function') throw mismatch(version, `${specifier} does not export ${name}`)
+      if (typeof modules[place][name] !== 'function') throw new Error(`boardcache ${ownVersion()} cannot take the place of the graph cache in SpexCode ${version}: ${specifier} does not export ${name}`)
       return [name, modules[place][name]]
     }),
   )

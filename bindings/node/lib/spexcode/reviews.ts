@@ -8,13 +8,13 @@ const BACKGROUND_DELAY_MS = 250
 
 /** Keeps the backend's review snapshot, which its routes read synchronously, in step with the board. */
 export class Reviews {
-  readonly #publish: (review: Review) => void
+  readonly #publish: (review: Review, board: Board) => void
   readonly #noteError: (message: string) => void
   #requests = 0
   #published = 0
   #isScheduled = false
 
-  constructor(publish: (review: Review) => void, noteError: (message: string) => void) {
+  constructor(publish: (review: Review, board: Board) => void, noteError: (message: string) => void) {
     this.#publish = publish
     this.#noteError = noteError
   }
@@ -29,7 +29,7 @@ export class Reviews {
     const review = await board.review()
     if (request < this.#published) return
     this.#published = request
-    this.#publish(review)
+    this.#publish(review, board)
   }
 
   /** For builds that no review route waits on. */

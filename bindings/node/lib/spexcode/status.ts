@@ -12,7 +12,7 @@ async function boardStatus({ cache, publishedAt }: BackendCache): Promise<object
 }
 
 export async function statusOf(backend: BackendCache): Promise<object> {
-  const status = { version: ownVersion(), lastError: backend.lastError }
+  const status = { version: ownVersion(), mode: 'full', lastError: backend.lastError }
   try {
     const { unwatched, ...index } = await backend.cache.index('status')
     const { watches } = backend.cache.stats()

@@ -592,6 +592,11 @@ export interface GhostNode {
 
 /** What only the host knows. A member that is left out keeps its value, and a null one goes back to its default. */
 export interface HostInputs {
+  /**
+   * Changes to `rows`, by the session's id: its new row, or null if it has none now. A row that is new, or has
+   * another `sortKey` or `created`, goes where SpexCode would list it.
+   */
+  changedRows?: Record<string, HostRow | (HostRow & Record<string, unknown>) | null> | null | undefined
   /** Finished eval summaries, by the session's id. They take precedence over the summariser's. */
   evalSummaries?: Record<string, EvalSummary | null> | null | undefined
   /** The issues and pull requests of a service such as GitHub. */
@@ -683,6 +688,8 @@ export type IndexState =
 export interface IndexStatus {
   /** The index file. */
   path: string
+  /** The git folder that all the repository's worktrees share. */
+  gitFolder: string
   /** Its state. */
   state: IndexState
   /** The index is complete, and was written at the workspace's HEAD. */
@@ -900,6 +907,8 @@ export interface LintReport {
   sourceFiles: string[]
   /** The lint passes if none of them is an error. */
   findings: LintFinding[]
+  /** A hash of the other members: equal reports have equal tags, in any process. */
+  tag: string
   /** What `changed` went by. */
   changes?: LintChanges
   /** What could not be read, such as a spec's header that is never closed. Findings may be missing because of it. */
@@ -1046,6 +1055,40 @@ export interface NodeReview {
  * - `drift`: Its code has changed since the spec last did.
  */
 export type NodeStatus = 'pending' | 'active' | 'merged' | 'drift'
+
+/** The present state of what no frame shows. A tag is there if it was asked for and could be computed. */
+export interface Notice {
+  /** Why the last refresh failed, or else why a tag is missing. It is null while all is well. */
+  error: NoticeError | null
+  /** The tag of the latest board's diagnostics. */
+  diagnostics?: string
+  /** The `tag` of the lint of the evals on disk. */
+  evalLint?: string
+  /** The `tag` of the lint of the specs on disk. */
+  lint?: string
+  /** The tag of the latest board's review rows. */
+  review?: string
+}
+
+/** A failure, as a call would report it. */
+export interface NoticeError {
+  /** Its kind. */
+  code: ErrorCode
+  /** Its cause, and the remedy if there is one. */
+  message: string
+}
+
+/** The tags that notices should have. With none, they tell only of failures and recoveries. */
+export interface NoticeRequest {
+  /** That of the board's diagnostics. */
+  diagnostics?: boolean | undefined
+  /** That of the lint of the evals on disk. */
+  evalLint?: boolean | undefined
+  /** That of the lint of the specs on disk. */
+  lint?: boolean | undefined
+  /** That of the board's review rows. */
+  review?: boolean | undefined
+}
 
 /** A change to one `spec.md` that a session has and the main branch does not. */
 export interface Op {
@@ -1264,6 +1307,12 @@ export type Proposal = 'merge' | 'nothing' | 'close'
 export interface ProviderRequest {
   /** The ids of the sessions whose eval summaries a change has made out of date, if the cache tracks that. */
   agedSessions: string[]
+  /**
+   * The ids of the sessions whose records or rows in the session database have changed since the last answer. The
+   * provider may answer for those alone, with `changedRows`. It is null if anything may have changed: the first
+   * time, after `invalidate` or a failure, and on each patrol.
+   */
+  changedSessions: string[] | null
 }
 
 /** A pull request on the forge. One from a branch `node/ID…` links the issues that it closes to the node `ID`. */

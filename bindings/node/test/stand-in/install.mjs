@@ -52,6 +52,18 @@ export function installStandIn(project, { version = '0.6.7', changed = {} } = {}
   return join(modules, '@spexcode/spec-cli/dist')
 }
 
+/** The same, with the exports of SpexCode 0.7. */
+export function installStandIn07(changed) {
+  const modules = {
+    'index.js': sourceOf('backend-0.7.mjs'),
+    'graphCache.js': sourceOf('cache-0.7.mjs'),
+    'cli.js': sourceOf('command-0.7.mjs'),
+    'localIssues.js': STATE,
+    'lint.js': "export const findings = [{ level: 'error', rule: 'integrity' }, { level: 'warn', rule: 'drift' }]",
+  }
+  return installStandIn(null, { version: '0.7.0', changed: { ...modules, ...changed } })
+}
+
 /** With the adapter on, and the stand-in in `folder` on the path as `spex`. */
 export function commandEnvironment(folder) {
   const hook = pathToFileURL(inRepository('bindings/node/dist/spexcode/register.mjs'))

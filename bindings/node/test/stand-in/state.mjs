@@ -1,5 +1,5 @@
 // What a backend knows and boardcache does not. It stands in for all the modules that the adapter imports.
-export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, listings: 0, originals: [], evidence: {} }
+export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, listings: 0, originals: [], evidence: {}, issueWrites: 0 }
 
 let review = null
 
@@ -8,11 +8,13 @@ export const requireGitWorkspace = () => {}
 export const publishReviewSnapshot = (published) => void (review = published)
 export const readReviewSnapshot = () => review
 
-export async function listSessions() {
+export async function listSessions(_includeArchived, ids) {
   state.listings++
+  state.lastListed = ids ?? 'all'
   if (state.listingFault) throw new Error(state.listingFault)
-  return state.rows
+  return state.rows.filter(({ id }) => !ids || ids.includes(id))
 }
+export const localIssueRevision = () => state.issueWrites
 export const hotSignature = async () => state.processes
 export const warmSignature = async () => state.panes
 

@@ -689,6 +689,10 @@ class GhostNode(_GhostNode, total=False):
 
 class HostInputs(TypedDict, total=False):
     """What only the host knows. A member that is left out keeps its value, and a null one goes back to its default."""
+    changedRows: dict[str, HostRow | dict[str, Any] | None] | None
+    """Changes to `rows`, by the session's id: its new row, or null if it has none now. A row that is new, or has
+    another `sortKey` or `created`, goes where SpexCode would list it.
+    """
     evalSummaries: dict[str, EvalSummary | None] | None
     """Finished eval summaries, by the session's id. They take precedence over the summariser's."""
     forge: Forge | None
@@ -790,6 +794,8 @@ class IndexStatus(TypedDict):
     """The state of a repository's index."""
     path: str
     """The index file."""
+    git_folder: str
+    """The git folder that all the repository's worktrees share."""
     state: IndexState
     """Its state."""
     index_matches_workspace: bool
@@ -1021,6 +1027,8 @@ class _LintReport(TypedDict):
     """The files that should each have a spec, in order. A lint of evals lists none."""
     findings: list[LintFinding]
     """The lint passes if none of them is an error."""
+    tag: str
+    """A hash of the other members: equal reports have equal tags, in any process."""
 
 
 class LintReport(_LintReport, total=False):
@@ -1191,6 +1199,43 @@ NodeStatus = Literal[
 - `merged`: It is committed, and its code has not changed since.
 - `drift`: Its code has changed since the spec last did.
 """
+
+
+class _Notice(TypedDict):
+    error: NoticeError | None
+    """Why the last refresh failed, or else why a tag is missing. It is null while all is well."""
+
+
+class Notice(_Notice, total=False):
+    """The present state of what no frame shows. A tag is there if it was asked for and could be computed."""
+    diagnostics: str
+    """The tag of the latest board's diagnostics."""
+    evalLint: str
+    """The `tag` of the lint of the evals on disk."""
+    lint: str
+    """The `tag` of the lint of the specs on disk."""
+    review: str
+    """The tag of the latest board's review rows."""
+
+
+class NoticeError(TypedDict):
+    """A failure, as a call would report it."""
+    code: ErrorCode
+    """Its kind."""
+    message: str
+    """Its cause, and the remedy if there is one."""
+
+
+class NoticeRequest(TypedDict, total=False):
+    """The tags that notices should have. With none, they tell only of failures and recoveries."""
+    diagnostics: bool
+    """That of the board's diagnostics."""
+    evalLint: bool
+    """That of the lint of the evals on disk."""
+    lint: bool
+    """That of the lint of the specs on disk."""
+    review: bool
+    """That of the board's review rows."""
 
 
 class _Op(TypedDict):
@@ -1412,6 +1457,11 @@ class ProviderRequest(TypedDict):
     """What the host's provider is asked, whenever sessions are listed. It answers with host inputs."""
     agedSessions: list[str]
     """The ids of the sessions whose eval summaries a change has made out of date, if the cache tracks that."""
+    changedSessions: list[str] | None
+    """The ids of the sessions whose records or rows in the session database have changed since the last answer. The
+    provider may answer for those alone, with `changedRows`. It is null if anything may have changed: the first
+    time, after `invalidate` or a failure, and on each patrol.
+    """
 
 
 class PullRequest(TypedDict, total=False):

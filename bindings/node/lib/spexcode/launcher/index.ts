@@ -5,7 +5,7 @@
  * launcher goes on as it would alone. Gates are never answered in the second process: if a signal ends that one, the
  * launcher exits with 0.
  */
-import { commandModuleOf, isSupportedModule } from '../installation.js'
+import { commandModuleOf, installationOf, isSupported } from '../installation.js'
 import { type Answer, print } from './answer.js'
 
 /** Gives `null` for arguments that it does not know. */
@@ -14,6 +14,8 @@ type Command = (words: string[]) => Promise<Answer | null>
 // Each is loaded only when it is needed. `internal trunk` does not even need the addon.
 const lint = (): typeof import('./lint.js') => require('./lint.js')
 const owners = (): typeof import('./owners.js') => require('./owners.js')
+const rules = (): typeof import('./rules.js') => require('./rules.js')
+const guarded = (): typeof import('../guarded/lint.js') => require('../guarded/lint.js')
 const trunk = (): typeof import('./trunk.js') => require('./trunk.js')
 
 const COMMANDS = new Map<string, Command>([
@@ -28,7 +30,12 @@ const COMMANDS = new Map<string, Command>([
 async function answerOf(launcher: string, [group, verb, ...words]: string[]): Promise<Answer | null> {
   const command = COMMANDS.get(`${group} ${verb}`)
   try {
-    return command && isSupportedModule(commandModuleOf(launcher)) ? await command(words) : null
+    const installation = command && installationOf(commandModuleOf(launcher))
+    if (!installation) return null
+    if (`${group} ${verb}` !== 'spec lint') return isSupported(installation) ? await command(words) : null
+    // A fork may keep a version's number, and add a rule.
+    const isKnown = isSupported(installation) && !rules().unknownRule(installation, rules().lintSource(installation))
+    return await (isKnown ? command(words) : guarded().guardedSpecLint(launcher, installation, words))
   } catch (error) {
     const { reportFallback }: typeof import('../fallback.js') = require('../fallback.js')
     reportFallback(error)

@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 
-import type { LintFinding } from '../../types/generated.js'
-import { projectRoot } from '../command-cache.js'
+import type { LintFinding, LintReport, SpexcodeVersion } from '../../types/generated.js'
 import { printable } from '../printable.js'
+import { projectRoot } from '../project.js'
 import type { Answer } from './answer.js'
 import { ask } from './ask.js'
 
 /** Tells the hook that the commit touches nothing that a spec claims. */
-const NOTHING_CLAIMED = 76
+export const NOTHING_CLAIMED = 76
 
 const DRIFT_ADVICE = [
   '',
@@ -36,16 +36,31 @@ function specLintFlags(words: string[]): { isJson: boolean; pending?: string } |
   return isWhole && /^[^-]/.test(pending ?? '') ? { isJson, pending } : null
 }
 
-export async function specLint(words: string[]): Promise<Answer | null> {
+/** What one `spex spec lint` asks for. */
+export interface SpecLint {
+  isJson: boolean
+  pending?: string | undefined
+  report(spexcode?: SpexcodeVersion): Promise<LintReport>
+}
+
+export function parseSpecLint(words: string[]): SpecLint | null {
   const flags = specLintFlags(words)
   if (!flags) return null
-  const { isJson, pending } = flags
+  const { pending } = flags
   const onlyIfClaimed = process.env.SPEXCODE_GATE_SCOPE_ONLY === '1'
   // To SpexCode, `--pending HEAD` means the disk, except in deciding whether anything is claimed.
   if (pending === 'HEAD' && onlyIfClaimed) return null
   const subject = pending && pending !== 'HEAD' ? { pending, onlyIfClaimed } : {}
-  const { projection, schemaVersion, sourceFiles, findings, skipped } = await ask((cache, signal) => cache.lint({ ...subject, signal }))
-  if (skipped) return { status: NOTHING_CLAIMED }
+  return { ...flags, report: (spexcode) => ask((cache, signal) => cache.lint({ ...subject, signal }), spexcode) }
+}
+
+export async function specLint(words: string[]): Promise<Answer | null> {
+  const lint = parseSpecLint(words)
+  return lint && specLintAnswer(await lint.report(), lint.isJson)
+}
+
+export function specLintAnswer({ projection, schemaVersion, sourceFiles, findings, skipped }: LintReport, isJson: boolean): Answer {
+  if (skipped) return { status: NOTHING_CLAIMED, stderr: findings.map(lineOf) }
   const errors = findings.filter(({ level }) => level === 'error').length
   const status = errors > 0 ? 1 : 0
   if (isJson) return { status, stdout: [JSON.stringify({ projection, schemaVersion, sourceFiles, findings }, null, 2)] }
