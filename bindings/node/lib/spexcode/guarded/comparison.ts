@@ -44,8 +44,11 @@ const ENCODING = /^\xEF\xBB\xBF|[\0\r]/
 /** In a header: quotes, a list in brackets, a block of text, a comment, an empty item, or a path that is not plain. */
 const YAML = /^\s*(?:(?!desc:)[\w-]+:|-)\s*(?:["'[]|\.\/|.*(?:\s#\s|\\|\/\/))|^[\w-]+:\s*[>|]|^\s*(?:#|-\s*$)/m
 const SELECTOR = /\.\w+#[\w$]/
-const FROM_HEADER = ['title', 'status', 'hue', 'desc', 'session', 'code', 'related', 'codeScoped', 'relatedScoped', 'codeEntries', 'relatedEntries', 'relationProblems']
+const FROM_HEADER = ['title', 'status', 'fmStatus', 'hue', 'desc', 'session', 'code', 'related', 'codeScoped', 'relatedScoped', 'codeEntries', 'relatedEntries', 'relationProblems']
 const FROM_DRIFT = ['status', 'drift', 'driftFiles', 'relatedDriftFiles']
+const FRESHNESS = ['fresh', 'staleAxes', 'codeDrift']
+
+const isStaleByCode = ({ staleAxes }: Members): boolean => Array.isArray(staleAxes) && staleAxes.includes('code')
 
 /** The inputs that SpexCode reads wrongly. docs/spexcode.md lists them, under "Where the board differs". */
 class Fixes {
@@ -62,16 +65,36 @@ class Fixes {
     return ENCODING.test(text) || YAML.test(/^---\n([^]*?)\n---/.exec(text)?.[1] ?? '')
   }
 
-  /** SpexCode's parsers reject some valid sources, and then call the readings of their selectors stale. */
-  hasFixedEvals(node: BoardNode): boolean {
-    const scenarios = this.#read(join(dirname(node.path), 'eval.md'))
-    return this.#isShallow || this.#hasFixedHeader(node) || ENCODING.test(scenarios) || SELECTOR.test(scenarios + JSON.stringify(node))
+  /** Whether anything about its evals may differ. */
+  #hasFixedEvals(node: BoardNode): boolean {
+    return this.#isShallow || this.#hasFixedHeader(node) || ENCODING.test(this.#scenariosOf(node))
   }
 
-  /** The members that may differ. */
+  /** SpexCode cannot parse some valid sources, and then calls the readings that select parts of them stale. */
+  #hasSelectors(node: BoardNode): boolean {
+    return SELECTOR.test(this.#scenariosOf(node)) || ('codeScoped' in node && node.codeScoped.length > 0)
+  }
+
+  #scenariosOf({ path }: BoardNode): string {
+    return this.#read(join(dirname(path), 'eval.md'))
+  }
+
+  /** The members that may differ. The counts of evals follow from the review rows, which are compared more closely. */
   ofNode(node: BoardNode): string[] {
     const ofHeader = this.#hasFixedHeader(node) ? [...FROM_HEADER, ...FROM_DRIFT] : []
-    return [...ofHeader, ...(this.#isShallow ? FROM_DRIFT : []), ...(this.hasFixedEvals(node) ? ['reviewSummary.evals'] : [])]
+    const ofSelectors = this.#hasSelectors(node) ? ['pass', 'fail', 'stalePass', 'staleFail'].map((count) => `reviewSummary.evals.${count}`) : []
+    return [...ofHeader, ...ofSelectors, ...(this.#isShallow ? FROM_DRIFT : []), ...(this.#hasFixedEvals(node) ? ['reviewSummary.evals'] : [])]
+  }
+
+  /** The same for the node's review rows. */
+  ofReview(node: BoardNode, ours: Item, theirs: Item): string[] {
+    if (this.#hasFixedEvals(node)) return ['hue', 'scenarios', 'evals', 'readings']
+    const isOnlyStaler = (our: Members, their: Members): boolean => firstDifference(our, their, isStaleByCode(their) ? FRESHNESS : []) === null
+    const lists = (name: string): Members[][] => [ours[name], theirs[name] ?? []] as Members[][]
+    return ['evals', 'readings'].filter((name) => {
+      const [our, their] = lists(name)
+      return this.#hasSelectors(node) && our.length === their.length && our.every((row, place) => isOnlyStaler(row, their[place]))
+    })
   }
 
   isFixedIssue({ id }: Item): boolean {
@@ -88,10 +111,10 @@ class Fixes {
 }
 
 /** `ignoredIn` is asked only about the items that differ. */
-function listDifference(name: string, ours: readonly Item[], theirs: readonly Item[], ignoredIn: (item: Item) => string[]): string | null {
+function listDifference(name: string, ours: readonly Item[], theirs: readonly Item[], ignoredIn: (our: Item, their: Item) => string[]): string | null {
   if (!isDeepStrictEqual(ours.map(({ id }) => id), theirs.map(({ id }) => id))) return `the ids of ${name}`
   for (const [place, item] of ours.entries()) {
-    const path = isDeepStrictEqual(item, theirs[place]) ? null : firstDifference(item, theirs[place], ignoredIn(item))
+    const path = isDeepStrictEqual(item, theirs[place]) ? null : firstDifference(item, theirs[place], ignoredIn(item, theirs[place]))
     if (path !== null) return `${path} of ${name}[${place}]`
   }
   return null
@@ -112,7 +135,7 @@ export function difference(ours: Compared, theirs: Compared, root: string, diagn
     listDifference('nodes', ours.nodes, theirs.nodes, (node) => [...fixes.ofNode(nodes.get(node.id)!), ...ofIssues(node)]) ??
     listDifference('sessions', ours.sessions, theirs.sessions, () => []) ??
     listDifference('issues', otherIssues(ours.issues), otherIssues(theirs.issues), () => []) ??
-    listDifference('evalNodes', ours.evalNodes, theirs.evalNodes, ({ id }) => (fixes.hasFixedEvals(nodes.get(id)!) ? ['hue', 'scenarios', 'evals', 'readings'] : []))
+    listDifference('evalNodes', ours.evalNodes, theirs.evalNodes, (our, their) => fixes.ofReview(nodes.get(our.id)!, our, their))
   if (found !== null) return found
   // What was passed over has proved nothing.
   const equal = ours.nodes.filter((node, place) => isDeepStrictEqual(node, theirs.nodes[place]))

@@ -23,7 +23,7 @@ export function overridesIn(installation: Installation): Override[] {
 export function bypassIn(installation: Installation, sources: Sources): string | null {
   const [missing, overrides] = [missingExport(installation, { './graphCache.js': REQUIRED }), overridesIn(installation)]
   if (missing) return missing
-  if (!FENCES.some((name) => overrides.includes(name))) return `graphCache.js does not export ${FENCES[0]}`
+  if (!FENCES.some((name) => overrides.includes(name))) return `graphCache.js exports neither ${FENCES.join(' nor ')}`
   const known: string[] = [...overrides, ...HARMLESS]
   const mention = /(?:(?:import|export)\s*(?<type>type\s*)?\{(?<list>[^}]*)\}\s*from\s*)?['"`][^'"`\s]*\/graphCache(?:\.[jt]s)?['"`]/g
   for (const [file, text] of sources) {
