@@ -124,7 +124,7 @@ impl Handles {
             other => 1 + other.rem_euclid(10),
         };
         unsafe {
-            match input.int_in_range(0..=24)? {
+            match input.int_in_range(0..=26)? {
                 0 if self.caches.0.len() < 3 => self.open(input)?,
                 1 | 2 => {
                     let options = Self::read_options(input, brief)?;
@@ -186,14 +186,18 @@ impl Handles {
                         boardcache_board_issues,
                         boardcache_board_diagnostics,
                         boardcache_board_all_diagnostics,
+                        boardcache_board_commit,
+                        boardcache_board_review_tag,
+                        boardcache_board_diagnostics_tag,
                     ];
                     let call = input.choose(&calls)?;
                     self.texts.fill(input, |out, error| call(board, out, error))?;
                 }
                 15 => {
                     let id = string(input)?;
-                    self.texts
-                        .fill(input, |out, error| boardcache_board_node_review(board, pointer(&id), out, error))?;
+                    let calls = [boardcache_board_node_review, boardcache_board_node];
+                    let call = input.choose(&calls)?;
+                    self.texts.fill(input, |out, error| call(board, pointer(&id), out, error))?;
                 }
                 16 => PROJECT.retitle(&bytes(input)?.unwrap_or_default()),
                 17 => {
@@ -207,6 +211,18 @@ impl Handles {
                 21 => boardcache_subscription_free(self.subscriptions.take(input)?),
                 22 => boardcache_read_free(owned(self.reads.take(input)?)),
                 23 => boardcache_board_free(owned(self.boards.take(input)?)),
+                24 => {
+                    let all = c"{\"review\":true,\"diagnostics\":true,\"lint\":true}".to_owned();
+                    let request = if input.arbitrary()? { Some(all) } else { string(input)? };
+                    self.subscriptions
+                        .fill(input, |out, error| boardcache_subscribe_notices(cache, pointer(&request), out, error))?;
+                }
+                25 => {
+                    let subscription = self.subscriptions.pick(input)?;
+                    self.texts.fill(input, |out, error| {
+                        boardcache_subscription_next_notice(subscription, brief, out, error)
+                    })?;
+                }
                 _ => boardcache_frame_free(owned(self.frames.take(input)?)),
             }
         }

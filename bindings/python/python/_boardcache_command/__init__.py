@@ -2,13 +2,14 @@
 
 import os
 import sys
-from importlib.machinery import ExtensionFileLoader, ModuleSpec
+from importlib.machinery import PathFinder
 
 
 def main() -> int:
-    path = os.path.join(os.path.dirname(os.path.dirname(__file__)), "boardcache", "_native.abi3.so")
-    loader = ExtensionFileLoader("boardcache._native", path)
-    native = loader.create_module(ModuleSpec(loader.name, loader, origin=path))
-    loader.exec_module(native)
+    package = os.path.join(os.path.dirname(os.path.dirname(__file__)), "boardcache")
+    spec = PathFinder.find_spec("boardcache._native", [package])
+    if spec is None or spec.loader is None or (native := spec.loader.create_module(spec)) is None:
+        raise ImportError(f"{package} has no extension for this Python. Install boardcache again.")
+    spec.loader.exec_module(native)
     status: int = native.run_command(sys.argv[1:])
     return status

@@ -115,7 +115,9 @@ class Cache:
         """Says that something has changed, and returns at once. The work waits for a reader or a subscriber."""
         self._native.invalidate(scope)
 
-    def board_at(self, rev: str | None = None, *, staged: bool = False, message: str | None = None, cancel: Cancel | None = None) -> Board:
+    def board_at(
+        self, rev: str | None = None, *, staged: bool = False, message: str | None = None, cancel: Cancel | None = None
+    ) -> Board:
         """The board that a checkout of a commit would have, without sessions. It needs no work tree.
 
         `rev` is HEAD by default. With `staged` it is git's index instead, as if it were committed now with `message`.
@@ -166,7 +168,12 @@ class Cache:
         return cast(LintReport, json.loads(self._native.lint(encode(request), cancel)))
 
     def owners(
-        self, *paths: str | os.PathLike[str], scenarios: bool = True, rev: str | None = None, staged: bool = False, cancel: Cancel | None = None
+        self,
+        *paths: str | os.PathLike[str],
+        scenarios: bool = True,
+        rev: str | None = None,
+        staged: bool = False,
+        cancel: Cancel | None = None,
     ) -> OwnersReport:
         """The nodes that govern and reference each path, and the scenarios that depend on it.
 
