@@ -198,10 +198,6 @@ impl Project {
 
     fn print_board(&self, view: &View) -> Outcome {
         self.once(|cache| {
-            if view.is_of_disk() {
-                let text = progress::during(cache, || cache.board_text())?;
-                return print_with_diagnostics(&[&text.json], &text.diagnostics);
-            }
             let board = progress::during(cache, || view.board(cache))?;
             print_with_diagnostics(&[board.json()], board.diagnostics())
         })

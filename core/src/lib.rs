@@ -32,12 +32,12 @@ pub mod types;
 
 use boardcache_incremental::{base, inputs, memo, scheduler, watch};
 use boardcache_repository::{git, history};
-use boardcache_rules::{board, issues, lint, session_evals, sessions, spec, version, worktrees};
+use boardcache_rules::{board, evals, issues, lint, session_evals, sessions, spec, version, worktrees};
 
 pub use base::run::Cancel;
 pub use base::stats::Stats;
 pub use base::{Diagnostic, DiagnosticCode, Error, ErrorKind, Result};
-pub use board::{Board, BoardText, Frame, FrameKind, NodeReview, apply_frame};
+pub use board::{Board, Frame, FrameKind, NodeReview, apply_frame};
 pub use cache::{Answer, Cache, PendingRead, Read, Revision, Subscription};
 pub use host::HostRequest;
 pub use options::{OptionKind, OptionValue, Options};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Cache;
 use crate::base::{Error, ErrorExt, Result, run};
-use crate::board::{Board, BoardText, internal};
+use crate::board::Board;
 use crate::engine::Scheduler;
 use crate::scheduler::{Consistency, Reply, Request, Served};
 
@@ -87,24 +87,6 @@ impl Cache {
     /// A fresh board. While nothing has changed this allocates nothing, and does not depend on the board's size.
     pub fn get_board(&self) -> Result<Board> {
         self.read(Read::default()).map(|answer| answer.board)
-    }
-
-    /// The JSON and the diagnostics of a fresh board, for a program that needs nothing else of it.
-    ///
-    /// With [`Options::single_read`](crate::Options::single_read), they are saved beside the index, together with a list of
-    /// all the files that were read. If a later process finds all of those unchanged, it builds nothing.
-    pub fn board_text(&self) -> Result<BoardText> {
-        let engine = self.parts()?.engine()?;
-        #[cfg(feature = "index")]
-        if let Some(text) = Error::catch(|| Ok(engine.saved_board()))? {
-            return Ok(text);
-        }
-        let board = self.get_board()?;
-        Error::catch(|| {
-            #[cfg(feature = "index")]
-            engine.save_board(&board);
-            Ok(internal::text(board.json(), board.diagnostics().into()))
-        })
     }
 
     /// A board of the chosen consistency. In one of the cache's own callbacks, a read that would have to wait fails

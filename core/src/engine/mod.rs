@@ -10,8 +10,6 @@ mod notices;
 mod on_demand;
 mod process;
 mod repositories;
-#[cfg(feature = "index")]
-mod saved_board;
 mod sessions;
 mod structure;
 pub mod subscribers;

@@ -108,7 +108,7 @@ impl KeptHistory {
     }
 
     /// Whether a write would only add a little to a sound index.
-    pub fn can_put_off_saving(&self) -> bool {
+    fn can_put_off_saving(&self) -> bool {
         #[cfg(feature = "index")]
         if !self.index.as_ref().is_some_and(IndexKeeping::is_sound) {
             return false;
@@ -118,6 +118,10 @@ impl KeptHistory {
 
     /// Has the index written after a pause, and on closing. The time and any failure go to this cache's stats and log.
     pub fn save_soon(this: &Shared<Self>, context: &Arc<Context>) {
+        // A hook runs after each commit, and learns little each time. So that is left to add up.
+        if context.options.single_read && this.can_put_off_saving() {
+            return;
+        }
         context.histories.lock().push(&this.0);
         #[cfg(feature = "index")]
         Self::set_alarm_for_saving(this, context);

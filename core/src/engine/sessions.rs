@@ -9,10 +9,9 @@ use super::view::{Refresh, View};
 use super::{areas, lane};
 use crate::base::sync::Mutex;
 use crate::base::{Diagnostic, Result, Run, Set, Shared, json};
-use crate::board::compose::Parts;
 use crate::git::repository::Repository;
 use crate::host::{self, Responder};
-use crate::inputs::{Entry, SavedRecord};
+use crate::inputs::Entry;
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Depth, Job, Lane, Produced};
 use crate::sessions::database::{self, DatabaseRows, Follower};
@@ -61,7 +60,6 @@ struct Database {
     rows: Option<DatabaseRows>,
     /// Why the last listing could not read it.
     failure: Option<Diagnostic>,
-    has_been_needed: bool,
 }
 
 impl SessionsLane {
@@ -79,26 +77,6 @@ impl SessionsLane {
     /// Returns whether anything changed.
     pub fn push(&self, update: Update) -> bool {
         self.host.lock().apply(update)
-    }
-
-    /// Whether the rows come from nothing but files, so that the record vouches for them.
-    pub fn has_only_files(&self) -> bool {
-        let HostInputs { probes, rows, summaries, forge } = &*self.host.lock();
-        let has_host_inputs =
-            !probes.is_empty() || rows.is_some() || !summaries.is_empty() || **forge != Default::default();
-        self.provider.is_none() && !has_host_inputs && !self.database.lock().has_been_needed
-    }
-
-    /// Adds the lane's record, provided that it is exactly what `parts` was derived from.
-    pub fn save_record(&self, parts: &Parts, record: &mut SavedRecord) -> bool {
-        let last = self.last.lock();
-        let is_in_parts = |last: &Shared<Sessions>| {
-            last.session_list == parts.session_list
-                && last.host.forge == parts.forge
-                && parts.diagnostics.contains(&last.diagnostics)
-        };
-        last.as_ref().is_some_and(|last| is_in_parts(last) && last.host == *self.host.lock())
-            && self.view.save_record(record)
     }
 
     /// `built` decides the version, since only the other lane waits while git replaces the config.
@@ -206,7 +184,6 @@ impl SessionsLane {
         if ids.is_empty() {
             return Ok((None, None));
         }
-        database.has_been_needed = true;
         let found = match database::locate(cx, &store.base, &context.environment, home)? {
             Ok(file) => database.follower.rows(cx, &file, &ids)?,
             Err(diagnostic) => Err(diagnostic),

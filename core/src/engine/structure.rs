@@ -12,7 +12,6 @@ use crate::board::structure::{Structure, StructureBuilder};
 use crate::git;
 use crate::git::presence::Store;
 use crate::git::repository::{self, Repository};
-use crate::inputs::SavedRecord;
 use crate::issues::remarks;
 use crate::memo::{Cx, Diagnostics};
 use crate::scheduler::{Job, Lane, Produced};
@@ -68,12 +67,6 @@ impl StructureLane {
         let produced = lane::produced(&self.view, (Lane::Structure, job, &run), refreshed, has_built)?;
         // Review rows that were derived meanwhile may have missed further blobs.
         Ok(Produced { moved: produced.moved || history.unread_blob_count() != unread_blobs, ..produced })
-    }
-
-    /// Adds the lane's record, provided that it is exactly what `structure` was derived from.
-    pub fn save_record(&self, structure: &Arc<Structure>, record: &mut SavedRecord) -> bool {
-        let last = self.last.lock();
-        last.as_ref().is_some_and(|last| Arc::ptr_eq(&last.structure, structure)) && self.view.save_record(record)
     }
 
     /// It leaves out what only the end of the refresh tells.

@@ -2,7 +2,6 @@
 //!
 //! The board is the same with it, without it, and with any damage to it. `docs/compatibility.md` has the contract.
 
-mod board_file;
 mod file;
 mod format;
 mod place;
@@ -11,7 +10,6 @@ mod status;
 mod write;
 
 pub use crate::history::Feature;
-pub use board_file::BoardFile;
 pub use place::IndexFile;
 pub use read::{Condition, Survey};
 pub use write::{Saving, ToWrite};

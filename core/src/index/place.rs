@@ -23,15 +23,9 @@ pub struct IndexFile {
 }
 
 /// Ours, in the user's cache folder.
-pub(super) fn own_folder(environment: &Environment) -> Option<PathBuf> {
+fn own_folder(environment: &Environment) -> Option<PathBuf> {
     let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     Some(environment.base_folder("XDG_CACHE_HOME", in_home)?.join("boardcache"))
-}
-
-pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut path = path.as_os_str().to_owned();
-    path.push(suffix);
-    path.into()
 }
 
 impl IndexFile {
@@ -57,7 +51,9 @@ impl IndexFile {
     }
 
     pub(super) fn with_suffix(&self, suffix: &str) -> PathBuf {
-        with_suffix(&self.path, suffix)
+        let mut path = self.path.as_os_str().to_owned();
+        path.push(suffix);
+        path.into()
     }
 
     /// Removes the neighbouring indexes whose repositories no longer exist.

@@ -73,6 +73,10 @@ impl Flaws {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
     pub fn in_file(self, path: &Path) -> impl Iterator<Item = Diagnostic> {
         let rest = (self.beyond > 0).then(|| {
             Diagnostic::new(

@@ -270,6 +270,19 @@ impl Serialize for Opaque {
     }
 }
 
+/// For `#[serde(with)]` on a list of [`Opaque`] in a format that is not JSON.
+pub mod as_texts {
+    use super::{Deserialize, Deserializer, Opaque, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[Opaque], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(values.iter().map(|value| &value.0))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Opaque>, D::Error> {
+        Ok(Vec::deserialize(deserializer)?.into_iter().map(Opaque).collect())
+    }
+}
+
 /// A finite number that is written as JavaScript writes it: with no fraction when it is whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline, description = ""))]

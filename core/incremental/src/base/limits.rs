@@ -14,8 +14,6 @@ pub const OBJECT: u64 = 128 * MIB;
 pub const REVIEW: u64 = 512 * MIB;
 /// Git's index, `packed-refs` and the list of shallow commits.
 pub const GIT_TABLE: u64 = 1024 * MIB;
-/// A saved board, with its record. A larger one is not saved.
-pub const SAVED_BOARD: u64 = 256 * MIB;
 /// One document of host inputs.
 pub const HOST_INPUT: u64 = 256 * MIB;
 /// Folders below `.spec`.

@@ -70,8 +70,6 @@ counters! {
     discharges,
     /// Times that a new board became the one that reads return.
     publications,
-    /// Times that a board which an earlier process had saved was still right, and was used.
-    saved_boards_used,
     /// Refreshes that failed, or took longer than the build timeout.
     failures,
     /// Changes that only the periodic comparison with the disk found.

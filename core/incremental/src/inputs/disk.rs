@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::listing::{Listed, Listing, Names};
@@ -16,7 +16,7 @@ use crate::base::{Error, ErrorExt, Result, limits};
 /// File times are coarse, so a file this young may be written again without its times moving.
 const SETTLING: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     Absent,
     Folder,
@@ -40,7 +40,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     pub size: u64,
     /// Nanoseconds since the epoch.
@@ -54,7 +54,7 @@ pub struct Stamp {
     pub content: [u8; 16],
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Sample {
     pub kind: Kind,
     pub stamp: Stamp,
@@ -114,12 +114,12 @@ impl Content {
 /// In halves, since the alignment of a `u128` would make each entry of the record larger.
 pub(super) type Digest = [u64; 2];
 
-pub(super) fn split_digest(digest: u128) -> Digest {
+fn split_digest(digest: u128) -> Digest {
     [digest as u64, (digest >> 64) as u64]
 }
 
 /// Stands for the bytes that a file had.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Fingerprint {
     pub len: u64,
     pub(super) digest: Digest,

@@ -5,9 +5,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use xxhash_rust::xxh3::Xxh3Default;
-
-use super::disk::{Digest, Kind, split_digest};
+use super::disk::Kind;
 use crate::base::{Error, ErrorExt, ErrorKind, Result, SortedMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,16 +53,6 @@ impl Listing {
         let in_folders = changes.iter().any(|change| [change.old, change.new].contains(&Some(&Listed::Folder)));
         let in_access = self.barred != other.barred;
         (in_access || !changes.is_empty(), in_access || in_folders)
-    }
-
-    pub(super) fn digest(&self, folders_only: bool) -> Digest {
-        let mut hasher = Xxh3Default::new();
-        hasher.update(&self.barred.unwrap_or(0).to_le_bytes());
-        for (name, listed) in self.names.iter().filter(|(_, listed)| !folders_only || *listed == Listed::Folder) {
-            hasher.update(name.as_bytes());
-            hasher.update(&[0, *listed as u8]);
-        }
-        split_digest(hasher.digest128())
     }
 
     pub fn failure(&self) -> Option<io::Error> {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::presence::Store;
 use super::repository::read_file;
 use super::tree::{self, Item, Mode};
-use super::{RepoPath, config, os_path};
+use super::{Oid, RepoPath, config, os_path};
 use crate::base::{Error, ErrorExt, Result};
 use crate::inputs::{Entry, Kind, Stamp};
 use crate::memo::Cx;
-use file::{IndexEntry, IndexFile};
+use file::{IndexEntry, IndexFile, KnownTree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Staging {
@@ -56,6 +56,36 @@ pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[
 /// The same for any index file of the work tree.
 pub fn tracked_in(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str) -> Result<Arc<[Tracked]>> {
     cx.memo((store.clone(), file.clone(), prefix), |cx, (store, file, prefix)| {
+        Ok(contents(cx, store, file, prefix)?.tracked.clone())
+    })
+}
+
+/// The entries whose paths start with `prefix`.
+pub fn below<'a>(tracked: &'a [Tracked], prefix: &RepoPath) -> &'a [Tracked] {
+    let rest = &tracked[tracked.partition_point(|file| *file.path < *prefix)..];
+    &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
+}
+
+/// All that is read of the part of an index under one prefix.
+#[derive(Default, PartialEq, Eq)]
+pub struct Contents {
+    pub tracked: Arc<[Tracked]>,
+    trees: Vec<KnownTree>,
+}
+
+impl Contents {
+    /// Whether git has noted that the entries in `folder` are exactly the files of `tree`.
+    pub fn is_tree(&self, folder: &RepoPath, tree: Oid) -> bool {
+        let Ok(place) = self.trees.binary_search_by(|known| (*known.folder).cmp(folder)) else { return false };
+        let (known, files) = (&self.trees[place], below(&self.tracked, folder));
+        (known.id, known.entry_count) == (tree, files.len())
+            && files.iter().all(|file| matches!(file.staging, Staging::Normal | Staging::Unexamined))
+    }
+}
+
+pub fn contents(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str) -> Result<Arc<Contents>> {
+    let key = (store.clone(), file.clone(), prefix);
+    cx.memo_with_previous(key, |cx, (store, file, prefix), previous: Option<&Arc<Contents>>| {
         let written = seconds_and_rest(file.stamp(cx).modified);
         let Some(bytes) = read_file(cx, file.parent(), file.name())? else { return Ok(Arc::default()) };
         let (git, format) = (&store.repository.git, store.objects.format);
@@ -106,7 +136,10 @@ pub fn tracked_in(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str
                 vouched: vouches.then(|| digest(modified, changed, inode, size)),
             });
         }
-        Ok(tracked.into())
+        // A commit changes only the trees, and then the entries should not be held twice.
+        let unchanged = previous.map(|previous| previous.tracked.clone()).filter(|old| **old == *tracked);
+        let trees = index.known_trees(prefix.as_bytes()).unwrap_or_default();
+        Ok(Arc::new(Contents { tracked: unchanged.unwrap_or_else(|| tracked.into()), trees }))
     })
 }
 

@@ -163,6 +163,22 @@ pub fn compare(
     Ok(found)
 }
 
+/// Is asked with a folder's path, which ends with a slash unless it is empty, and the id of its tree.
+type IsLeftOut<'a> = &'a mut dyn FnMut(&RepoPath, Oid) -> bool;
+
+/// [`compare`] with nothing, except that some folders are not read. It asks about `tree` itself too.
+pub fn removals_except(
+    objects: &Objects,
+    run: &Run,
+    prefix: &RepoPath,
+    tree: Option<Oid>,
+    is_left_out: IsLeftOut,
+) -> Result<Vec<Difference>> {
+    let mut found = Vec::new();
+    Walk { is_left_out: Some(is_left_out), ..Walk::new(objects, run, prefix) }.compare(tree, None, &mut found)?;
+    Ok(found)
+}
+
 /// A path of a merge that differs from every parent's.
 pub struct Combined {
     pub path: Box<RepoPath>,
@@ -182,6 +198,7 @@ pub fn compare_with_all(objects: &Objects, run: &Run, parents: &[Oid], merged: O
 struct Walk<'a> {
     objects: &'a Objects,
     run: &'a Run,
+    is_left_out: Option<IsLeftOut<'a>>,
     path: Vec<u8>,
     depth: usize,
     /// About the memory that the results take, with a share for each tree that is entered.
@@ -199,6 +216,7 @@ impl<'a> Walk<'a> {
         Self {
             objects,
             run,
+            is_left_out: None,
             path: prefix.into(),
             depth: 0,
             listed_bytes: 0,
@@ -257,6 +275,11 @@ impl<'a> Walk<'a> {
 
     fn compare(&mut self, before: Option<Oid>, after: Option<Oid>, found: &mut Vec<Difference>) -> Result<()> {
         if before == after {
+            return Ok(());
+        }
+        if let Some((is_left_out, tree)) = self.is_left_out.as_mut().zip(before)
+            && is_left_out(&self.path, tree)
+        {
             return Ok(());
         }
         let (before, after) = (self.load(before)?, self.load(after)?);

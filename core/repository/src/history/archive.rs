@@ -15,6 +15,8 @@ const PER_ROW: usize = 2048;
 /// Roughly what a write of the index costs, and a parse of a source file, where comparing one commit costs 1.
 const WRITE_COST: usize = 24;
 const PARSE_COST: usize = 8;
+/// Parsing this much of any other text costs 1.
+const TEXT_BYTES_PER_COST: usize = 16 << 10;
 const UNUSED_ALLOWANCE: usize = 2 << 20;
 
 /// A kind of facts. The index keeps each kind under a contract version of its own.
@@ -22,7 +24,7 @@ const UNUSED_ALLOWANCE: usize = 2 << 20;
 pub enum Feature {
     /// Parents, times, labels and changed paths.
     Commits,
-    /// Moves, merge authorship, tree entries, and whatever else the layers above derive from objects alone.
+    /// Moves, merge authorship, tree entries, and whatever else the layers above derive from objects or texts alone.
     Facts,
     /// What rests on a parser of source files.
     Syntax,
@@ -76,7 +78,9 @@ impl SharedHistory {
 
     pub fn forget_unsaved(&self) {
         self.graph.write().unsaved = Vec::new();
-        self.facts.lock().unsaved.iter_mut().for_each(Vec::clear);
+        let mut facts = self.facts.lock();
+        facts.unsaved.iter_mut().for_each(Vec::clear);
+        facts.unsaved_text_bytes = 0;
     }
 
     pub fn has_unsaved(&self) -> bool {
@@ -89,7 +93,7 @@ impl SharedHistory {
         let commits = self.graph.read().unsaved.len();
         let facts = self.facts.lock();
         let costs = facts.unsaved.iter().flatten().map(|(key, _)| if key.is_of_syntax() { PARSE_COST } else { 1 });
-        commits + costs.sum::<usize>() >= WRITE_COST
+        commits + costs.sum::<usize>() + facts.unsaved_text_bytes / TEXT_BYTES_PER_COST >= WRITE_COST
     }
 
     /// Whether most of what is known was derived here, so that adding it to the index would mostly repeat others' rows.
@@ -105,6 +109,7 @@ impl SharedHistory {
             return self.commit_rows(&unsaved);
         }
         let mut store = self.facts.lock();
+        store.unsaved_text_bytes = 0;
         let unsaved =
             store.unsaved.iter_mut().flat_map(|facts| facts.extract_if(.., |(key, _)| feature_of(*key) == feature));
         fact_rows(&unsaved.collect::<Vec<_>>())
@@ -124,6 +129,7 @@ impl SharedHistory {
             return self.commit_rows(&compared);
         }
         let mut store = self.facts.lock();
+        store.unsaved_text_bytes = 0;
         store.unsaved.iter_mut().for_each(|facts| facts.retain(|(key, _)| feature_of(*key) != feature));
         let [mut used, unused] = store.known.halves().map(|half| {
             let of_feature = half.filter(|(key, _)| feature_of(**key) == feature);

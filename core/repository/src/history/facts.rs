@@ -39,11 +39,13 @@ pub(super) struct Facts {
     pub known: Recent<FactKey, Arc<[u8]>>,
     /// Not in the index yet. `None` where there is no index.
     pub unsaved: Option<Vec<(FactKey, Arc<[u8]>)>>,
+    /// How many bytes were parsed for those of `unsaved` that came from [`History::keep_parsed`].
+    pub unsaved_text_bytes: usize,
 }
 
 impl Default for Facts {
     fn default() -> Self {
-        Self { known: Recent::new(BUDGET), unsaved: None }
+        Self { known: Recent::new(BUDGET), unsaved: None, unsaved_text_bytes: 0 }
     }
 }
 
@@ -65,6 +67,15 @@ impl History {
         facts.known.insert(key, bytes.clone(), bytes.len());
         if let Some(unsaved) = &mut facts.unsaved {
             unsaved.push((key, bytes));
+        }
+    }
+
+    /// Leaves what was parsed from a text of `text_bytes` for later processes. This one has it already, so nothing is
+    /// kept if there is no index to write.
+    pub fn keep_parsed(&self, key: FactKey, value: &impl Serialize, text_bytes: usize) {
+        if self.facts.lock().unsaved.is_some() {
+            self.keep_fact(key, value, true);
+            self.facts.lock().unsaved_text_bytes += text_bytes;
         }
     }
 

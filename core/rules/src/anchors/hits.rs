@@ -13,6 +13,7 @@ use crate::git::tree::Item;
 use crate::git::{Oid, RepoPath};
 use crate::history::touches::{Touch, TouchEnd};
 use crate::history::{Blobs, FactKey, History};
+use crate::inputs::Fingerprint;
 
 /// The names in ascending order, or `None` for every name.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +58,13 @@ impl<'a> FileVersions<'a> {
     }
 
     pub fn definitions_on_disk(&mut self, language: Language, bytes: &[u8]) -> Result<Definitions> {
+        // Working out git's id takes a tenth as long as parsing, so they are kept under a faster hash too.
+        let key = FactKey::of_syntax(&("units of text", RELEASES, language.name(), Fingerprint::of(bytes)));
+        let (history, run) = (self.history, self.run);
+        history.fact(run, key, |_| self.definitions_by_blob_id(language, bytes))
+    }
+
+    fn definitions_by_blob_id(&mut self, language: Language, bytes: &[u8]) -> Result<Definitions> {
         let Ok(id) = gix_object::compute_hash(self.history.objects.format, gix_object::Kind::Blob, bytes) else {
             // It is crafted to have the id of another file, so nothing may be kept under that id.
             return definitions::parse(self.run, &mut self.parser, language, bytes);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::compose::Parts;
-use super::{Board, BoardText, Frame, NodeReview, Outline};
-use crate::base::{Diagnostic, json};
+use super::{Board, Frame, NodeReview, Outline};
+use crate::base::json;
 use crate::types::NodeReviewData;
 
 pub fn parts(board: &Board) -> &Parts {
@@ -13,10 +13,6 @@ pub fn parts(board: &Board) -> &Parts {
 
 pub fn outline(board: &Board) -> &Arc<Outline> {
     board.outline()
-}
-
-pub fn text(json: &str, diagnostics: Vec<Diagnostic>) -> BoardText {
-    BoardText { json: json.into(), diagnostics }
 }
 
 /// The first frame for a subscriber that holds `held`, or nothing.

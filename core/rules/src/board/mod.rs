@@ -20,5 +20,5 @@ mod why;
 pub use frame::{Frame, FrameKind};
 pub use mirror::apply_frame;
 pub use review::NodeReview;
-pub use snapshot::{Board, BoardText};
+pub use snapshot::Board;
 pub use units::Outline;

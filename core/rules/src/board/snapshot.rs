@@ -22,16 +22,6 @@ pub struct Board {
     cancel: Option<Cancel>,
 }
 
-/// What `Cache::board_text` gives.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BoardText {
-    /// What [`Board::json`] gives.
-    pub json: String,
-    /// What [`Board::diagnostics`] gives.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
 pub struct Snapshot {
     units: Arc<Units>,
     pub(super) parts: Parts,

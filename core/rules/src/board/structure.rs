@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::anchors::{self, SourceFile};
 use crate::base::{Diagnostic, ErrorExt, PathKey, Result, Shared, SortedMap};
-use crate::evals::capture::{self, Evals, Owner};
+use crate::evals::capture::{self, AwaitIndex, Evals, Owner};
 use crate::evals::counts;
 use crate::evals::evidence::{self, Evidence};
 use crate::git::repository::Folders;
@@ -134,12 +134,19 @@ fn counted(cx: &mut Cx, sources: Sources, version: Version) -> Result<(Nodes, St
 }
 
 impl Structure {
-    /// Derives the memos that need no history, so that this can go on while history is read.
-    pub fn parse_files(cx: &mut Cx, tree: &Folders, issues: &Option<Entry>, version: Version) -> Result<()> {
+    /// Derives the memos that need no commits, so that this can go on while those are read.
+    pub fn parse_files(
+        cx: &mut Cx,
+        tree: &Folders,
+        issues: &Option<Entry>,
+        version: Version,
+        history: AwaitIndex,
+    ) -> Result<()> {
         let layout = layout::of_work_tree(cx, tree, version)?;
+        let history = history();
         cx.map(&Vec::from_iter(layout.places()), |cx, place| {
             fields::declared(cx, place)?;
-            place.evals.as_ref().map(|folder| capture::parsed_files(cx, &tree.root, folder)).transpose()
+            place.evals.as_ref().map(|folder| capture::parsed_files(cx, &history, &tree.root, folder)).transpose()
         })?;
         local::threads(cx, issues, version).map(drop)
     }

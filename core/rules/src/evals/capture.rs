@@ -60,6 +60,7 @@ impl Owner {
 /// The past of `eval.md` itself, for readings with no hash.
 pub struct OwnPast {
     pub path: Box<RepoPath>,
+    /// Looked up only if some reading stands off the history, since no other is compared with it.
     pub in_head: Option<Item>,
     pub versions: Arc<[(CommitId, PathId)]>,
 }
@@ -109,15 +110,17 @@ impl Evals {
 pub fn of(cx: &mut Cx, timeline: &Timeline, threads: Arc<Remarked>, owner: Owner) -> Result<Shared<Evals>> {
     cx.memo((timeline.clone(), threads, owner), |cx, (timeline, threads, owner)| {
         let root = &repository(timeline).root;
-        let (scenarios, sidecar) = parsed_files(cx, root, &owner.folder)?;
+        let (scenarios, sidecar) = parsed_files(cx, &timeline.history, root, &owner.folder)?;
+        let unusual = unusual_standings(cx, timeline, &sidecar.code_shas)?;
+        let has_any_off = unusual.values().any(|(standing, _)| matches!(standing, Standing::Off(_)));
         let mut evals = Evals {
             history: timeline.history.clone(),
             owner: owner.clone(),
             threads: threads.clone(),
             pasts: Map::default(),
             sources: Map::default(),
-            unusual: unusual_standings(cx, timeline, &sidecar.code_shas)?,
-            own_past: sidecar.lacks_hashes.then(|| own_past(cx, timeline, &owner.folder)).transpose()?,
+            unusual,
+            own_past: sidecar.lacks_hashes.then(|| own_past(cx, timeline, &owner.folder, has_any_off)).transpose()?,
             scenarios,
             sidecar,
             counted: OnceLock::new(),
@@ -139,9 +142,17 @@ pub fn of(cx: &mut Cx, timeline: &Timeline, threads: Arc<Remarked>, owner: Owner
     })
 }
 
+/// Gives the history once the index has been loaded into it, which another thread may be doing.
+pub type AwaitIndex<'a> = &'a (dyn Fn() -> Shared<History> + Sync);
+
 /// The folder's `eval.md` and `evals.ndjson`. One that is missing or cannot be read is empty.
-pub fn parsed_files(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<(Arc<Scenarios>, Arc<Sidecar>)> {
-    Ok((scenarios_in(cx, root, folder)?, sidecar_in(cx, root, folder)?))
+pub fn parsed_files(
+    cx: &mut Cx,
+    history: &Shared<History>,
+    root: &Entry,
+    folder: &Folder,
+) -> Result<(Arc<Scenarios>, Arc<Sidecar>)> {
+    Ok((scenarios_in(cx, root, folder)?, sidecar_in(cx, history, root, folder)?))
 }
 
 pub fn scenarios_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Scenarios>> {
@@ -152,17 +163,24 @@ pub fn scenarios_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Sc
     })
 }
 
-pub fn sidecar_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Sidecar>> {
+pub fn sidecar_in(cx: &mut Cx, history: &Shared<History>, root: &Entry, folder: &Folder) -> Result<Arc<Sidecar>> {
     let file = file_in(cx, root, folder, "evals.ndjson")?;
-    cx.memo_with_previous(file, |cx, file, previous: Option<&Arc<Sidecar>>| {
+    cx.memo_with_previous((history.clone(), file), |cx, (history, file), previous: Option<&Arc<Sidecar>>| {
         let Some(file) = file else { return Ok(Arc::default()) };
         if let Some(extended) = previous.and_then(|previous| extended_sidecar(cx, file, previous)) {
             return Ok(Arc::new(extended));
         }
-        let lines = &cx.run.stats.reading_lines;
+        // The next process will want the file as it is on disk. Each further version would only fill the index.
+        let (lines, is_kept) = (&cx.run.stats.reading_lines, previous.is_none() && file.content_id(cx)?.is_none());
         let parse = |text: &str, flaws: &mut Flaws| {
+            if let Some(sidecar) = Sidecar::from_index(history, text) {
+                return sidecar;
+            }
             let sidecar = Sidecar::parse(text, flaws);
             lines.add(sidecar.line_ends() as u64);
+            if is_kept {
+                sidecar.keep_in_index(history);
+            }
             sidecar
         };
         Ok(file.parse_shared(cx, limits::SIDECAR, "", parse)?.unwrap_or_default())
@@ -179,10 +197,10 @@ fn extended_sidecar(cx: &mut Cx, file: &Entry, previous: &Sidecar) -> Option<Sid
     Some(extended)
 }
 
-fn own_past(cx: &mut Cx, timeline: &Timeline, folder: &Folder) -> Result<OwnPast> {
+fn own_past(cx: &mut Cx, timeline: &Timeline, folder: &Folder, has_any_off: bool) -> Result<OwnPast> {
     let path = folder.path_of("eval.md");
     Ok(OwnPast {
-        in_head: timeline.file_in_head(cx, &path)?,
+        in_head: if has_any_off { timeline.file_in_head(cx, &path)? } else { None },
         versions: file_versions::of(cx, timeline, &path, EVAL_FILES)?,
         path: path.into(),
     })

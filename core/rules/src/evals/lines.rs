@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{self, Object, Value};
 use crate::base::{DiagnosticCode, limits, text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Pass,
     Fail,
 }
 
 /// What freshness needs of a reading.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Measure {
     pub scenario: String,
     pub code_sha: String,

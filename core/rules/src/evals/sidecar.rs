@@ -4,22 +4,30 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::lines::{self, Measure, ReadingKey, ReadingLine, Record};
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{self, Opaque};
 use crate::base::{Map, Set};
+use crate::history::{FactKey, History};
 use crate::inputs::Fingerprint;
 
 /// A smaller file is parsed whole even if it has only grown. Short additions are gathered into pieces of this size.
 const PIECE: usize = 32 << 10;
 
 /// The text is kept whole, as the smallest form of the old readings, which only the review rows need.
-#[derive(Debug, Default)]
+///
+/// What is serialised is stored in the index. If its meaning or encoding changes, so must the name in [`fact_key`].
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Sidecar {
     /// Each piece but the last ends with a line end.
+    #[serde(skip)]
     text: Vec<Arc<str>>,
+    #[serde(skip)]
     fingerprint: Fingerprint,
     line_ends: usize,
+    #[serde(skip)]
     flaws: Flaws,
     retracted: Arc<Set<ReadingKey<'static>>>,
     /// Each scenario's newest reading.
@@ -31,6 +39,7 @@ pub struct Sidecar {
     /// Every distinct `by`, in no order.
     pub authors: Vec<Arc<str>>,
     /// Whole, newest first.
+    #[serde(with = "json::as_texts")]
     pub retractions: Vec<Opaque>,
     /// Whether some reading has no `scenarioHash`.
     pub lacks_hashes: bool,
@@ -98,7 +107,25 @@ impl<'a> Tally<'a> {
     }
 }
 
+fn fact_key(fingerprint: Fingerprint) -> FactKey {
+    FactKey::of(&("sidecar", env!("CARGO_PKG_VERSION"), fingerprint))
+}
+
 impl Sidecar {
+    /// What [`Sidecar::parse`] gives, if an earlier process has left that in the index.
+    pub fn from_index(history: &History, text: &str) -> Option<Self> {
+        let fingerprint = Fingerprint::of(text.as_bytes());
+        let stored: Self = history.known_fact(fact_key(fingerprint))?;
+        Some(Self { text: vec![json::mend_surrogates(text).into()], fingerprint, ..stored })
+    }
+
+    /// One with flaws is not stored, so that its diagnostics are always those of this release.
+    pub fn keep_in_index(&self, history: &History) {
+        if self.flaws.is_empty() {
+            history.keep_parsed(fact_key(self.fingerprint), self, self.fingerprint.len as usize);
+        }
+    }
+
     pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
         let (fingerprint, text) = (Fingerprint::of(text.as_bytes()), Arc::from(json::mend_surrogates(text)));
         let mut tally = Tally::of(&text, 0, &Set::default(), flaws);

@@ -14,7 +14,7 @@ use super::{ByNode, Findings, Found, Project, coverage, scenarios, sources, unle
 use crate::anchors::FileVersions;
 use crate::base::diagnostic::quoted;
 use crate::base::{Map, PathKey, Result, Set, Shared, limits};
-use crate::evals::capture::{self, Evals, Owner};
+use crate::evals::capture::{self, AwaitIndex, Evals, Owner};
 use crate::evals::lines::Measure;
 use crate::evals::scenarios::ScenarioCodes;
 use crate::evals::{counts, explain};
@@ -42,14 +42,14 @@ pub struct Sources {
 /// A node with its evals, if it has an `eval.md` of its own.
 type Captured = (Arc<Place>, Option<Shared<Evals>>);
 
-/// Derives the memos that need no history, so that this can go on while history is read. Unless it `is_for_all`
+/// Derives the memos that need no commits, so that this can go on while those are read. Unless it `is_for_all`
 /// nodes, those are only the memos that choose among them.
-pub fn parse_files(cx: &mut Cx, project: &Project, is_for_all: bool) -> Result<()> {
+pub fn parse_files(cx: &mut Cx, project: &Project, is_for_all: bool, history: AwaitIndex) -> Result<()> {
     let places: Vec<_> = project.layout(cx)?.places().cloned().collect();
     cx.map(&places, |cx, place| {
         fields::declared(cx, place)?;
         if place.has_own_evals() && is_for_all {
-            capture::parsed_files(cx, project.root(), &place.folder)?;
+            capture::parsed_files(cx, &history(), project.root(), &place.folder)?;
         } else if place.has_own_evals() {
             scenario_codes(cx, project, &place.folder)?;
         }

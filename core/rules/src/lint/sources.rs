@@ -6,11 +6,12 @@ use bstr::ByteSlice;
 
 use super::{Project, untracked};
 use crate::base::{ErrorExt, PathKey, Result, SortedMap, limits};
+use crate::git::index::below;
 use crate::git::{RepoPath, index};
 use crate::history::{FactKey, Timeline, pathspec};
 use crate::inputs::{Entry, Kind, Listed};
 use crate::memo::Cx;
-use crate::worktrees::local::{below, entry_at};
+use crate::worktrees::local::entry_at;
 
 /// Git's own test: a file is text if this many bytes at its start hold no NUL.
 const SNIFFED_BYTES: usize = 8000;

@@ -57,7 +57,7 @@ fn in_folder(
     folder: &Folder,
 ) -> Result<Option<Names>> {
     cx.memo((timeline.clone(), ownership.clone(), folder.clone()), |cx, (timeline, ownership, folder)| {
-        let sidecar = capture::sidecar_in(cx, &repository(timeline).root, folder)?;
+        let sidecar = capture::sidecar_in(cx, &timeline.history, &repository(timeline).root, folder)?;
         let mut own_commits = Set::default();
         for code_sha in &sidecar.code_shas {
             if ownership.has_commit(cx, timeline, code_sha)? {

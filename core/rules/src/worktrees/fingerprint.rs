@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::local::below;
 use super::{examine, files};
 use crate::base::{Result, limits};
+use crate::git::index::below;
 use crate::git::presence::Store;
 use crate::git::{RepoPath, config, ignore, index, refs};
 use crate::inputs::{Entry, Listed};

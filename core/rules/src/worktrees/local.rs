@@ -65,11 +65,27 @@ pub fn chain(first: &[Difference], second: &[Difference]) -> Vec<Difference> {
 /// From `head`, the tree that HEAD has at the top of the reach, to the index. A path with an intent to add is not in the index for this purpose.
 pub fn staged(cx: &mut Cx, store: &Store, reach: Reach, head: Option<Oid>) -> Result<Arc<[Difference]>> {
     cx.memo((store.clone(), reach, head), |cx, (store, reach, head)| {
-        let tracked = index::tracked(cx, store, reach.prefix())?;
-        let added = tracked.iter().filter(|file| file.staging != Staging::IntentToAdd);
+        let index = index::contents(cx, store, &store.repository.git.child("index")?, reach.prefix())?;
+        let mut unchanged = Vec::new();
+        let mut is_unchanged = |folder: &RepoPath, tree: Oid| {
+            let is_unchanged = index.is_tree(folder, tree);
+            unchanged.extend(is_unchanged.then(|| folder.to_vec()));
+            is_unchanged
+        };
+        let removed =
+            tree::removals_except(&store.objects, cx.run, reach.prefix().as_bytes(), *head, &mut is_unchanged)?;
+        // The runs of entries between the unchanged folders.
+        let (mut others, mut rest) = (Vec::new(), &index.tracked[..]);
+        unchanged.sort_unstable();
+        for folder in unchanged {
+            let (before, from_folder) = rest.split_at(rest.partition_point(|file| *file.path < *folder));
+            others.push(before);
+            rest = &from_folder[index::below(from_folder, &folder).len()..];
+        }
+        let added = others.into_iter().flatten().chain(rest).filter(|file| file.staging != Staging::IntentToAdd);
         let added: Vec<_> =
             added.map(|file| Difference { path: file.path.clone(), before: None, after: Some(file.item) }).collect();
-        Ok(chain(&tree::compare(&store.objects, cx.run, reach.prefix().as_bytes(), *head, None)?, &added).into())
+        Ok(chain(&removed, &added).into())
     })
 }
 
@@ -101,12 +117,6 @@ pub fn unstaged(cx: &mut Cx, store: &Store, reach: Reach) -> Result<Arc<Unstaged
         walk.changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(walk.finish())
     })
-}
-
-/// The entries whose paths start with `prefix`.
-pub fn below<'a>(tracked: &'a [Tracked], prefix: &RepoPath) -> &'a [Tracked] {
-    let rest = &tracked[tracked.partition_point(|file| *file.path < *prefix)..];
-    &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
 }
 
 pub fn find_tracked<'a>(tracked: &'a [Tracked], path: &RepoPath) -> Option<&'a Tracked> {
@@ -304,4 +314,73 @@ pub fn entry_at(cx: &mut Cx, root: &Entry, path: &RepoPath) -> Result<Option<Ent
         entry = entry.child(OsStr::from_bytes(name))?;
     }
     Ok(Some(entry))
+}
+
+#[cfg(test)]
+mod tests {
+    use boardcache_testkit::{Project, seeds};
+
+    use super::*;
+    use crate::base::Run;
+    use crate::inputs::{Environment, Inputs};
+
+    /// The staged paths, and how many objects were read for them.
+    fn staged_paths(project: &Project, reach: Reach) -> (Vec<String>, u64) {
+        let head = project.try_git(&format!("rev-parse HEAD:{}", reach.prefix()));
+        let head = head.map(|id| Oid::from_hex(id.as_bytes()).unwrap());
+        let (inputs, run) = (Inputs::new(Arc::default(), Arc::default(), None), Run::new(1));
+        let staged = crate::memo::Graph::default().evaluate(&run, |cx| {
+            let root = inputs.root().resolve(cx, &project.root)?;
+            let repository = repository::require(cx, &root, &project.root, &Shared::new(Environment::of_process()))?;
+            let store = Store { objects: repository::objects(cx, &repository)?, repository };
+            staged(cx, &store, reach, head)
+        });
+        let paths = staged.unwrap().value.iter().map(|it| it.path.escape_ascii().to_string()).collect();
+        (paths, run.stats.objects_read.get())
+    }
+
+    #[test]
+    fn only_the_trees_above_a_staged_change_are_read() {
+        let project = Project::new();
+        (0..100).for_each(|file| project.write(format!(".spec/{}/{file}/spec.md", file % 10), file.to_string()));
+        project.commit("all");
+        assert_eq!(staged_paths(&project, Reach::Everything), (vec![], 0));
+        project.write(".spec/7/47/spec.md", "new");
+        project.git("add -A");
+        assert_eq!(staged_paths(&project, Reach::Everything), (vec![".spec/7/47/spec.md".into()], 4));
+    }
+
+    #[test]
+    fn the_staged_paths_are_those_that_git_lists_after_random_commands() {
+        for seed in seeds(4) {
+            let project = Project::with_flags(if seed % 2 == 0 { "" } else { "--object-format=sha256" });
+            let mut rng = fastrand::Rng::with_seed(seed);
+            project.git(&format!("config core.splitIndex {}", seed % 4 == 3));
+            project.write(".spec/first", "");
+            project.commit("first");
+            for step in 0..80 {
+                // Git orders its notes on trees by the length of their names, and so not as it orders paths.
+                let folders = [0; 2].map(|_| rng.choice(["", "a/", "a-b/", "aa/", "b/"]).unwrap()).concat();
+                let path = format!("{}{folders}{}", rng.choice(["", ".spec/"]).unwrap(), rng.u8(..3));
+                project.write(&path, step.to_string());
+                let commands = [
+                    format!("add {path}"),
+                    format!("add -N {path}"),
+                    format!("rm -rq --cached .spec/{folders}"),
+                    "add -A".into(),
+                    "commit -qm next".into(),
+                    "commit -qm next".into(),
+                    "write-tree".into(),
+                    "reset -q --soft HEAD~1".into(),
+                    "reset -q".into(),
+                ];
+                project.try_git(&rng.choice(commands).unwrap());
+                let listed = project.git("diff --cached --name-only --no-renames");
+                for reach in [Reach::Everything, Reach::Specs] {
+                    let expected = Vec::from_iter(listed.lines().filter(|path| path.starts_with(reach.prefix())));
+                    assert_eq!(staged_paths(&project, reach).0, expected, "seed {seed}, step {step}");
+                }
+            }
+        }
+    }
 }

@@ -189,7 +189,7 @@ impl Pairer<'_, '_> {
             let (tracked, config) = (index::tracked(cx, store, SPEC)?, config::of(cx, &store.repository)?);
             for change in resolved.iter_mut().filter(|change| change.before.is_none()) {
                 let is_examined = |file: &&Tracked| file.path == change.path && file.staging != Staging::Unexamined;
-                let Some(file) = local::below(&tracked, &change.path).first().filter(is_examined) else { continue };
+                let Some(file) = index::below(&tracked, &change.path).first().filter(is_examined) else { continue };
                 let Some(entry) = local::entry_at(cx, &store.repository.root, &change.path)? else { continue };
                 change.after = files::item_on_disk(cx, store, &config, &entry, file)?;
                 if change.after != Some(file.item) {

@@ -41,9 +41,7 @@ impl Visited {
         self.view.refresh_holding(&self.holds[purpose as usize], run, depth, |cx, refresh| {
             let visit = Visit::new(cx, refresh, position)?;
             let value = derive(cx, &visit)?;
-            // A hook runs after each commit, and learns little each time. So that is left to add up.
-            let is_hook = context.options.single_read && purpose != Purpose::Board;
-            if let Some(kept) = visit.kept.get().filter(|kept| !(is_hook && kept.can_put_off_saving())) {
+            if let Some(kept) = visit.kept.get() {
                 KeptHistory::save_soon(kept, context);
             }
             Ok(value)

@@ -162,12 +162,6 @@ impl Summaries {
         Some(state.shown.clone())
     }
 
-    /// Whether every row shows that its summary is still loading.
-    pub fn has_none(&self) -> bool {
-        let state = self.state.lock();
-        state.entries.is_empty() && state.first_generation == 0
-    }
-
     fn forget_all(&self) {
         let mut state = self.state.lock();
         let departed = std::mem::take(&mut state.entries);

@@ -16,11 +16,12 @@ use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
 use crate::base::{Result, Run, Shared};
 use crate::git::activity::Activity;
-use crate::inputs::{Depth, Entry, EntryWatcher, Inputs, SavedRecord, Source};
+use crate::inputs::{Depth, Entry, EntryWatcher, Inputs, Source};
 use crate::memo::{Cx, Diagnostics, Graph, Hold};
 use git_wait::GitWait;
 pub use git_wait::WorkTrees;
 pub use refresh::Refresh;
+pub use timeline::Prefetch;
 pub use visit::{Position, Visit};
 
 pub struct View {
@@ -39,8 +40,6 @@ pub struct View {
 #[derive(Default)]
 struct State {
     succeeded: bool,
-    /// The record holds exactly what the last result was derived from.
-    matches_result: bool,
     work_trees: Shared<WorkTrees>,
     /// What [`View::check`] has found since. It tells whether git is still at work.
     moved: Vec<Entry>,
@@ -127,7 +126,7 @@ impl View {
         let (value, unread_blobs) = outcome.value;
         let (found_change, checked) = (refresh.has_found_change(), refresh.checked);
         let is_behind = self.inputs.take_torn() || refresh.is_behind;
-        (state.succeeded, state.matches_result) = (true, !is_behind);
+        state.succeeded = true;
         self.context.has_project.store(true, Relaxed);
         if let Some(work_trees) = refresh.work_trees.lock().take() {
             state.work_trees = work_trees;
@@ -146,7 +145,6 @@ impl View {
     /// Makes the first check.
     fn begin<'a>(&'a self, state: &mut State, run: &'a Run, mut depth: Depth) -> Result<Refresh<'a>> {
         let was_fine = std::mem::take(&mut state.succeeded);
-        state.matches_result = false;
         let mut git = GitWait::new(state.work_trees.clone());
         git.note(&std::mem::take(&mut state.moved));
         // Late events may have named only some of the files that a git command wrote.
@@ -167,7 +165,7 @@ impl View {
         let moved = self.inputs.check(run, depth)?;
         let count = moved.len();
         if count > 0 {
-            (state.moved, state.matches_result) = (moved, false);
+            state.moved = moved;
         }
         Ok(count)
     }
@@ -183,14 +181,5 @@ impl View {
     /// Whether something that it has read raises no events, although watching is on.
     pub fn is_blind(&self) -> bool {
         self.context.options.watch && !self.inputs.is_fully_watched()
-    }
-
-    /// Adds the record, provided that it is exactly what the last result was derived from. Returns whether it is.
-    pub fn save_record(&self, record: &mut SavedRecord) -> bool {
-        let state = self.state.lock();
-        if state.matches_result {
-            record.add(&self.inputs);
-        }
-        state.matches_result
     }
 }

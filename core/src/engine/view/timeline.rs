@@ -5,11 +5,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Refresh;
 use crate::base::{Diagnostic, DiagnosticCode, DiagnosticExt, Error, ErrorExt, Result, Shared};
 use crate::engine::repositories::KeptHistory;
+use crate::evals::capture::AwaitIndex;
 use crate::git::presence::Store;
 use crate::git::repository::Repository;
 use crate::git::{Oid, os_path};
 use crate::history::{HeadHistory, History, Timeline};
 use crate::memo::Cx;
+
+/// Work that needs no commits, and can go on while those are read.
+pub type Prefetch<'a> = &'a (dyn Fn(&mut Cx, AwaitIndex) -> Result<()> + Sync);
 
 const MOST_NAMED: usize = 20;
 
@@ -22,7 +26,7 @@ impl Refresh<'_> {
         repository: &Repository,
         kept: &KeptHistory,
         head: Option<Oid>,
-        prefetch: &(dyn Fn(&mut Cx) -> Result<()> + Sync),
+        prefetch: Prefetch,
     ) -> Result<Timeline> {
         let key = (repository.clone(), kept.current(), self.view.timeline_serial.load(Relaxed));
         let timeline = cx.memo(key, |_, (repository, shared, _)| {
@@ -32,12 +36,16 @@ impl Refresh<'_> {
         // Without this, a pack that `git gc` has deleted would stay open.
         timeline.store.follow_packs(cx)?;
         let run = cx.run;
-        let advance = || {
+        let await_index = || {
             kept.load_index(run, &timeline.history, self.view.context.rebuilds_index);
+            timeline.history.clone()
+        };
+        let advance = || {
+            await_index();
             run.stats.history_us.time(|| timeline.advance(run, head))
         };
         if !timeline.has_head() {
-            cx.prefetch_during(|| advance().map(drop), prefetch)?;
+            cx.prefetch_during(|| advance().map(drop), |cx| prefetch(cx, &await_index))?;
         } else if advance()? && timeline.history.unread_blob_count() > 0 {
             // Those blobs may have belonged to the commits that went.
             self.view.timeline_serial.fetch_add(1, Relaxed);

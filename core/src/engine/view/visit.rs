@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Refresh;
+use super::{Prefetch, Refresh};
 use crate::base::{Result, Shared};
 use crate::board::structure::{Structure, StructureBuilder};
 use crate::engine::repositories::KeptHistory;
@@ -53,7 +53,7 @@ impl<'a> Visit<'a> {
     }
 
     /// Reads the history, and runs `prefetch` beside that if it is the first time. Only the root of an evaluation may call it.
-    pub fn timeline(&self, cx: &mut Cx, prefetch: &(dyn Fn(&mut Cx) -> Result<()> + Sync)) -> Result<Timeline> {
+    pub fn timeline(&self, cx: &mut Cx, prefetch: Prefetch) -> Result<Timeline> {
         let repository = &self.project.repository;
         let (kept, commit, is_head) = match self.position {
             Some(Position { kept, commit, is_head, .. }) => (kept.clone(), *commit, *is_head),
@@ -68,7 +68,8 @@ impl<'a> Visit<'a> {
         let (Project { repository, version }, issues) = (&self.project, self.issues(cx)?);
         // For its diagnostic about a shallow clone.
         history::grafts(cx, repository)?;
-        let timeline = self.timeline(cx, &|cx| Structure::parse_files(cx, repository, &issues, *version))?;
+        let timeline =
+            self.timeline(cx, &|cx, history| Structure::parse_files(cx, repository, &issues, *version, history))?;
         builder.derive(cx, &timeline, &issues, roots, *version)
     }
 

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use crate::base::limits;
 use crate::git::{Oid, RepoPath};
 
@@ -55,7 +57,18 @@ pub struct IndexFile<'a> {
     paths: Vec<u8>,
     /// For a split index: the id of its shared half, and the bitmaps that say how this half changes that one.
     link: Option<(Oid, &'a [u8])>,
+    /// The extension that git calls its cache tree.
+    trees: &'a [u8],
     checksum: &'a [u8],
+}
+
+/// A folder whose entries, as git has noted, make up this tree.
+#[derive(Debug, PartialEq, Eq)]
+pub struct KnownTree {
+    /// It ends with a slash, unless it is empty.
+    pub folder: Box<RepoPath>,
+    pub id: Oid,
+    pub entry_count: usize,
 }
 
 fn take_number(bytes: &mut &[u8]) -> Option<u32> {
@@ -92,7 +105,7 @@ impl<'a> IndexFile<'a> {
             return Err(format!("has the format version {version}, and boardcache reads only 2 to 4"));
         }
         let entries = Vec::with_capacity((count as usize).min(rest.len() / 64));
-        let mut file = Self { entries, paths: Vec::new(), link: None, checksum };
+        let mut file = Self { entries, paths: Vec::new(), link: None, trees: &[], checksum };
         for number in 1..=count {
             file.take_entry(&mut rest, version, format)
                 .ok_or_else(|| format!("is cut short or malformed at entry {number} of {count}"))?;
@@ -109,6 +122,7 @@ impl<'a> IndexFile<'a> {
                     let id = Oid::from_bytes_or_panic(data.split_off(..checksum.len()).ok_or_else(cut_short)?);
                     file.link = Some((id, data)).filter(|_| !id.is_null());
                 }
+                b"TREE" => file.trees = data,
                 b"sdir" | [b'A'..=b'Z', ..] => {}
                 _ => return Err(format!("needs the extension \"{}\", which boardcache lacks", name.escape_ascii())),
             }
@@ -175,6 +189,45 @@ impl<'a> IndexFile<'a> {
         entries.dedup_by(|a, b| key(a) == key(b));
         (self.entries, self.paths) = (entries, shared.paths);
         Ok(())
+    }
+
+    /// The outermost folders that start with `prefix` and whose trees are known, in byte order. `None` if git's notes are
+    /// malformed or too large, in which case git, too, does without them.
+    pub fn known_trees(&self, prefix: &RepoPath) -> Option<Vec<KnownTree>> {
+        let (mut rest, mut path, mut known) = (self.trees, Vec::new(), Vec::new());
+        // For each folder on the way down: the length of its path, and how many of its subfolders are still to come.
+        let mut open: Vec<(usize, usize)> = Vec::new();
+        // The place in `open` of the known folder that this is inside.
+        let mut outer = None;
+        // A folder that has entries is part of their paths, so sound notes take less than those do.
+        let mut room = self.paths.len();
+        loop {
+            let (name, after_name) = rest.split_once_str("\0")?;
+            let (counts, after_counts) = after_name.split_once_str("\n")?;
+            let (entry_count, subfolders) = counts.to_str().ok()?.split_once(' ')?;
+            rest = after_counts;
+            if !open.is_empty() {
+                path.extend_from_slice(name);
+                path.push(b'/');
+            }
+            outer = outer.filter(|&place| place < open.len());
+            // The count is -1 where an entry has changed since, and there is no id.
+            if let Ok(entry_count) = usize::try_from(entry_count.parse::<i64>().ok()?) {
+                let id = Oid::from_bytes_or_panic(rest.split_off(..self.checksum.len())?);
+                if outer.is_none() && path.starts_with(prefix) {
+                    outer = Some(open.len());
+                    room = room.checked_sub(path.len())?;
+                    known.push(KnownTree { folder: path[..].into(), id, entry_count });
+                }
+            }
+            open.push((path.len(), subfolders.parse().ok()?));
+            while open.pop_if(|(_, to_come)| *to_come == 0).is_some() {}
+            let Some((length, to_come)) = open.last_mut() else { break };
+            *to_come -= 1;
+            path.truncate(*length);
+        }
+        known.sort_unstable_by(|a, b| a.folder.cmp(&b.folder));
+        Some(known)
     }
 
     /// In byte order of their paths.
