@@ -322,8 +322,9 @@ fn the_index_is_one_per_repository_in_the_cache_folder_and_goes_when_that_is_gon
 
     drop(other);
     project.commit("onward");
-    assert_eq!(check(), Some(1));
     status(&project.root, "board");
+    assert_eq!(check(), Some(1), "one commit is not worth a write");
+    status(&project.root, "index --json");
     assert_eq!((check(), Path::new(gone["path"].as_str().unwrap()).exists()), (Some(0), false));
 }
 
@@ -408,7 +409,9 @@ fn a_writer_that_dies_at_any_byte_of_its_write_leaves_the_board_right() {
         let writer = limited(&project, &format!("ulimit -c 0; ulimit -f {blocks}"), line).output().unwrap();
         deaths += usize::from(writer.status.code().is_none());
         assert_eq!(json_of(&mut command(&project, "dump")), json_of(&mut command(&project, "dump --no-index")));
-        assert_eq!(json_of(&mut command(&project, "status --json"))["state"], "ready", "after {blocks} blocks");
+        // The read has mended any damage, and may have left the new commits for a later write.
+        let state = json_of(&mut command(&project, "status --json"))["state"].clone();
+        assert!(state == "ready" || state == "stale", "{state} after {blocks} blocks");
     }
     assert!(deaths > 5);
 }

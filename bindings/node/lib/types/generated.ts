@@ -2012,8 +2012,6 @@ export interface Stats {
   discharges: number
   /** Times that a new board became the one that reads return. */
   publications: number
-  /** Times that a board which an earlier process had saved was still right, and was used. */
-  savedBoardsUsed: number
   /** Refreshes that failed, or took longer than the build timeout. */
   failures: number
   /** Changes that only the periodic comparison with the disk found. */

@@ -2206,8 +2206,6 @@ class Stats(TypedDict):
     """Refreshes that found the project's files unchanged."""
     publications: int
     """Times that a new board became the one that reads return."""
-    saved_boards_used: int
-    """Times that a board which an earlier process had saved was still right, and was used."""
     failures: int
     """Refreshes that failed, or took longer than the build timeout."""
     repairs: int

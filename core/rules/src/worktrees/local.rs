@@ -346,7 +346,7 @@ mod tests {
         project.commit("all");
         assert_eq!(staged_paths(&project, Reach::Everything), (vec![], 0));
         project.write(".spec/7/47/spec.md", "new");
-        project.git("add -A");
+        project.git("add .spec/7/47");
         assert_eq!(staged_paths(&project, Reach::Everything), (vec![".spec/7/47/spec.md".into()], 4));
     }
 
