@@ -224,7 +224,7 @@ pub fn credited(
     // The lineage holds every path that may lead to the target. Whether a touch's file really did depends on which
     // moves came after it, so first collect the moves, and then follow each touch forwards through them.
     let graph = history.graph.read();
-    let mut routes = Routes::new(&graph, Map::default());
+    let mut routes = Routes { graph: &graph, exits: Map::default() };
     for (path, event) in lineage.iter().flat_map(|(path, events)| events.iter().map(move |event| (*path, event))) {
         for it in event.moves_from(path).iter().filter(|it| follows(&graph, event, it)) {
             let exits = routes.exits.entry(path).or_default();
@@ -291,7 +291,8 @@ pub fn heirs(
         }
     }
     let graph = history.graph.read();
-    let mut routes = Routes::new(&graph, exits.into_iter().map(|(from, list)| (from, text::distinct(list))).collect());
+    let routes =
+        Routes { graph: &graph, exits: exits.into_iter().map(|(from, list)| (from, text::distinct(list))).collect() };
     let heirs = reached.into_iter().filter(|&end| routes.leads_to(commit, start, end));
     Ok(heirs.map(|heir| graph.path(heir).clone()).collect())
 }
@@ -300,38 +301,32 @@ pub fn heirs(
 struct Routes<'a> {
     graph: &'a CommitGraph,
     exits: Map<PathId, Vec<(CommitId, PathId)>>,
-    /// What one call of [`Routes::leads_to`] works with. It is called for every touch, so they are allocated once.
-    pending: Vec<PathId>,
-    visited: Set<PathId>,
-    open: Vec<(CommitId, PathId)>,
 }
 
-impl<'a> Routes<'a> {
-    fn new(graph: &'a CommitGraph, exits: Map<PathId, Vec<(CommitId, PathId)>>) -> Self {
-        Self { graph, exits, pending: Vec::new(), visited: Set::default(), open: Vec::new() }
-    }
-
+impl Routes<'_> {
     /// Whether the file that `commit` touched at `start` has come to stand at `target`.
     ///
     /// A move that precedes the touch took an earlier file away, and not this one. Of the other moves out of a path, only
     /// the first on each branch takes it. A move on a parallel branch takes it along and also leaves it where it is,
     /// since the merge may have kept either. A path that is reached twice is an end, which stops a loop of moves.
-    fn leads_to(&mut self, commit: CommitId, start: PathId, target: PathId) -> bool {
+    fn leads_to(&self, commit: CommitId, start: PathId, target: PathId) -> bool {
         if !self.exits.contains_key(&start) {
             return start == target;
         }
-        let Self { graph, exits, pending, visited, open } = self;
-        let precedes = |a, b| graph.ancestry.precedes(a, b);
-        pending.clear();
-        visited.clear();
-        pending.push(start);
+        let precedes = |a, b| self.graph.ancestry.precedes(a, b);
+        let (mut pending, mut visited) = (vec![start], Set::default());
         while let Some(path) = pending.pop() {
             let mut stays = !visited.insert(path);
             if !stays {
-                open.clear();
-                open.extend(exits.get(&path).into_iter().flatten().filter(|(mover, _)| !precedes(*mover, commit)));
+                let open: Vec<_> = self
+                    .exits
+                    .get(&path)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(mover, _)| !precedes(*mover, commit))
+                    .collect();
                 stays = open.is_empty();
-                for &(mover, to) in &*open {
+                for &&(mover, to) in &open {
                     if !open.iter().any(|(other, _)| *other != mover && precedes(*other, mover)) {
                         stays |= !precedes(commit, mover);
                         pending.push(to);

@@ -58,7 +58,7 @@ impl<'a> FileVersions<'a> {
     }
 
     pub fn definitions_on_disk(&mut self, language: Language, bytes: &[u8]) -> Result<Definitions> {
-        // Working out git's id takes a tenth as long as parsing, so they are kept under a faster hash too.
+        // Each new process would have to work out git's id of the text, so they are kept under a faster hash too.
         let key = FactKey::of_syntax(&("units of text", RELEASES, language.name(), Fingerprint::of(bytes)));
         let (history, run) = (self.history, self.run);
         history.fact(run, key, |_| self.definitions_by_blob_id(language, bytes))

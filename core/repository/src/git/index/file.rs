@@ -192,7 +192,7 @@ impl<'a> IndexFile<'a> {
     }
 
     /// The outermost folders that start with `prefix` and whose trees are known, in byte order. `None` if git's notes are
-    /// malformed or too large, in which case git, too, does without them.
+    /// malformed or too large.
     pub fn known_trees(&self, prefix: &RepoPath) -> Option<Vec<KnownTree>> {
         let (mut rest, mut path, mut known) = (self.trees, Vec::new(), Vec::new());
         // For each folder on the way down: the length of its path, and how many of its subfolders are still to come.
