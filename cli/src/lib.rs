@@ -155,7 +155,7 @@ struct Project {
     /// A folder in the project
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
-    /// Build the board of this version of SpexCode, 0.6 or 0.7 [default: 0.7 if there is a .spec/spexcode.json]
+    /// Build the board of this version of SpexCode, 0.6 or 0.7 [default: what its config and session records show]
     #[arg(long, value_name = "VERSION")]
     spexcode: Option<SpexcodeVersion>,
     /// Do not use the index, the cache file that makes later runs faster

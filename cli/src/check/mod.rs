@@ -32,7 +32,7 @@ pub struct Check {
     /// How to print the findings
     #[arg(long, default_value = "text")]
     format: Format,
-    /// In the text, list every finding, and not only the first of each kind
+    /// In the text, list every finding, and not only the first ten of each kind
     #[arg(long)]
     all: bool,
     #[command(flatten)]

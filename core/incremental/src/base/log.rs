@@ -15,7 +15,7 @@ words! {
     pub enum LogKind {
         /// A refresh took longer than the `budget` option.
         Budget = "budget",
-        /// A refresh failed. The last good board is kept.
+        /// A refresh failed, and the last good board is kept. Or an eval summary failed, or log records were dropped.
         Failure = "failure",
         /// A refresh was cancelled, since it took longer than the build timeout.
         Watchdog = "watchdog",
