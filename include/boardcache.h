@@ -377,7 +377,7 @@ extern "C" {
 uint32_t boardcache_abi_version(void);
 
 /**
- * The release, such as "0.2.0". The string is static.
+ * The release, such as "0.3.0". The string is static.
  */
 const char *boardcache_version(void);
 

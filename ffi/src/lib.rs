@@ -35,7 +35,7 @@ pub extern "C" fn boardcache_abi_version() -> u32 {
     BOARDCACHE_ABI_VERSION
 }
 
-/// The release, such as "0.2.0". The string is static.
+/// The release, such as "0.3.0". The string is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn boardcache_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
