@@ -37,7 +37,7 @@ fn texts_of(bytes: &[u8], version: Version) {
             Declared::parse(text, version, flaws),
             Scenarios::parse(text, flaws),
             boardcache_rules::issues::file::parse("id", text, version, flaws),
-            Sidecar::parse(text, flaws).newest,
+            Sidecar::parse(text, Default::default(), flaws).newest,
         )
     };
     let parsed = parse(&text);
@@ -63,7 +63,9 @@ pub fn git(bytes: &[u8]) {
     let _ = apply_delta(before, after, Vec::new());
     for algorithm in [Algorithm::Myers, Algorithm::Histogram] {
         let (mut patched, new) = (lines::split(before), lines::split(after));
-        for hunk in lines::diff(&run, algorithm, before, after).expect("nothing cancels it").into_iter().rev() {
+        for hunk in
+            lines::diff_each(&run, algorithm, &[before], after).expect("nothing cancels it").remove(0).into_iter().rev()
+        {
             patched.splice(hunk.removed, new[hunk.added].iter().copied());
         }
         assert_eq!(patched, new);

@@ -1,11 +1,11 @@
 //! Loads the index into a new history, and writes new facts to it off the read path.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use super::Context;
-use super::repositories::KeptHistory;
+use super::repositories::{KeptHistory, Part};
 use super::view::View;
 use crate::base::log::LogKind;
 use crate::base::sync::Mutex;
@@ -13,7 +13,7 @@ use crate::base::{Error, ErrorExt, ErrorKind, Result, Run, Shared};
 use crate::git::repository::Repository;
 use crate::git::{Oid, refs};
 use crate::history::SharedHistory;
-use crate::index::{Condition, Feature, IndexFile, Saving, ToWrite};
+use crate::index::{Condition, Feature, IndexFile, Saving, ToRead, ToWrite};
 use crate::types::IndexStatus;
 
 /// The least time between two writes. It also keeps the first from competing with the reader of the first board.
@@ -25,11 +25,12 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub struct IndexKeeping {
     pub file: IndexFile,
     head: Mutex<Option<Oid>>,
-    is_loaded: AtomicBool,
+    /// For each [`Part`].
+    loads: [OnceLock<()>; 2],
     is_due: AtomicBool,
     has_been_due: AtomicBool,
     needs_rewrite: AtomicBool,
-    /// Held while loading or writing.
+    /// Held while writing.
     state: Mutex<State>,
 }
 
@@ -44,7 +45,7 @@ struct State {
 #[derive(Default)]
 struct Owed {
     indexed_head: Option<String>,
-    rewrite: [bool; 3],
+    rewrite: [bool; Feature::COUNT],
     repair: Option<String>,
     rebuild: bool,
 }
@@ -82,7 +83,7 @@ impl IndexKeeping {
         Self {
             file,
             head: Mutex::default(),
-            is_loaded: AtomicBool::new(false),
+            loads: Default::default(),
             is_due: AtomicBool::new(false),
             has_been_due: AtomicBool::new(false),
             needs_rewrite: AtomicBool::new(false),
@@ -90,32 +91,39 @@ impl IndexKeeping {
         }
     }
 
-    /// Loads the index, unless that has been done. For a `rebuild` nothing is loaded, and the next write replaces the file.
-    pub fn load(&self, run: &Run, history: &SharedHistory, rebuild: bool) {
-        // Without the lock, which a write may hold for a while.
-        if self.is_loaded.load(SeqCst) {
-            return;
-        }
+    /// Loads a part of the index, unless that has been done. For a `rebuild` nothing is loaded, and the next write replaces the
+    /// file.
+    pub fn load(&self, run: &Run, history: &SharedHistory, part: Part, rebuild: bool) {
+        self.loads[part as usize].get_or_init(|| {
+            if self.file.write_ban.is_none() {
+                history.keep_unsaved();
+            }
+            if !rebuild {
+                run.stats.index_us.time(|| self.read(history, part));
+            } else if part == Part::History {
+                self.state.lock().owed = Owed { rewrite: [true; Feature::COUNT], rebuild, ..Owed::default() };
+            }
+        });
+    }
+
+    fn read(&self, history: &SharedHistory, part: Part) {
+        let features: &[Feature] = match part {
+            Part::History => &[Feature::Commits, Feature::Facts, Feature::Syntax],
+            Part::Disk => &[Feature::Disk],
+        };
+        let (scope, receive) = (&history.scope(), &mut |feature, row: &[u8]| history.restore(feature, row));
+        let survey = self.file.load(ToRead { scope, features, receive });
         let owed = &mut self.state.lock().owed;
-        if self.is_loaded.load(SeqCst) {
-            return;
-        }
-        *owed = Owed { rewrite: [rebuild; 3], rebuild, ..Owed::default() };
-        if !rebuild {
-            let scope = history.scope();
-            let survey =
-                run.stats.index_us.time(|| self.file.load(&scope, &mut |feature, row| history.restore(feature, row)));
+        // Every user of the index loads this part, so it speaks for the whole file.
+        if part == Part::History {
             owed.indexed_head = survey.indexed_head().map(String::from);
-            owed.rewrite = Feature::ALL.map(|feature| !survey.serves(feature, &scope));
-            owed.repair = match survey.condition {
-                Condition::Damaged(cause) => Some(cause),
-                _ => survey.bad_rows.iter().any(|count| *count > 0).then(|| "rows failed their checksum".into()),
-            };
+            owed.rewrite = Feature::ALL.map(|feature| !survey.serves(feature, scope));
         }
-        if self.file.write_ban.is_none() {
-            history.keep_unsaved();
+        if let Condition::Damaged(cause) = survey.condition {
+            owed.repair = Some(cause);
+        } else if survey.bad_rows.iter().any(|count| *count > 0) {
+            owed.repair = Some("rows failed their checksum".into());
         }
-        self.is_loaded.store(true, SeqCst);
     }
 
     pub fn note_head(&self, head: Option<Oid>) {
@@ -133,7 +141,7 @@ impl IndexKeeping {
     /// Whether the file is there and sound, so that a write would only add to it.
     pub fn is_sound(&self) -> bool {
         let owed = &self.state.lock().owed;
-        owed.rewrite == [false; 3] && owed.repair.is_none() && !self.needs_rewrite.load(SeqCst)
+        owed.rewrite == [false; Feature::COUNT] && owed.repair.is_none() && !self.needs_rewrite.load(SeqCst)
     }
 
     pub fn rewrite_next_time(&self) {
@@ -157,11 +165,13 @@ impl IndexKeeping {
         let state = &mut *self.state.lock();
         // In this order, so that a compaction in between leaves the rewrite for the next write.
         if self.needs_rewrite.swap(false, SeqCst) {
-            state.owed.rewrite = [true; 3];
+            state.owed.rewrite = [true; Feature::COUNT];
         }
         let (history, owed, head) = (kept.current(), &mut state.owed, self.head.lock().map(|id| id.to_string()));
-        let is_current =
-            owed.indexed_head == head && owed.rewrite == [false; 3] && owed.repair.is_none() && !history.has_unsaved();
+        let is_current = owed.indexed_head == head
+            && owed.rewrite == [false; Feature::COUNT]
+            && owed.repair.is_none()
+            && !history.has_unsaved();
         if is_current && self.file.write_ban.is_none() && self.file.path.exists() {
             return Ok(Saving::Written);
         }
@@ -173,7 +183,7 @@ impl IndexKeeping {
         let contents = ToWrite {
             scope: &history.scope(),
             head: head.clone(),
-            rewrite: if history.is_mostly_unsaved() { [true; 3] } else { owed.rewrite },
+            rewrite: if history.is_mostly_unsaved() { [true; Feature::COUNT] } else { owed.rewrite },
             rebuild: owed.rebuild,
             repair: owed.repair.clone(),
             rows: &rows,
@@ -186,7 +196,7 @@ impl IndexKeeping {
             }
         } else if outcome.is_err() || has_taken.get() {
             // The next write will be whole, so there is no need to remember what is new.
-            owed.rewrite = [true; 3];
+            owed.rewrite = [true; Feature::COUNT];
             history.forget_unsaved();
         }
         outcome

@@ -30,6 +30,15 @@ pub struct KeptHistory {
     pub index: Option<IndexKeeping>,
 }
 
+/// What is loaded from the index in one go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// The commits, and the facts about git's objects.
+    History,
+    /// The facts about files and folders on disk.
+    Disk,
+}
+
 impl Repositories {
     /// Caches with different index files share nothing, since each file has to get all that it lacks.
     pub fn history(&self, cx: &mut Cx, context: &Context, repository: &Repository) -> Result<Shared<KeptHistory>> {
@@ -90,10 +99,10 @@ impl KeptHistory {
             && (&self.grafts, &self.trailer_rules) == (&other.grafts, &other.trailer_rules)
     }
 
-    pub fn load_index(&self, run: &Run, history: &SharedHistory, rebuild: bool) {
+    pub fn load_index(&self, run: &Run, history: &SharedHistory, part: Part, rebuild: bool) {
         #[cfg(feature = "index")]
         if let Some(index) = &self.index {
-            index.load(run, history, rebuild);
+            index.load(run, history, part, rebuild);
         }
     }
 

@@ -13,7 +13,7 @@ pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"BdCa");
 /// Set by this format's writers and never cleared. A later format that older writers must leave alone adds a guard bit
 /// of its own, which they will not know even while its readiness bits are clear.
 pub const GUARD_BIT: u32 = 1;
-pub const KNOWN_BITS: u32 = 0b1111;
+pub const KNOWN_BITS: u32 = 0b1_1111;
 
 pub const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -51,7 +51,7 @@ impl InIndex for Feature {
 
     fn contract(self) -> u32 {
         match self {
-            Self::Commits | Self::Facts => 1,
+            Self::Commits | Self::Facts | Self::Disk => 1,
             Self::Syntax => 2,
         }
     }

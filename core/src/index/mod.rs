@@ -11,5 +11,5 @@ mod write;
 
 pub use crate::history::Feature;
 pub use place::IndexFile;
-pub use read::{Condition, Survey};
+pub use read::{Condition, Survey, ToRead};
 pub use write::{Saving, ToWrite};

@@ -30,11 +30,16 @@ pub struct Survey {
     pub bits: u32,
     stamps: BTreeMap<String, String>,
     /// For each feature, how many rows failed their checksum or could not be decoded.
-    pub bad_rows: [usize; 3],
+    pub bad_rows: [usize; Feature::COUNT],
 }
 
-/// Takes one good row, and gives `None` if it cannot decode it.
-pub type Receiver<'a> = &'a mut dyn FnMut(Feature, &[u8]) -> Option<()>;
+/// The rows to read: those of `features` that a history of this scope can use.
+pub struct ToRead<'a> {
+    pub scope: &'a str,
+    pub features: &'a [Feature],
+    /// Takes one good row, and gives `None` if it cannot decode it.
+    pub receive: &'a mut dyn FnMut(Feature, &[u8]) -> Option<()>,
+}
 
 impl Survey {
     pub fn stamp(&self, key: &str) -> Option<&str> {
@@ -66,7 +71,7 @@ impl Survey {
         })
     }
 
-    fn read(&mut self, connection: &Connection, rows: Option<(&str, Receiver)>) -> rusqlite::Result<()> {
+    fn read(&mut self, connection: &Connection, rows: Option<ToRead>) -> rusqlite::Result<()> {
         let snapshot = connection.unchecked_transaction()?;
         self.bits = snapshot.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? as u32;
         let stamps = snapshot
@@ -78,14 +83,17 @@ impl Survey {
             return Ok(());
         }
         stamps?;
-        let Some((scope, receive)) = rows else { return Ok(()) };
-        let mut query = snapshot.prepare("SELECT feature, checksum, data FROM rows")?;
+        let Some(ToRead { scope, features, receive }) = rows else { return Ok(()) };
+        // SQLite reads a column only if the row is selected, so the pages of the other features are left alone.
+        let others = Feature::ALL.into_iter().filter(|it| !features.contains(it) || !self.serves(*it, scope));
+        let others = Vec::from_iter(others.map(|feature| format!("'{}'", feature.name()))).join(", ");
+        let mut query =
+            snapshot.prepare(&format!("SELECT feature, checksum, data FROM rows WHERE feature NOT IN ({others})"))?;
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
             let [name, checksum, data] = [0, 1, 2]
                 .map(|column| row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default());
             match Feature::ALL.into_iter().find(|feature| feature.name().as_bytes() == name) {
-                Some(feature) if !self.serves(feature, scope) => {}
                 Some(feature) if feature.checksum(scope, data) == checksum && receive(feature, data).is_some() => {}
                 Some(feature) => self.bad_rows[feature as usize] += 1,
                 None => self.condition = Condition::Damaged("a row belongs to no feature".into()),
@@ -111,15 +119,15 @@ pub(super) fn condition_of(error: &rusqlite::Error) -> Condition {
 }
 
 impl IndexFile {
-    /// Hands `receive` each good row that a history of this scope can use. It writes nothing and makes no file.
-    pub fn load(&self, scope: &str, receive: Receiver) -> Survey {
+    /// It writes nothing and makes no file.
+    pub fn load(&self, rows: ToRead) -> Survey {
         match self.lock(false, true) {
-            Ok(_lock) => self.survey_unlocked(Some((scope, receive))),
+            Ok(_lock) => self.survey_unlocked(Some(rows)),
             Err(_) => Survey { condition: Condition::Busy, ..Survey::default() },
         }
     }
 
-    pub(super) fn survey_unlocked(&self, rows: Option<(&str, Receiver)>) -> Survey {
+    pub(super) fn survey_unlocked(&self, rows: Option<ToRead>) -> Survey {
         let mut survey = Survey::default();
         let read = self.recognise().and_then(|()| {
             self.connect(false).and_then(|it| survey.read(&it, rows)).map_err(|error| condition_of(&error))

@@ -1,7 +1,7 @@
 //! What a person or a script is told about the index.
 
 use super::format::{InIndex, key};
-use super::{Condition, Feature, IndexFile, Survey};
+use super::{Condition, Feature, IndexFile, Survey, ToRead};
 use crate::types::{FeatureStatus, IndexState, IndexStatus};
 
 const UPDATE: &str = "run `boardcache index`";
@@ -10,7 +10,7 @@ const REBUILD: &str = "run `boardcache index --rebuild`";
 impl IndexFile {
     /// Every row's checksum is verified. A `thorough` status has SQLite check its pages too.
     pub fn status(&self, scope: &str, head: Option<String>, thorough: bool) -> IndexStatus {
-        let mut survey = self.load(scope, &mut |_, _| Some(()));
+        let mut survey = self.load(ToRead { scope, features: &Feature::ALL, receive: &mut |_, _| Some(()) });
         if thorough && survey.condition == Condition::Usable {
             survey.condition = self.check_pages().err().unwrap_or_default();
         }
@@ -109,13 +109,13 @@ fn findings(survey: &Survey, scope: &str, head: Option<&str>) -> Vec<(IndexState
         } else if !survey.is_ready(feature) {
             findings.push((
                 IndexState::Degraded,
-                format!("{name} is not ready, so that part is read from git instead"),
+                format!("{name} is not ready, so that part is derived again"),
                 UPDATE,
             ));
         } else if survey.contract(feature) != Some(feature.contract()) {
             findings.push((
                 IndexState::Degraded,
-                format!("{name} is in an older format, so that part is read from git instead"),
+                format!("{name} is in an older format, so that part is derived again"),
                 UPDATE,
             ));
         }

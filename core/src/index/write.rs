@@ -20,7 +20,7 @@ pub struct ToWrite<'a> {
     pub scope: &'a str,
     pub head: Option<String>,
     /// Which features to write anew rather than add to.
-    pub rewrite: [bool; 3],
+    pub rewrite: [bool; Feature::COUNT],
     /// Start from an empty file, even over a newer index.
     pub rebuild: bool,
     /// The damage that this write mends.

@@ -36,7 +36,7 @@ words! {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FeatureStatus {
-    /// `commits`, `facts` or `syntax`.
+    /// `commits`, `facts`, `syntax` or `disk`.
     pub name: &'static str,
     /// Whether the index holds these facts completely.
     pub ready: bool,

@@ -249,3 +249,24 @@ fn the_board_is_the_same_on_any_number_of_threads_and_from_packs() {
     project.git("repack -qadf --depth=4000");
     assert!(one == many && one == bytes(&first_board(&project, &project).unwrap()));
 }
+
+#[test]
+fn pairing_the_moves_of_a_merge_reads_no_tree_again_and_no_file_that_cannot_matter() {
+    let objects_read = |added: usize| {
+        let project = Project::new();
+        project.node("app", "");
+        project.write("old.txt", "An old text.\n".repeat(40));
+        project.commit("start");
+        project.git("checkout -qb side");
+        project.remove("old.txt");
+        project.commit("remove");
+        (0..added).for_each(|it| project.write(format!("docs/{it}/new.txt"), format!("A new text {it}.\n").repeat(35)));
+        project.commit("add");
+        project.git("checkout -q main");
+        project.git("merge -q --no-ff --no-commit side");
+        project.node("app/new", "");
+        project.commit("merge");
+        warm(&project, options(&project)).stats().objects_read
+    };
+    assert_eq!(objects_read(30) - objects_read(10), 2 * 20, "each folder, for its commit and for the merge");
+}

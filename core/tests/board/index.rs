@@ -10,6 +10,8 @@ use rusqlite::Connection;
 use crate::lifecycle::census;
 use crate::support::*;
 
+const NO_DISK_FACTS: &str = "disk is not ready, so that part is derived again";
+
 struct Indexed {
     project: Project,
     file: PathBuf,
@@ -76,7 +78,7 @@ fn a_restart_compares_and_parses_nothing_and_then_only_new_commits() {
     let status = indexed.status();
     assert_eq!(
         (status.state.name(), status.index_matches_workspace, status.readiness_bits, status.writer_version.as_deref()),
-        ("ready", true, 0b1111, Some(boardcache::VERSION))
+        ("ready", true, 0b1_1111, Some(boardcache::VERSION))
     );
     assert_eq!(
         [&*indexed.file, indexed.file.parent().unwrap()]
@@ -105,10 +107,10 @@ fn an_open_cache_writes_it_by_itself_and_a_restart_with_nothing_new_writes_nothi
 #[test]
 fn a_feature_whose_bit_is_clear_or_whose_contract_is_older_is_derived_and_filled_in_in_place() {
     let cases = [
-        ("PRAGMA user_version = 13", "commits is not ready", (2, 0)),
+        ("PRAGMA user_version = 29", "commits is not ready", (2, 0)),
         ("UPDATE meta SET value = '0' WHERE key = 'contract.syntax'", "syntax is in an older format", (0, 2)),
         (
-            "PRAGMA user_version = 7; DELETE FROM meta WHERE key = 'contract.syntax'; DELETE FROM rows WHERE feature = 'syntax'",
+            "PRAGMA user_version = 23; DELETE FROM meta WHERE key = 'contract.syntax'; DELETE FROM rows WHERE feature = 'syntax'",
             "syntax is not ready",
             (0, 2),
         ),
@@ -141,9 +143,9 @@ fn a_writer_clears_only_the_bits_of_what_it_changes_and_keeps_the_guard() {
     );
     indexed.commit();
     drop(warm(&indexed.project, indexed.options()));
-    assert_eq!((indexed.status().readiness_bits, indexed.status().state.name()), (0b1101, "degraded"));
+    assert_eq!((indexed.status().readiness_bits, indexed.status().state.name()), (0b1_1001, "degraded"));
     indexed.edit("DROP TRIGGER fail");
-    assert_eq!((indexed.restart(), indexed.status().readiness_bits), ((3, 0), 0b1111));
+    assert_eq!((indexed.restart(), indexed.status().readiness_bits), ((3, 0), 0b1_1111));
 }
 
 #[test]
@@ -306,7 +308,7 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
     };
     let (others, syntax) = (rows("feature != 'syntax'"), rows("feature = 'syntax'"));
     let status = indexed.act(IndexAction::IntegrityCheck).unwrap();
-    assert_eq!(status.problems, ["syntax is in an older format, so that part is read from git instead"]);
+    assert_eq!(status.problems, ["syntax is in an older format, so that part is derived again", NO_DISK_FACTS]);
 
     assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
     assert_eq!(indexed.status().state.name(), "ready");
@@ -320,6 +322,16 @@ fn an_index_of_the_first_format_keeps_its_commit_facts_and_replaces_only_its_syn
 fn an_index_of_the_second_format_opens_whole() {
     let indexed = Indexed::absent();
     indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-2.sqlite"));
-    assert_eq!(indexed.act(IndexAction::IntegrityCheck).unwrap().state.name(), "ready");
+    assert_eq!(indexed.act(IndexAction::IntegrityCheck).unwrap().problems, [NO_DISK_FACTS]);
     assert_eq!([indexed.restart(), indexed.restart()], [(0, 2), (0, 0)]);
+    assert_eq!(indexed.status().state.name(), "ready");
+}
+
+/// Nor is this one. What was parsed from texts is kept by release, so later ones parse those once more.
+#[test]
+fn an_index_of_the_third_format_opens_whole() {
+    let indexed = Indexed::absent();
+    indexed.project.write(&indexed.file, include_bytes!("../fixtures/index-format-3.sqlite"));
+    assert_eq!(indexed.act(IndexAction::IntegrityCheck).unwrap().state.name(), "ready");
+    assert_eq!((indexed.restart().0, indexed.restart()), (0, (0, 0)));
 }

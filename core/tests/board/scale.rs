@@ -205,6 +205,25 @@ fn staging_or_adding_a_file_does_not_depend_on_the_number_of_untracked_files() {
 }
 
 #[test]
+fn staging_a_file_compares_only_the_files_of_its_own_folder_again() {
+    let project = Project::new();
+    (0..1000).for_each(|number| project.node(&format!("app/g{}/n{number}", number % 20), ""));
+    project.commit("start");
+    let tree = project.session("s1");
+    tree.append(".spec/app/g7/n7/spec.md", "A rule.\n");
+    // Until git has seen the files at a later tick, each change to its index alters what it vouches for.
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    tree.git("status -uno");
+    let cache = watched(&project);
+    let spent = cost(&cache, || {
+        tree.git("add .spec/app/g7/n7");
+        cache.get_board().unwrap();
+    });
+    assert!((50..=100).contains(&spent.tracked_compared), "{spent:?}");
+    assert_as_new(&project, &cache);
+}
+
+#[test]
 fn new_evidence_derives_only_the_rows_that_name_it() {
     let project = with_nodes(3);
     for number in 0..3 {

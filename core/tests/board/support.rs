@@ -196,6 +196,11 @@ impl Seen {
     }
 }
 
+/// Waits until the stamps of all that has been written vouch for it.
+pub fn let_files_settle() {
+    std::thread::sleep(Duration::from_millis(2100));
+}
+
 pub fn functions(a: u32, b: u32) -> String {
     format!("export function a() {{\n  return {a}\n}}\n\nexport function b() {{\n  return {b}\n}}\n")
 }

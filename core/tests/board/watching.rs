@@ -111,7 +111,7 @@ fn an_edit_that_keeps_size_and_mtime_is_found() {
     let project = shop();
     let tree = project.session("s1");
     // Only then do stamps vouch for anything.
-    std::thread::sleep(Duration::from_millis(2100));
+    let_files_settle();
     tree.git("status");
     let cache = warm(&project, options(&project));
     assert_eq!(cost(&cache, || drop(announced(&cache))).files_read, 1, "all is settled but the index");

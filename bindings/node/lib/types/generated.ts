@@ -448,7 +448,7 @@ export type EvidenceState = 'present' | 'miss' | 'none'
 
 /** The state of one kind of stored facts. */
 export interface FeatureStatus {
-  /** `commits`, `facts` or `syntax`. */
+  /** `commits`, `facts`, `syntax` or `disk`. */
   name: string
   /** Whether the index holds these facts completely. */
   ready: boolean
@@ -1005,7 +1005,8 @@ export type Liveness = 'online' | 'starting' | 'offline' | 'unknown'
  * What a log record is about.
  *
  * - `budget`: A refresh took longer than the `budget` option.
- * - `failure`: A refresh failed. The last good board is kept.
+ * - `failure`: A refresh failed, and the last good board is kept. Or an eval summary failed, or log records were
+ *   dropped.
  * - `watchdog`: A refresh was cancelled, since it took longer than the build timeout.
  * - `cache-commit`: There is a new board. It is logged only in debug mode, and its message is one JSON object.
  * - `patrol-repair`: The periodic comparison with the disk found a change that nothing had announced.
@@ -2022,6 +2023,8 @@ export interface Stats {
   filesRead: number
   /** Names that were read from the listings of folders. */
   namesListed: number
+  /** Files that git tracks and that were compared with a worktree. */
+  trackedCompared: number
   /** Git objects that were read. */
   objectsRead: number
   /** Texts that were parsed: specs, scenarios, readings, issues, session records, config and source files. */

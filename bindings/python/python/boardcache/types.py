@@ -542,7 +542,7 @@ EvidenceState = Literal[
 class FeatureStatus(TypedDict):
     """The state of one kind of stored facts."""
     name: str
-    """`commits`, `facts` or `syntax`."""
+    """`commits`, `facts`, `syntax` or `disk`."""
     ready: bool
     """Whether the index holds these facts completely."""
     contract_version: int | None
@@ -1142,7 +1142,8 @@ LogKind = Literal[
 """What a log record is about.
 
 - `budget`: A refresh took longer than the `budget` option.
-- `failure`: A refresh failed. The last good board is kept.
+- `failure`: A refresh failed, and the last good board is kept. Or an eval summary failed, or log records were
+  dropped.
 - `watchdog`: A refresh was cancelled, since it took longer than the build timeout.
 - `cache-commit`: There is a new board. It is logged only in debug mode, and its message is one JSON object.
 - `patrol-repair`: The periodic comparison with the disk found a change that nothing had announced.
@@ -2216,6 +2217,8 @@ class Stats(TypedDict):
     """Files whose bytes were read."""
     names_listed: int
     """Names that were read from the listings of folders."""
+    tracked_compared: int
+    """Files that git tracks and that were compared with a worktree."""
     objects_read: int
     """Git objects that were read."""
     parses: int

@@ -98,6 +98,10 @@ impl<K: Hash + Eq, V: Clone> Recent<K, V> {
         self.old.insert(key, (value, bytes));
     }
 
+    pub fn reserve_unused(&mut self, count: usize) {
+        self.old.reserve(count);
+    }
+
     /// What was used lately, and the rest.
     pub fn halves(&self) -> [impl Iterator<Item = (&K, &V)>; 2] {
         [&self.young, &self.old].map(|half| half.iter().map(|(key, (value, _))| (key, value)))

@@ -63,6 +63,14 @@ pub struct Run {
     process: u32,
 }
 
+/// How threads share out the items of a map.
+#[derive(Clone, Copy)]
+struct Sharing {
+    /// How long the caller works alone.
+    solo: Duration,
+    in_stretches: bool,
+}
+
 struct ThreadPermit<'a>(&'a AtomicIsize);
 
 impl Drop for ThreadPermit<'_> {
@@ -136,20 +144,26 @@ impl Run {
 
     /// Maps `items` in order. Other threads join in once the work has proved long enough to pay for starting them.
     pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-        self.map_after(Duration::from_micros(300), items, work)
+        self.map_shared(Sharing { solo: Duration::from_micros(300), in_stretches: false }, items, work)
     }
 
     /// [`Run::map`] for items that are each known to be long.
     pub fn map_long<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-        self.map_after(Duration::ZERO, items, work)
+        self.map_shared(Sharing { solo: Duration::ZERO, in_stretches: false }, items, work)
     }
 
-    fn map_after<T: Sync, U: Send>(&self, solo: Duration, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    /// [`Run::map_long`] for items that are quicker if one thread does neighbours. Each thread takes a stretch of them at a
+    /// time. The stretches get shorter towards the end, so that the threads finish together.
+    pub fn map_in_stretches<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+        self.map_shared(Sharing { solo: Duration::ZERO, in_stretches: true }, items, work)
+    }
+
+    fn map_shared<T: Sync, U: Send>(&self, sharing: Sharing, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
         if items.len() < 2 {
             return items.iter().map(work).collect();
         }
         let results: Vec<Mutex<Option<U>>> = items.iter().map(|_| Mutex::new(None)).collect();
-        self.for_each_index(solo, items.len(), &|index| {
+        self.for_each_index(sharing, items.len(), &|index| {
             let result = work(&items[index]);
             *results[index].lock() = Some(result);
         });
@@ -160,21 +174,27 @@ impl Run {
     // while it waited could ask for the very lock that it holds.
     //
     // It is not generic, since a copy of it for each of its hundreds of callers would add minutes to a build.
-    fn for_each_index(&self, solo: Duration, count: usize, work: &(dyn Fn(usize) + Sync)) {
+    fn for_each_index(&self, sharing: Sharing, count: usize, work: &(dyn Fn(usize) + Sync)) {
         let next = AtomicUsize::new(0);
-        let take = || Some(next.fetch_add(1, Relaxed)).filter(|index| *index < count);
+        let take = || {
+            let left = count.saturating_sub(next.load(Relaxed));
+            let length = if sharing.in_stretches { left.div_ceil(self.threads + 1).max(1) } else { 1 };
+            let first = next.fetch_add(length, Relaxed);
+            (first < count).then(|| first..count.min(first + length))
+        };
+        let indexes = || std::iter::from_fn(take).flatten();
         let start = Instant::now();
         thread::scope(|scope| {
             let mut helpers = Vec::new();
-            while let Some(index) = take() {
-                if index + 1 < count
+            for index in indexes() {
+                if next.load(Relaxed) < count
                     && self.spare_threads.load(Relaxed) > 0
-                    && start.elapsed() >= solo
+                    && start.elapsed() >= sharing.solo
                     && let Some(permit) = self.permit()
                 {
                     let help = || {
                         let _permit = permit;
-                        std::iter::from_fn(take).for_each(work);
+                        indexes().for_each(work);
                     };
                     let builder = thread::Builder::new().name("boardcache-help".into()).stack_size(STACK_BYTES);
                     helpers.extend(builder.spawn_scoped(scope, help));

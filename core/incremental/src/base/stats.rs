@@ -80,6 +80,8 @@ counters! {
     files_read,
     /// Names that were read from the listings of folders.
     names_listed,
+    /// Files that git tracks and that were compared with a worktree.
+    tracked_compared,
     /// Git objects that were read.
     objects_read,
     /// Texts that were parsed: specs, scenarios, readings, issues, session records, config and source files.

@@ -37,6 +37,7 @@ pub enum Depth {
 impl Inputs {
     /// Gives the entries that have moved since they were read.
     pub fn check(&self, run: &Run, depth: Depth) -> Result<Vec<Entry>> {
+        self.tracking.checks.fetch_add(1, Relaxed);
         let events_lost = self.tracking.events_lost.swap(false, Relaxed);
         let hinted = self.tracking.hinted.lock().take();
         let mut check = Check { run, moved: Vec::new() };
@@ -188,8 +189,9 @@ impl Check<'_> {
 
     fn reread(&mut self, entry: &Entry, seen: &mut Seen, old_size: u64) -> Result<()> {
         let has_other_size = seen.sample.kind == Kind::File && seen.sample.stamp.size != old_size;
-        if let Some((digest, limit)) = seen.content
-            && (has_other_size || entry.tracking.read(entry.path(), &seen.sample.kind, limit)?.digest() != digest)
+        if let Some((fingerprint, limit)) = seen.content
+            && (has_other_size
+                || entry.tracking.read(entry.path(), &seen.sample.kind, limit)?.fingerprint() != fingerprint)
         {
             seen.content = None;
             self.raise(entry, BYTES);

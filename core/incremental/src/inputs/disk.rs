@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::listing::{Listed, Listing, Names};
@@ -40,7 +40,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Stamp {
     pub size: u64,
     /// Nanoseconds since the epoch.
@@ -66,6 +66,12 @@ impl Sample {
     /// Whether what was read under this sample is still there under a later one, with no need to read it again.
     pub fn vouches_for(&self, later: &Self) -> bool {
         self.settled && (&self.kind, self.stamp) == (&later.kind, later.stamp)
+    }
+
+    /// The stamp, if this is of that kind and another process may rely on it. A file system that keeps no times gives stamps
+    /// that never move.
+    pub(super) fn lasting_stamp(&self, kind: &Kind) -> Option<Stamp> {
+        (self.kind == *kind && self.settled && self.stamp.changed != 0).then_some(self.stamp)
     }
 
     /// Whether nothing that was read under this sample can be kept.
@@ -102,27 +108,27 @@ impl Content {
         }
     }
 
-    pub(super) fn digest(&self) -> Digest {
-        split_digest(match self {
-            Self::Absent => 0,
-            Self::Bytes(bytes) => xxh3_128(bytes),
-            Self::Refused(cause) => !xxh3_128(cause.as_bytes()),
-        })
+    pub(super) fn fingerprint(&self) -> Fingerprint {
+        match self {
+            Self::Absent => Fingerprint::default(),
+            Self::Bytes(bytes) => Fingerprint::of(bytes),
+            Self::Refused(cause) => Fingerprint { len: u64::MAX, ..Fingerprint::of(cause.as_bytes()) },
+        }
     }
 }
 
 /// In halves, since the alignment of a `u128` would make each entry of the record larger.
-pub(super) type Digest = [u64; 2];
+type Digest = [u64; 2];
 
 fn split_digest(digest: u128) -> Digest {
     [digest as u64, (digest >> 64) as u64]
 }
 
 /// Stands for the bytes that a file had.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub len: u64,
-    pub(super) digest: Digest,
+    digest: Digest,
 }
 
 impl Fingerprint {

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed, Orde
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::Tracking;
-use super::disk::{Addition, Content, Digest, Fingerprint, Kind, Sample, Stamp};
+use super::disk::{Addition, Content, Fingerprint, Kind, Sample, Stamp};
+use super::kept::KeptListings;
 use super::listing::Listing;
 use super::watching::Watch;
 use crate::base::maps::WeakMap;
@@ -41,13 +42,15 @@ pub struct Node {
     pub(super) stays_open: AtomicBool,
     /// How many events have named something in this folder. It moves only under the lock of `children`.
     pub(super) events: AtomicU32,
+    /// How many checks had begun when it was first sampled.
+    pub(super) checks_before: u32,
     dependents: Dependents,
 }
 
 pub(super) struct Seen {
     pub sample: Sample,
-    /// The digest of what was read, and the size limit that it was read under.
-    pub content: Option<(Digest, u64)>,
+    /// The fingerprint of what was read, and the size limit that it was read under.
+    pub content: Option<(Fingerprint, u64)>,
     pub listing: Option<Listing>,
     /// Present once this folder's inside has been asked about, and for a file that needs a watch of its own.
     pub watch: Option<Watch>,
@@ -74,6 +77,7 @@ impl Entry {
 
     fn of(tracking: Arc<Tracking>, parent: Option<Entry>, path: Box<Path>, sample: Sample) -> Self {
         Self::new(Node {
+            checks_before: tracking.checks.load(Relaxed),
             tracking,
             muted: AtomicBool::new(parent.as_ref().is_some_and(|parent| parent.muted.load(Relaxed))),
             parent,
@@ -140,7 +144,7 @@ impl Entry {
         seen.sample.kind == Kind::Folder
     }
 
-    fn ask(&self, cx: &mut Cx, facet: Facet) {
+    pub(super) fn ask(&self, cx: &mut Cx, facet: Facet) {
         self.asked.fetch_or(1 << facet, SeqCst);
         cx.depend(self.0.clone(), facet, self.versions[usize::from(facet)].load(Relaxed));
     }
@@ -181,7 +185,7 @@ impl Entry {
         self.ask(cx, BYTES);
         let mut seen = self.seen.lock();
         let content = self.tracking.read(&self.0.path, &seen.sample.kind, limit)?;
-        self.record_content(cx, &mut seen, content.digest(), limit);
+        self.record_content(cx, &mut seen, content.fingerprint(), limit);
         Ok(content)
     }
 
@@ -223,16 +227,16 @@ impl Entry {
         }
         let addition = self.tracking.source.read_addition(&self.0.path, known, limit)?;
         self.tracking.stats.files_read.bump();
-        self.record_content(cx, &mut seen, addition.fingerprint.digest, limit);
+        self.record_content(cx, &mut seen, addition.fingerprint, limit);
         Some(addition)
     }
 
-    fn record_content(&self, cx: &mut Cx, seen: &mut Seen, digest: Digest, limit: u64) {
-        let (recorded, recorded_limit) = *seen.content.get_or_insert((digest, limit));
+    pub(super) fn record_content(&self, cx: &mut Cx, seen: &mut Seen, fingerprint: Fingerprint, limit: u64) {
+        let (recorded, recorded_limit) = *seen.content.get_or_insert((fingerprint, limit));
         if recorded_limit != limit {
-            // The digest cannot vouch for both readers, so this one goes by the stamp.
+            // The fingerprint cannot vouch for both readers, so this one goes by the stamp.
             self.ask(cx, STAMP);
-        } else if digest != recorded {
+        } else if fingerprint != recorded {
             self.note_torn();
         }
     }
@@ -243,8 +247,8 @@ impl Entry {
         let now = self.tracking.sample(self.path())?;
         let seen = self.seen.lock();
         let mut is_same = (&now.kind, now.stamp) == (&seen.sample.kind, seen.sample.stamp);
-        if let Some((digest, limit)) = seen.content.filter(|_| is_same && !seen.sample.settled) {
-            is_same = self.tracking.read(self.path(), &now.kind, limit)?.digest() == digest;
+        if let Some((fingerprint, limit)) = seen.content.filter(|_| is_same && !seen.sample.settled) {
+            is_same = self.tracking.read(self.path(), &now.kind, limit)?.fingerprint() == fingerprint;
         }
         if is_same {
             return Ok(());
@@ -277,12 +281,17 @@ impl Entry {
 
     /// Empty for what is no folder.
     pub fn listing(&self, cx: &mut Cx) -> Result<Listing> {
+        self.listing_with(cx, None)
+    }
+
+    /// The folder is not listed if `kept` has its listing under the stamp that it has now.
+    pub fn listing_with(&self, cx: &mut Cx, kept: Option<&dyn KeptListings>) -> Result<Listing> {
         let mut seen = self.seen.lock();
         // A listing that was kept up for its folders alone may have missed files since.
         let lagging = self.asked.load(SeqCst) & (1 << NAMES | 1 << SUBFOLDERS) == 1 << SUBFOLDERS;
         self.ask(cx, NAMES);
         let old = seen.listing.take_if(|_| lagging);
-        let listing = self.listed(&mut seen).inspect_err(|_| self.note_torn())?;
+        let listing = self.listed(&mut seen, kept).inspect_err(|_| self.note_torn())?;
         if old.is_some_and(|old| old.differs_from(&listing).1) {
             self.note_torn();
         }
@@ -292,15 +301,18 @@ impl Entry {
     /// The listing, for a caller that looks only at its folders, so that other files may come and go unheeded.
     pub fn subfolders(&self, cx: &mut Cx) -> Result<Listing> {
         self.ask(cx, SUBFOLDERS);
-        self.listed(&mut self.seen.lock())
+        self.listed(&mut self.seen.lock(), None)
     }
 
-    fn listed(&self, seen: &mut Seen) -> Result<Listing> {
+    fn listed(&self, seen: &mut Seen, kept: Option<&dyn KeptListings>) -> Result<Listing> {
         if let Some(listing) = &seen.listing {
             return Ok(listing.clone());
         }
         self.look_inside(seen);
-        let listing = self.tracking.list(&self.0.path, &seen.sample.kind)?;
+        let listing = match kept {
+            Some(kept) => self.find_or_list(&seen.sample, kept)?,
+            None => self.tracking.list(self.path(), &seen.sample.kind)?,
+        };
         Ok(seen.listing.insert(listing).clone())
     }
 }

@@ -10,6 +10,7 @@ mod disk;
 mod entry;
 mod environment;
 mod hints;
+mod kept;
 mod listing;
 mod parsed_files;
 mod parsing;
@@ -20,7 +21,7 @@ mod watching;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use crate::base::maps::WeakList;
 use crate::base::stats::Counters;
@@ -32,6 +33,7 @@ pub use entry::{Entry, Node};
 pub use environment::Environment;
 pub use hints::Happening;
 use hints::Hinted;
+pub use kept::KeptListings;
 pub use listing::{Listed, Listing, Names};
 pub use parsed_files::ParsedFiles;
 pub use source::{Disk, Source};
@@ -55,6 +57,8 @@ struct Tracking {
     events_lost: AtomicBool,
     /// Something changed between two reads of one evaluation.
     torn: AtomicBool,
+    /// How many checks have begun.
+    checks: AtomicU32,
     unwatched: Mutex<Unwatched>,
     areas: Mutex<Arc<Areas>>,
     spellings: Mutex<Spellings>,
@@ -86,6 +90,7 @@ impl Inputs {
             checked_last: Mutex::default(),
             events_lost: AtomicBool::new(false),
             torn: AtomicBool::new(false),
+            checks: AtomicU32::new(0),
             unwatched: Mutex::default(),
             areas: Mutex::default(),
             spellings: Mutex::default(),

@@ -65,7 +65,11 @@ impl Entry {
     }
 
     /// The one `T` that all views hold under `id`, which has to name all that it is made from.
-    pub fn share_by_id<T: Any + Send + Sync>(&self, id: &[u8], make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    pub fn share_by_id<T: Any + Send + Sync, E>(
+        &self,
+        id: &[u8],
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
         let parsed_files = &self.tracking.parsed_files;
         let key = parsed_files.key_of_id::<T>("", id);
         match parsed_files.find(key) {

@@ -176,6 +176,12 @@ impl<'a> Cx<'a> {
         self.memo(value, |_, value| Ok(Shared(value.clone())))
     }
 
+    /// Reads without depending on what is read. The caller has to depend on another memo that reads the same, and whose value
+    /// changes with all that the caller uses.
+    pub fn without_depending<T>(&self, read: impl FnOnce(&mut Cx) -> Result<T>) -> Result<T> {
+        read(&mut Cx::new(self.graph, self.run))
+    }
+
     pub fn depend(&mut self, source: Arc<dyn Dependency>, facet: Facet, version: u32) {
         self.edges.push(Edge { source, facet, version });
     }

@@ -2,7 +2,10 @@
 
 pub mod file;
 
+use std::ops::{Deref, Range};
 use std::sync::Arc;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::presence::Store;
 use super::repository::read_file;
@@ -31,9 +34,9 @@ pub struct Tracked {
     vouched: Option<u64>,
 }
 
-fn digest(modified: (u32, u32), changed: (u32, u32), inode: u32, size: u32) -> u64 {
+fn stamp_digest(modified: (u32, u32), changed: (u32, u32), inode: u32, size: u32) -> u64 {
     let fields = [modified.0, modified.1, changed.0, changed.1, inode, size].map(u32::to_le_bytes);
-    xxhash_rust::xxh3::xxh3_64(fields.as_flattened())
+    xxh3_64(fields.as_flattened())
 }
 
 fn seconds_and_rest(nanoseconds: i64) -> (u32, u32) {
@@ -41,10 +44,18 @@ fn seconds_and_rest(nanoseconds: i64) -> (u32, u32) {
 }
 
 impl Tracked {
+    /// Stands for all its fields.
+    fn digest(&self) -> u128 {
+        let Self { path, item, staging, vouched } = self;
+        let kinds = [item.mode as u8, *staging as u8, u8::from(vouched.is_some())];
+        let seed = xxh3_64_with_seed(item.id.as_bytes(), xxh3_64_with_seed(&kinds, vouched.unwrap_or(0)));
+        xxh3_128_with_seed(path, seed)
+    }
+
     /// Whether a file with this stamp is sure to hold `item`'s content.
     pub fn vouches_for(&self, stamp: &Stamp) -> bool {
         let (modified, changed) = (seconds_and_rest(stamp.modified), seconds_and_rest(stamp.changed));
-        self.vouched == Some(digest(modified, changed, stamp.inode as u32, stamp.size as u32))
+        self.vouched == Some(stamp_digest(modified, changed, stamp.inode as u32, stamp.size as u32))
     }
 }
 
@@ -62,8 +73,48 @@ pub fn tracked_in(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str
 
 /// The entries whose paths start with `prefix`.
 pub fn below<'a>(tracked: &'a [Tracked], prefix: &RepoPath) -> &'a [Tracked] {
-    let rest = &tracked[tracked.partition_point(|file| *file.path < *prefix)..];
-    &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
+    &tracked[places_below(tracked, prefix)]
+}
+
+fn places_below(tracked: &[Tracked], prefix: &RepoPath) -> Range<usize> {
+    let start = tracked.partition_point(|file| *file.path < *prefix);
+    start..start + tracked[start..].partition_point(|file| file.path.starts_with(prefix))
+}
+
+/// The entries of one folder, among those of the whole index.
+pub struct InFolder(Arc<[Tracked]>, Range<usize>);
+
+impl Deref for InFolder {
+    type Target = [Tracked];
+
+    fn deref(&self) -> &[Tracked] {
+        &self.0[self.1.clone()]
+    }
+}
+
+/// Those of [`tracked`] that are below `folder`. The caller depends on no others, and must not keep the result.
+pub fn tracked_in_folder(cx: &mut Cx, store: &Store, prefix: &'static str, folder: &Arc<RepoPath>) -> Result<InFolder> {
+    // A memo of the entries themselves would have to copy them, or keep each old index alive.
+    cx.memo((store.clone(), prefix, folder.clone()), |cx, (store, prefix, folder)| {
+        let (places, totals) =
+            (places_below(&tracked(cx, store, prefix)?, folder), running_digests(cx, store, prefix)?);
+        Ok(totals[places.end].wrapping_sub(totals[places.start]))
+    })?;
+    let all = cx.without_depending(|cx| tracked(cx, store, prefix))?;
+    let places = places_below(&all, folder);
+    Ok(InFolder(all, places))
+}
+
+/// For each place, the sum of the digests of the entries before it.
+fn running_digests(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[u128]>> {
+    cx.memo((store.clone(), prefix), |cx, (store, prefix)| {
+        let (tracked, mut total) = (tracked(cx, store, prefix)?, 0u128);
+        let totals = tracked.iter().map(|file| {
+            total = total.wrapping_add(file.digest());
+            total
+        });
+        Ok([0].into_iter().chain(totals).collect())
+    })
 }
 
 /// All that is read of the part of an index under one prefix.
@@ -133,7 +184,7 @@ pub fn contents(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str) 
                 path: path.into(),
                 item,
                 staging,
-                vouched: vouches.then(|| digest(modified, changed, inode, size)),
+                vouched: vouches.then(|| stamp_digest(modified, changed, inode, size)),
             });
         }
         // A commit changes only the trees, and then the entries should not be held twice.

@@ -348,6 +348,8 @@ struct Searchable {
     starts: Box<[u32]>,
 }
 
+type ReadTree<'a> = &'a dyn Fn(&Oid) -> Result<Vec<u8>>;
+
 const LARGEST_FINDER: usize = 32 << 20;
 
 /// Looks paths up, keeping the trees that it used lately.
@@ -362,26 +364,32 @@ impl Default for Finder {
 impl Finder {
     /// The file, link or submodule at `path`.
     pub fn file(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath) -> Result<Option<Item>> {
-        self.find(objects, run, root, path, false)
+        self.find(&|id| objects.require(run, id, ObjectKind::Tree), root, path, false)
+    }
+
+    /// The same for a caller that has its own way to read trees.
+    pub fn file_through(&self, read: ReadTree, root: Oid, path: &RepoPath) -> Result<Option<Item>> {
+        self.find(read, root, path, false)
     }
 
     pub fn folder(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath) -> Result<Option<Oid>> {
-        Ok(self.find(objects, run, root, path, true)?.and_then(Item::as_folder))
+        Ok(self.find(&|id| objects.require(run, id, ObjectKind::Tree), root, path, true)?.and_then(Item::as_folder))
     }
 
     /// What one tree holds, in git's order.
     pub fn entries(&self, objects: &Objects, run: &Run, id: Oid) -> Result<Vec<(Box<[u8]>, Item)>> {
-        let (tree, id_length) = (self.searchable(objects, run, id)?, objects.format.len_in_bytes());
+        let (tree, id_length) =
+            (self.searchable(&|id| objects.require(run, id, ObjectKind::Tree), id)?, objects.format.len_in_bytes());
         let entries = tree.starts.iter().filter_map(|&start| Raw::first(&tree.data[start as usize..], id_length));
         Ok(entries.map(|entry| (entry.name().into(), entry.item())).collect())
     }
 
-    fn find(&self, objects: &Objects, run: &Run, root: Oid, path: &RepoPath, is_folder: bool) -> Result<Option<Item>> {
-        let id_length = objects.format.len_in_bytes();
+    fn find(&self, read: ReadTree, root: Oid, path: &RepoPath, is_folder: bool) -> Result<Option<Item>> {
+        let id_length = root.kind().len_in_bytes();
         let mut item = Item { mode: Mode::Folder, id: root };
         let mut names = path.split(|&byte| byte == b'/').peekable();
         while let Some(name) = names.next() {
-            let tree = self.searchable(objects, run, item.id)?;
+            let tree = self.searchable(read, item.id)?;
             let entry = |start: u32| Raw::first(&tree.data[start as usize..], id_length).expect("an entry starts here");
             let is_folder = is_folder || names.peek().is_some();
             let Ok(index) = tree.starts.binary_search_by(|&start| entry(start).order(name, is_folder)) else {
@@ -392,12 +400,12 @@ impl Finder {
         Ok(Some(item))
     }
 
-    fn searchable(&self, objects: &Objects, run: &Run, id: Oid) -> Result<Arc<Searchable>> {
+    fn searchable(&self, read: ReadTree, id: Oid) -> Result<Arc<Searchable>> {
         if let Some(tree) = self.0.lock().get(&id) {
             return Ok(tree);
         }
-        let data = objects.require(run, &id, ObjectKind::Tree)?;
-        let mut cursor = Cursor { rest: &data, id_length: objects.format.len_in_bytes() };
+        let data = read(&id)?;
+        let mut cursor = Cursor { rest: &data, id_length: id.kind().len_in_bytes() };
         let mut starts = Vec::new();
         while let Some(entry) = cursor.peek() {
             starts.push((data.len() - cursor.rest.len()) as u32);

@@ -29,8 +29,15 @@ impl Ancestry {
     pub fn push(&mut self, parents: &[CommitId]) {
         let commit = self.tops.len() as CommitId;
         let mut top = Span { first: commit, last: commit, below: END };
-        for &parent in parents {
-            top = self.union(top, self.tops[parent as usize]);
+        // Most commits directly follow their only parent, and just lengthen its highest span.
+        if let [parent] = parents
+            && parent + 1 == commit
+        {
+            top = Span { last: commit, ..self.spans[self.tops[*parent as usize] as usize] };
+        } else {
+            for &parent in parents {
+                top = self.union(top, self.tops[parent as usize]);
+            }
         }
         let top = self.store(top);
         self.tops.push(top);

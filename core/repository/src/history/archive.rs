@@ -1,47 +1,48 @@
 //! The permanent facts as bytes, for the index.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::encode;
+use super::facts::{Hash, Unsaved, encode};
 use super::graph::{Change, Header};
-use super::{CommitId, FactKey, PathId, SharedHistory};
+use super::{CommitId, PathId, SharedHistory};
 use crate::base::Map;
 use crate::git::Oid;
 
 /// A row holds at most this many commits or facts, so that damage to one costs little.
 const PER_ROW: usize = 2048;
-/// Roughly what a write of the index costs, and a parse of a source file, where comparing one commit costs 1.
-const WRITE_COST: usize = 24;
-const PARSE_COST: usize = 8;
-/// Parsing this much of any other text costs 1.
-const TEXT_BYTES_PER_COST: usize = 16 << 10;
+/// About what a write of the index takes, and reading and comparing one commit.
+const WRITE_COST: Duration = Duration::from_millis(1);
+const COMMIT_COST: Duration = Duration::from_micros(40);
 const UNUSED_ALLOWANCE: usize = 2 << 20;
 
 /// A kind of facts. The index keeps each kind under a contract version of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Feature {
     /// Parents, times, labels and changed paths.
     Commits,
-    /// Moves, merge authorship, tree entries, and whatever else the layers above derive from objects or texts alone.
+    /// Moves, merge authorship, tree entries, and whatever else the layers above derive from objects alone.
     Facts,
     /// What rests on a parser of source files.
     Syntax,
+    /// What was parsed from files on disk, and what folders held.
+    Disk,
 }
 
 impl Feature {
-    pub const ALL: [Self; 3] = [Self::Commits, Self::Facts, Self::Syntax];
+    pub const COUNT: usize = 4;
+    pub const ALL: [Self; Self::COUNT] = [Self::Commits, Self::Facts, Self::Syntax, Self::Disk];
 
     pub fn name(self) -> &'static str {
-        ["commits", "facts", "syntax"][self as usize]
+        ["commits", "facts", "syntax", "disk"][self as usize]
     }
 }
 
 /// Some commits. Their changes name paths by their place in `paths`.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 struct Commits<'a> {
-    #[serde(borrow)]
     paths: Vec<&'a [u8]>,
     commits: Vec<StoredCommit<'a>>,
 }
@@ -73,27 +74,32 @@ impl SharedHistory {
 
     /// From now on, new facts are kept for [`SharedHistory::take_unsaved`].
     pub fn keep_unsaved(&self) {
-        self.facts.lock().unsaved.get_or_insert_default();
+        for facts in &self.facts {
+            facts.lock().unsaved.get_or_insert_default();
+        }
     }
 
     pub fn forget_unsaved(&self) {
         self.graph.write().unsaved = Vec::new();
-        let mut facts = self.facts.lock();
-        facts.unsaved.iter_mut().for_each(Vec::clear);
-        facts.unsaved_text_bytes = 0;
+        for feature in Feature::ALL {
+            self.take_unsaved_facts(feature);
+        }
+    }
+
+    /// About what a later process would take to derive again what the index lacks.
+    fn unsaved_cost(&self) -> Duration {
+        let commits = self.graph.read().unsaved.len() as u32;
+        let of_facts = self.facts.iter().filter_map(|facts| Some(facts.lock().unsaved.as_ref()?.cost));
+        COMMIT_COST * commits + of_facts.sum()
     }
 
     pub fn has_unsaved(&self) -> bool {
-        !self.graph.read().unsaved.is_empty()
-            || self.facts.lock().unsaved.as_ref().is_some_and(|facts| !facts.is_empty())
+        !self.unsaved_cost().is_zero()
     }
 
-    /// Whether deriving again what the index lacks would take a later process longer than a write takes this one.
+    /// Whether a write would take this process less time than it saves the next.
     pub fn is_worth_saving(&self) -> bool {
-        let commits = self.graph.read().unsaved.len();
-        let facts = self.facts.lock();
-        let costs = facts.unsaved.iter().flatten().map(|(key, _)| if key.is_of_syntax() { PARSE_COST } else { 1 });
-        commits + costs.sum::<usize>() + facts.unsaved_text_bytes / TEXT_BYTES_PER_COST >= WRITE_COST
+        self.unsaved_cost() >= WRITE_COST
     }
 
     /// Whether most of what is known was derived here, so that adding it to the index would mostly repeat others' rows.
@@ -108,15 +114,15 @@ impl SharedHistory {
             let unsaved = std::mem::take(&mut self.graph.write().unsaved);
             return self.commit_rows(&unsaved);
         }
-        let mut store = self.facts.lock();
-        store.unsaved_text_bytes = 0;
-        let unsaved =
-            store.unsaved.iter_mut().flat_map(|facts| facts.extract_if(.., |(key, _)| feature_of(*key) == feature));
-        fact_rows(&unsaved.collect::<Vec<_>>())
+        fact_rows(&self.take_unsaved_facts(feature).facts)
     }
 
-    /// All the rows of a feature. Commits that no tip in use reaches are left out, and facts that were not used go
-    /// once they far outweigh those that were.
+    fn take_unsaved_facts(&self, feature: Feature) -> Unsaved {
+        self.facts(feature).unsaved.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// All the rows of a feature. Commits that no tip in use reaches are left out. Facts that were not used go once they far
+    /// outweigh those that were, or at once if they are about the disk.
     pub fn take_all(&self, feature: Feature) -> Vec<Vec<u8>> {
         if feature == Feature::Commits {
             let (tips, mut graph) = (self.tips.lock(), self.graph.write());
@@ -128,15 +134,11 @@ impl SharedHistory {
             drop((graph, tips));
             return self.commit_rows(&compared);
         }
-        let mut store = self.facts.lock();
-        store.unsaved_text_bytes = 0;
-        store.unsaved.iter_mut().for_each(|facts| facts.retain(|(key, _)| feature_of(*key) != feature));
-        let [mut used, unused] = store.known.halves().map(|half| {
-            let of_feature = half.filter(|(key, _)| feature_of(**key) == feature);
-            of_feature.map(|(key, bytes)| (*key, bytes.clone())).collect::<Vec<_>>()
-        });
-        let weight = |facts: &[(FactKey, Arc<[u8]>)]| facts.iter().map(|(_, bytes)| bytes.len() + 16).sum::<usize>();
-        if weight(&unused) <= 4 * weight(&used) + UNUSED_ALLOWANCE {
+        self.take_unsaved_facts(feature);
+        let copy = |(hash, bytes): (&Hash, &Arc<[u8]>)| (*hash, bytes.clone());
+        let [mut used, unused] = self.facts(feature).known.halves().map(|half| Vec::from_iter(half.map(copy)));
+        let weight = |facts: &[(Hash, Arc<[u8]>)]| facts.iter().map(|(_, bytes)| bytes.len() + 16).sum::<usize>();
+        if feature != Feature::Disk && weight(&unused) <= 4 * weight(&used) + UNUSED_ALLOWANCE {
             used.extend(unused);
         }
         fact_rows(&used)
@@ -178,56 +180,59 @@ impl SharedHistory {
         for row in earlier.commit_rows(commits) {
             self.restore_commits(&row);
         }
-        let (theirs, mut ours) = (earlier.facts.lock(), self.facts.lock());
-        let [used, _] = theirs.known.halves();
-        for (key, bytes) in used {
-            ours.known.insert_unused(*key, bytes.clone(), bytes.len());
+        for feature in Feature::ALL {
+            let (theirs, mut ours) = (earlier.facts(feature), self.facts(feature));
+            let [used, _] = theirs.known.halves();
+            for (hash, bytes) in used {
+                ours.known.insert_unused(*hash, bytes.clone(), bytes.len());
+            }
+            ours.unsaved = theirs.unsaved.as_ref().map(|_| Unsaved::default());
         }
-        ours.unsaved = theirs.unsaved.as_ref().map(|_| Vec::new());
     }
 
     /// `None` if the row cannot be decoded.
     pub fn restore(&self, feature: Feature, row: &[u8]) -> Option<()> {
-        if feature == Feature::Commits { self.restore_commits(row) } else { self.restore_facts(row) }
+        if feature == Feature::Commits { self.restore_commits(row) } else { self.restore_facts(feature, row) }
     }
 
     fn restore_commits(&self, row: &[u8]) -> Option<()> {
-        let row: Commits = postcard::from_bytes(row).ok()?;
+        let (paths, rest): (Vec<&[u8]>, _) = postcard::take_from_bytes(row).ok()?;
+        let (count, mut rest): (usize, _) = postcard::take_from_bytes(rest).ok()?;
         let oid = |bytes: &[u8]| Oid::try_from(bytes).ok().filter(|id| id.kind() == self.objects.format);
         let (mut graph, mut restored) = (self.graph.write(), self.restored.lock());
-        let paths: Vec<_> = row.paths.iter().map(|path| graph.intern(path)).collect();
-        graph.reserve(row.commits.len());
-        for record in row.commits {
-            let changes = record.changes.into_iter().map(|(place, change)| Some((*paths.get(place as usize)?, change)));
+        let paths: Vec<_> = paths.iter().map(|path| graph.intern(path)).collect();
+        graph.reserve(count.min(PER_ROW));
+        // One at a time, so that each takes the memory of the one before.
+        for _ in 0..count {
+            let mut record: StoredCommit;
+            (record, rest) = postcard::take_from_bytes(rest).ok()?;
+            for (path, _) in &mut record.changes {
+                *path = *paths.get(*path as usize)?;
+            }
             let header = Header {
                 tree: oid(record.tree)?,
                 parents: record.parents.into_iter().map(oid).collect::<Option<_>>()?,
                 time: record.time,
                 labels: record.labels.into_iter().map(Box::from).collect(),
-                changes: Some(changes.collect::<Option<_>>()?),
+                changes: Some(record.changes),
             };
             // A whole write has parents before their children, so few commits have to wait for a walk to come to them.
-            if header.parents.iter().all(|parent| graph.find(parent).is_some()) {
-                graph.push(oid(record.id)?, header);
-            } else {
+            if let Err(header) = graph.try_push(oid(record.id)?, header) {
                 restored.insert(oid(record.id)?, header);
             }
         }
         Some(())
     }
 
-    fn restore_facts(&self, row: &[u8]) -> Option<()> {
-        let facts: Vec<(FactKey, &[u8])> = postcard::from_bytes(row).ok()?;
-        let mut store = self.facts.lock();
-        facts.into_iter().for_each(|(key, bytes)| store.known.insert_unused(key, Arc::from(bytes), bytes.len()));
+    fn restore_facts(&self, feature: Feature, row: &[u8]) -> Option<()> {
+        let facts: Vec<(Hash, &[u8])> = postcard::from_bytes(row).ok()?;
+        let known = &mut self.facts(feature).known;
+        known.reserve_unused(facts.len());
+        facts.into_iter().for_each(|(hash, bytes)| known.insert_unused(hash, Arc::from(bytes), bytes.len()));
         Some(())
     }
 }
 
-fn feature_of(key: FactKey) -> Feature {
-    if key.is_of_syntax() { Feature::Syntax } else { Feature::Facts }
-}
-
-fn fact_rows(facts: &[(FactKey, Arc<[u8]>)]) -> Vec<Vec<u8>> {
+fn fact_rows(facts: &[(Hash, Arc<[u8]>)]) -> Vec<Vec<u8>> {
     facts.chunks(PER_ROW).map(|facts| encode(&facts)).collect()
 }

@@ -80,6 +80,10 @@ impl SharedHistory {
         }
     }
 
+    pub(super) fn has_built(&self) -> bool {
+        self.tips.lock().accepted_size > 0
+    }
+
     /// A history without the commits that are out of use, if those have come to be a third of this one.
     pub fn compacted(&self) -> Option<Self> {
         let mut tips = self.tips.lock();

@@ -155,14 +155,18 @@ impl CommitGraph {
         self.changes.len()
     }
 
-    /// Its parents have to be in the graph. A commit that is there already is left as it is.
-    pub fn push(&mut self, id: Oid, header: Header) -> CommitId {
-        if let Some(commit) = self.find(&id) {
-            return commit;
+    /// Gives the header back unless its parents are in the graph. A commit that is there already is left as it is.
+    pub fn try_push(&mut self, id: Oid, header: Header) -> Result<(), Header> {
+        if self.find(&id).is_some() {
+            return Ok(());
         }
         let (commit, start) = (self.vertices.len() as CommitId, self.parents.len());
         for parent in &header.parents {
-            self.parents.push(self.find(parent).expect("parents come first"));
+            let Some(parent) = self.find(parent) else {
+                self.parents.truncate(start);
+                return Err(header);
+            };
+            self.parents.push(parent);
         }
         self.ancestry.push(&self.parents[start..]);
         let parents = start as u32..self.parents.len() as u32;
@@ -183,6 +187,6 @@ impl CommitGraph {
             header.labels.iter().for_each(|name| self.labelled.entry(name.clone()).or_default().push(commit));
             self.labels.insert(commit, header.labels);
         }
-        commit
+        Ok(())
     }
 }

@@ -53,7 +53,7 @@ impl SharedHistory {
                 if ready.len() == BATCH || trail.is_empty() {
                     let mut graph = self.graph.write();
                     for (id, header, _) in ready.drain(..) {
-                        graph.push(id, header);
+                        assert!(graph.try_push(id, header).is_ok(), "parents come first");
                     }
                     ready_ids.clear();
                 }

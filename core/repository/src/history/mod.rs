@@ -13,13 +13,16 @@ mod archive;
 mod blobs;
 mod changes;
 mod compaction;
+mod compared;
 mod facts;
 pub mod file_versions;
 mod graph;
 pub mod line_counts;
+mod listings;
 mod load;
 pub mod moves;
 mod order;
+pub mod parsed_files;
 pub mod pathspec;
 mod reach;
 #[cfg(test)]
@@ -29,6 +32,7 @@ pub mod touches;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::base::in_progress::InProgress;
 use crate::base::sync::{Mutex, RwLock};
@@ -37,7 +41,7 @@ use crate::git::commit::Commit;
 use crate::git::diff::renames::Fingerprints;
 pub use crate::git::grafts::{Grafts, grafts};
 use crate::git::message::TrailerRules;
-use crate::git::objects::Objects;
+use crate::git::objects::{ObjectKind, Objects};
 use crate::git::tree::{Finder, Item};
 use crate::git::{Oid, RepoPath};
 pub use ancestry::Ancestors;
@@ -62,10 +66,11 @@ pub struct SharedHistory {
     tips: Mutex<compaction::Tips>,
     /// Commits from the index that are not in the graph yet. It is locked after `graph`.
     restored: Mutex<Map<Oid, Header>>,
-    facts: Mutex<facts::Facts>,
+    facts: [Mutex<facts::Facts>; Feature::COUNT],
     pub finder: Finder,
     fingerprints: Fingerprints,
-    merged_files: Mutex<changes::MergedFiles>,
+    /// It is locked after `graph`.
+    compared: Mutex<compared::Compared>,
     first_load: InProgress<()>,
     comparing: InProgress<CommitId>,
     deriving: InProgress<FactKey>,
@@ -81,10 +86,10 @@ impl SharedHistory {
             graph: RwLock::default(),
             tips: Mutex::default(),
             restored: Mutex::default(),
-            facts: Mutex::default(),
+            facts: Default::default(),
             finder: Finder::default(),
             fingerprints: Fingerprints::default(),
-            merged_files: Mutex::default(),
+            compared: Mutex::default(),
             first_load: InProgress::default(),
             comparing: InProgress::default(),
             deriving: InProgress::default(),
@@ -184,6 +189,22 @@ impl std::ops::Deref for History {
 impl History {
     pub fn new(shared: Shared<SharedHistory>) -> Self {
         Self { shared, unread_blobs: Mutex::default(), provisional_facts: Mutex::default() }
+    }
+
+    /// Each new process looks its paths up in nearly the same trees, and a pack holds those at the end of long chains of deltas.
+    /// So the index keeps the ones that a first build needs.
+    fn tree_of_head(&self, run: &Run, id: &Oid) -> Result<Vec<u8>> {
+        const LARGEST_KEPT: usize = 16 << 10;
+        const COST: Duration = Duration::from_micros(10);
+        let key = FactKey::of(&("tree", id));
+        if let Some(known) = self.known_bytes(key) {
+            return Ok(known.to_vec());
+        }
+        let tree = self.objects.require(run, id, ObjectKind::Tree)?;
+        if tree.len() <= LARGEST_KEPT && self.keeps_for_index() && !self.has_built() {
+            self.facts(Feature::Facts).keep(key, tree[..].into(), COST);
+        }
+        Ok(tree)
     }
 
     /// [`SharedHistory::file_at`] for a commit that need not be in the graph.

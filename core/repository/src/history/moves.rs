@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::lacking_parents;
+use super::graph::Change;
 use super::{Blobs, CommitId, FactKey, HeadHistory, PathId};
-use crate::base::{Result, Shared};
+use crate::base::{Result, Set, Shared};
 use crate::git::diff::renames::{self, Contents, File, Fingerprints, GIT_PAIR_LIMIT};
 use crate::git::repository::Repository;
-use crate::git::tree::{self, Difference};
+use crate::git::tree::Difference;
 use crate::git::{RepoPath, attributes};
 use crate::memo::Cx;
 
@@ -103,24 +103,22 @@ pub fn of(cx: &mut Cx, timeline: &Shared<HeadHistory>, commit: CommitId, among: 
 
 fn pair(cx: &mut Cx, timeline: &HeadHistory, commit: CommitId, among: Among, key: FactKey) -> Result<Pairing> {
     let (history, run) = (&timeline.history, cx.run);
-    let (parents, tree) = history.trees(commit);
-    let combined =
-        (parents.len() > 1).then(|| tree::compare_with_all(&history.objects, run, &parents, tree)).transpose()?;
-    let (compared, limit) = match &combined {
-        Some(combined) => (lacking_parents(combined, parents.len()).collect(), GIT_PAIR_LIMIT),
-        None => (Vec::from_iter(0..parents.len()), usize::MAX),
-    };
+    let graph = history.graph.read();
+    let (known, is_merge) = (history.compared.lock().ends(&graph, commit), graph.parents(commit).len() > 1);
+    let merged = graph.changes(commit).unwrap_or_default().iter().filter(|(_, change)| *change == Change::Merged);
+    let merged: Set<_> = merged.map(|(path, _)| graph.path(*path).clone()).collect();
+    drop(graph);
+    let ends = known.map_or_else(|| Ok(history.compare(run, commit)?.ends), Ok)?;
+    let is_wanted = |path: &RepoPath| !is_merge || merged.contains(path);
+    let limit = if is_merge { GIT_PAIR_LIMIT } else { usize::MAX };
     let mut contents =
         Committed { cx, repository: &timeline.store.repository, blobs: Blobs::of(history, run), assumed: Vec::new() };
     let mut moves = Vec::new();
-    for parent in compared {
-        let mut differences = tree::compare(&history.objects, run, b"", Some(parents[parent]), Some(tree))?;
+    for (parent, mut differences) in ends {
         differences.retain(|it| among.includes(&it.path));
-        for (source, target) in renames_in(&differences, limit, &mut contents)? {
-            if combined.as_ref().is_none_or(|paths| paths.binary_search_by(|it| (*it.path).cmp(target.path)).is_ok()) {
-                let alters = source.item.id != target.item.id;
-                moves.push(Move { from: source.path.into(), to: target.path.into(), parent: parent as u32, alters });
-            }
+        for (source, target) in renames_to(&differences, &is_wanted, limit, &mut contents)? {
+            let alters = source.item.id != target.item.id;
+            moves.push(Move { from: source.path.into(), to: target.path.into(), parent: parent as u32, alters });
         }
     }
     let pairing = Pairing { moves, assumed: contents.assumed };
@@ -134,12 +132,22 @@ pub fn renames_in<'a>(
     limit: usize,
     contents: &mut dyn Contents,
 ) -> Result<Vec<(File<'a>, File<'a>)>> {
+    renames_to(differences, &|_| true, limit, contents)
+}
+
+/// Those whose new path is wanted.
+fn renames_to<'a>(
+    differences: &'a [Difference],
+    is_wanted: &dyn Fn(&RepoPath) -> bool,
+    limit: usize,
+    contents: &mut dyn Contents,
+) -> Result<Vec<(File<'a>, File<'a>)>> {
     let only =
         |path, this: Option<_>, other: Option<_>| this.filter(|_| other.is_none()).map(|item| File { path, item });
     let sources: Vec<_> = differences.iter().filter_map(|it| only(&it.path, it.before, it.after)).collect();
     let targets: Vec<_> = differences.iter().filter_map(|it| only(&it.path, it.after, it.before)).collect();
-    let pairs = renames::pair(&sources, &targets, limit, contents)?;
-    Ok(pairs.into_iter().map(|(source, target)| (sources[source], targets[target])).collect())
+    let pairs = renames::pair(&sources, &targets, is_wanted, limit, contents)?.into_iter();
+    Ok(pairs.map(|(source, target)| (sources[source], targets[target])).filter(|(_, to)| is_wanted(to.path)).collect())
 }
 
 /// The contents of files that are in the object store.

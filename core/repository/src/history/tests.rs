@@ -101,7 +101,7 @@ impl Oracle<'_> {
                     let (before, after) =
                         (self.text(self.timeline.history.parents(commit)[0], path), self.text(commit, path));
                     assert_eq!(
-                        lines::diff(run, algorithm, &before, &after)?,
+                        lines::diff_each(run, algorithm, &[&before], &after)?.remove(0),
                         expected,
                         "{path} in {}",
                         self.timeline.history.oid(commit)

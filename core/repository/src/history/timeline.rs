@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::compaction::Head;
 use super::order::Order;
-use super::{Ancestors, CommitId, FactKey, History};
+use super::{Ancestors, CommitId, History};
 use crate::base::sync::RwLock;
 use crate::base::{ErrorExt, Result, Run, Set, Shared};
 use crate::git::presence::Store;
@@ -164,23 +163,9 @@ impl HeadHistory {
     /// The file, link or submodule that HEAD holds at `path`.
     pub fn file_in_head(&self, cx: &mut Cx, path: &RepoPath) -> Result<Option<Item>> {
         let head = self.position(cx, Topic::path(path)).head;
-        head.map_or(Ok(None), |head| self.history.file_at(cx.run, head, path))
-    }
-
-    /// Whether [`HeadHistory::file_in_head`] gives anything, for a file that has a folder to itself. The answer is a fact
-    /// about that folder's tree, so a later process need not read it.
-    pub fn head_has_file_in_own_folder(&self, cx: &mut Cx, path: &RepoPath) -> Result<bool> {
-        let (history, run) = (&self.history, cx.run);
-        let Some(head) = self.position(cx, Topic::path(path)).head else { return Ok(false) };
-        let Some((folder, name)) = path.rsplit_once_str("/") else {
-            return Ok(history.file_at(run, head, path)?.is_some());
-        };
-        let Some(tree) = history.finder.folder(&history.objects, run, history.tree(head), folder)? else {
-            return Ok(false);
-        };
-        history.fact(run, FactKey::of(&("has file", tree, name)), |_| {
-            Ok(history.finder.file(&history.objects, run, tree, name)?.is_some())
-        })
+        let Some(head) = head else { return Ok(None) };
+        let read = |id: &Oid| self.history.tree_of_head(cx.run, id);
+        self.history.finder.file_through(&read, self.history.tree(head), path)
     }
 
     /// Which of these commits are not on the history.

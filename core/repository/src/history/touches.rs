@@ -40,7 +40,7 @@ impl Touch {
     /// The file in each parent, and in the commit.
     pub fn sides(&self, history: &History, run: &Run) -> Result<(Vec<TouchEnd>, TouchEnd)> {
         let path = history.path(self.path);
-        let known = history.merged_files.lock().get(self.commit, &path).filter(|_| self.renamed.is_none());
+        let known = history.compared.lock().merged(self.commit, &path).filter(|_| self.renamed.is_none());
         if let Some([before @ .., after]) = known.as_deref() {
             let side = |item: &Option<Item>| TouchEnd { path: path.clone(), item: *item };
             return Ok((before.iter().map(side).collect(), side(after)));

@@ -58,20 +58,20 @@ impl<'a> FileVersions<'a> {
     }
 
     pub fn definitions_on_disk(&mut self, language: Language, bytes: &[u8]) -> Result<Definitions> {
-        // Each new process would have to work out git's id of the text, so they are kept under a faster hash too.
-        let key = FactKey::of_syntax(&("units of text", RELEASES, language.name(), Fingerprint::of(bytes)));
-        let (history, run) = (self.history, self.run);
-        history.fact(run, key, |_| self.definitions_by_blob_id(language, bytes))
-    }
-
-    fn definitions_by_blob_id(&mut self, language: Language, bytes: &[u8]) -> Result<Definitions> {
-        let Ok(id) = gix_object::compute_hash(self.history.objects.format, gix_object::Kind::Blob, bytes) else {
-            // It is crafted to have the id of another file, so nothing may be kept under that id.
+        let Some(id) = self.blob_id(bytes)? else {
             return definitions::parse(self.run, &mut self.parser, language, bytes);
         };
         // The version on disk is the next commit's old or new side, so its definitions are kept for good.
         let (history, run) = (self.history, self.run);
         history.fact(run, definitions_key(language, id), |_| self.definitions(language, id, bytes))
+    }
+
+    /// `None` if the text is crafted to have the id of another, so that nothing may be kept under that id.
+    fn blob_id(&self, bytes: &[u8]) -> Result<Option<Oid>> {
+        // Git's hash is slow, so it is kept under a fast one.
+        self.history.fact(self.run, FactKey::of(&("blob id", Fingerprint::of(bytes))), |_| {
+            Ok(gix_object::compute_hash(self.history.objects.format, gix_object::Kind::Blob, bytes).ok())
+        })
     }
 
     /// The error says why the blob is not read, as the end of a sentence about it.

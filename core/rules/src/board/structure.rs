@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::anchors::{self, SourceFile};
 use crate::base::{Diagnostic, ErrorExt, PathKey, Result, Shared, SortedMap};
-use crate::evals::capture::{self, AwaitIndex, Evals, Owner};
+use crate::evals::capture::{self, Evals, LoadDiskFacts, Owner};
 use crate::evals::counts;
 use crate::evals::evidence::{self, Evidence};
 use crate::git::repository::Folders;
@@ -140,7 +140,7 @@ impl Structure {
         tree: &Folders,
         issues: &Option<Entry>,
         version: Version,
-        history: AwaitIndex,
+        history: LoadDiskFacts,
     ) -> Result<()> {
         let layout = layout::of_work_tree(cx, tree, version)?;
         let history = history();

@@ -142,8 +142,8 @@ pub fn of(cx: &mut Cx, timeline: &Timeline, threads: Arc<Remarked>, owner: Owner
     })
 }
 
-/// Gives the history once the index has been loaded into it, which another thread may be doing.
-pub type AwaitIndex<'a> = &'a (dyn Fn() -> Shared<History> + Sync);
+/// Gives the history, with what the index knows of files on disk. Those who need none of that are spared loading it.
+pub type LoadDiskFacts<'a> = &'a (dyn Fn() -> Shared<History> + Sync);
 
 /// The folder's `eval.md` and `evals.ndjson`. One that is missing or cannot be read is empty.
 pub fn parsed_files(
@@ -152,14 +152,15 @@ pub fn parsed_files(
     root: &Entry,
     folder: &Folder,
 ) -> Result<(Arc<Scenarios>, Arc<Sidecar>)> {
-    Ok((scenarios_in(cx, root, folder)?, sidecar_in(cx, history, root, folder)?))
+    Ok((scenarios_in(cx, history, root, folder)?, sidecar_in(cx, history, root, folder)?))
 }
 
-pub fn scenarios_in(cx: &mut Cx, root: &Entry, folder: &Folder) -> Result<Arc<Scenarios>> {
+pub fn scenarios_in(cx: &mut Cx, history: &Shared<History>, root: &Entry, folder: &Folder) -> Result<Arc<Scenarios>> {
     let file = file_in(cx, root, folder, "eval.md")?;
-    cx.memo(file, |cx, file| {
+    cx.memo((history.clone(), file), |cx, (history, file)| {
         let Some(file) = file else { return Ok(Arc::default()) };
-        Ok(file.parse_shared(cx, limits::TEXT_FILE, "", Scenarios::parse)?.unwrap_or_default())
+        let parse = |text: &str, _, flaws: &mut Flaws| Scenarios::parse(text, flaws);
+        Ok(history.parse_file(cx, file, limits::TEXT_FILE, parse)?.unwrap_or_default())
     })
 }
 
@@ -170,20 +171,13 @@ pub fn sidecar_in(cx: &mut Cx, history: &Shared<History>, root: &Entry, folder: 
         if let Some(extended) = previous.and_then(|previous| extended_sidecar(cx, file, previous)) {
             return Ok(Arc::new(extended));
         }
-        // The next process will want the file as it is on disk. Each further version would only fill the index.
-        let (lines, is_kept) = (&cx.run.stats.reading_lines, previous.is_none() && file.content_id(cx)?.is_none());
-        let parse = |text: &str, flaws: &mut Flaws| {
-            if let Some(sidecar) = Sidecar::from_index(history, text) {
-                return sidecar;
-            }
-            let sidecar = Sidecar::parse(text, flaws);
+        let lines = &cx.run.stats.reading_lines;
+        let parse = |text: &str, fingerprint, flaws: &mut Flaws| {
+            let sidecar = Sidecar::parse(text, fingerprint, flaws);
             lines.add(sidecar.line_ends() as u64);
-            if is_kept {
-                sidecar.keep_in_index(history);
-            }
             sidecar
         };
-        Ok(file.parse_shared(cx, limits::SIDECAR, "", parse)?.unwrap_or_default())
+        Ok(history.parse_file(cx, file, limits::SIDECAR, parse)?.unwrap_or_default())
     })
 }
 

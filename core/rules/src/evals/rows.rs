@@ -89,7 +89,7 @@ pub fn of_all(run: &Run, history: &History, evidence: &Evidence, nodes: &[&Evals
         nodes.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(evals, _)| *evals).collect();
     refuse_too_large(known.iter().flatten().map(|rows| rows.bytes()).sum(), &wanted)?;
 
-    let code_axes = run.map(&wanted, |evals| Ok((*evals, code_axes(run, evals, &evals.sidecar.readings())?)));
+    let code_axes = run.map(&wanted, |evals| Ok((*evals, code_axes(run, evals, &evals.sidecar.readings(run)?)?)));
     let code_axes = code_axes.into_iter().collect::<Result<Vec<_>>>()?;
     let questions = code_axes.iter().flat_map(|(_, axes)| axes).flat_map(Code::questions).cloned().collect();
     let answers = anchors::answer(run, history, questions)?;
@@ -112,7 +112,7 @@ pub fn of_scenarios(
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Vec<Reading>> {
     refuse_too_large(0, &[evals])?;
-    let mut readings = evals.sidecar.readings();
+    let mut readings = evals.sidecar.readings(run)?;
     readings.retain(|reading| is_wanted(&reading.scenario));
     let axes = code_axes(run, evals, &readings)?;
     let answers = anchors::answer(run, &evals.history, axes.iter().flat_map(Code::questions).cloned().collect())?;
@@ -173,7 +173,7 @@ fn of_node<'a>(
     axes: &[Code<'a>],
     answers: &Map<Question<'a>, Staleness>,
 ) -> Result<Rows> {
-    let (readings, mut named) = (evals.sidecar.readings(), Set::default());
+    let (readings, mut named) = (evals.sidecar.readings(run)?, Set::default());
     let rows = judged(run, evals, evidence, &readings, axes, answers);
     let texts = rows.map(|row| Ok(json::to_raw(&row?))).collect::<Result<Vec<_>>>()?;
     let newest = readings.into_iter().zip(&texts).filter(|(reading, _)| named.insert(reading.scenario.clone()));

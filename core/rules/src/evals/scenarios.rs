@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::mistakes::Mistakes;
@@ -9,6 +10,7 @@ use super::values::{self, Lines, Pair, key_and_value};
 use crate::base::diagnostic::{Flaws, quoted};
 use crate::base::text::{self, indent, is_blank, trim};
 use crate::base::{DiagnosticCode, Map};
+use crate::history::parsed_files::Storable;
 use crate::spec::front_matter;
 use crate::spec::relations::{self, Relation};
 use crate::types::{self, ScenarioTest};
@@ -29,8 +31,9 @@ pub struct Written {
     column: Option<usize>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scenario {
+    #[serde(with = "stored_scenario")]
     pub shown: types::Scenario,
     pub hash: String,
     pub entries: Arc<[Relation]>,
@@ -48,11 +51,33 @@ impl Scenario {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+/// The JSON of a scenario leaves out empty members, which the index's encoding cannot.
+mod stored_scenario {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::types::{Scenario, ScenarioTest};
+
+    pub fn serialize<S: Serializer>(scenario: &Scenario, to: S) -> Result<S::Ok, S::Error> {
+        let Scenario { name, expected, tags, test, code } = scenario;
+        (name, expected, tags, test.as_ref().map(|ScenarioTest { path, name }| (path, name)), code).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Scenario, D::Error> {
+        let (name, expected, tags, test, code): (_, _, _, Option<_>, _) = Deserialize::deserialize(from)?;
+        Ok(Scenario { name, expected, tags, test: test.map(|(path, name)| ScenarioTest { path, name }), code })
+    }
+}
+
+/// What is serialised is stored in the index. If its meaning or encoding changes, so must [`Storable::NAME`].
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scenarios {
     pub list: Vec<Scenario>,
     by_name: Map<String, usize>,
     pub mistakes: Mistakes,
+}
+
+impl Storable for Scenarios {
+    const NAME: &str = "scenarios";
 }
 
 impl Scenarios {

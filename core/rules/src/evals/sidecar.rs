@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use once_cell::sync::OnceCell;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{self, Measure, ReadingKey, ReadingLine, Record};
 use crate::base::diagnostic::Flaws;
 use crate::base::json::{self, Opaque};
-use crate::base::{Map, Set};
-use crate::history::{FactKey, History};
+use crate::base::{Map, Result, Run, Set};
+use crate::history::parsed_files::{DeferredText, Storable, Text};
 use crate::inputs::Fingerprint;
 
 /// A smaller file is parsed whole even if it has only grown. Short additions are gathered into pieces of this size.
@@ -18,15 +19,19 @@ const PIECE: usize = 32 << 10;
 
 /// The text is kept whole, as the smallest form of the old readings, which only the review rows need.
 ///
-/// What is serialised is stored in the index. If its meaning or encoding changes, so must the name in [`fact_key`].
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// What is serialised is stored in the index. If its meaning or encoding changes, so must [`Storable::NAME`].
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sidecar {
+    /// The start of the text, if that has not been read. `text` follows it.
+    #[serde(skip)]
+    start: Option<Arc<UnreadStart>>,
     /// Each piece but the last ends with a line end.
     #[serde(skip)]
     text: Vec<Arc<str>>,
     #[serde(skip)]
     fingerprint: Fingerprint,
     line_ends: usize,
+    ends_with_line: bool,
     #[serde(skip)]
     flaws: Flaws,
     retracted: Arc<Set<ReadingKey<'static>>>,
@@ -43,6 +48,18 @@ pub struct Sidecar {
     pub retractions: Vec<Opaque>,
     /// Whether some reading has no `scenarioHash`.
     pub lacks_hashes: bool,
+}
+
+struct UnreadStart {
+    source: DeferredText,
+    text: OnceCell<Box<str>>,
+}
+
+impl UnreadStart {
+    fn text(&self, run: &Run) -> Result<&str> {
+        let read = || Ok(json::mend_surrogates(&self.source.read(run)?).into());
+        self.text.get_or_try_init(read).map(|text| &**text)
+    }
 }
 
 impl PartialEq for Sidecar {
@@ -92,7 +109,9 @@ impl<'a> Tally<'a> {
         let mut scenarios: Vec<_> = self.scenarios.into_values().collect();
         scenarios.sort_unstable_by_key(|(number, ..)| Reverse(*number));
         Sidecar {
+            start: None,
             text: vec![text.clone()],
+            ends_with_line: text.ends_with('\n'),
             fingerprint,
             line_ends: first_line + memchr::memchr_iter(b'\n', text.as_bytes()).count(),
             flaws: flaws.clone(),
@@ -107,27 +126,27 @@ impl<'a> Tally<'a> {
     }
 }
 
-fn fact_key(fingerprint: Fingerprint) -> FactKey {
-    FactKey::of(&("sidecar", env!("CARGO_PKG_VERSION"), fingerprint))
+impl Storable for Sidecar {
+    const NAME: &str = "sidecar";
+    const NEEDS_TEXT: bool = true;
+
+    fn with_text(self, text: Text) -> Self {
+        match text {
+            Text::Read(text, fingerprint) => {
+                Self { text: vec![json::mend_surrogates(text).into()], fingerprint, ..self }
+            }
+            Text::Deferred(source) => {
+                let fingerprint = source.fingerprint;
+                Self { start: Some(Arc::new(UnreadStart { source, text: OnceCell::new() })), fingerprint, ..self }
+            }
+        }
+    }
 }
 
 impl Sidecar {
-    /// What [`Sidecar::parse`] gives, if an earlier process has left that in the index.
-    pub fn from_index(history: &History, text: &str) -> Option<Self> {
-        let fingerprint = Fingerprint::of(text.as_bytes());
-        let stored: Self = history.known_fact(fact_key(fingerprint))?;
-        Some(Self { text: vec![json::mend_surrogates(text).into()], fingerprint, ..stored })
-    }
-
-    /// One with flaws is not stored, so that its diagnostics are always those of this release.
-    pub fn keep_in_index(&self, history: &History) {
-        if self.flaws.is_empty() {
-            history.keep_parsed(fact_key(self.fingerprint), self, self.fingerprint.len as usize);
-        }
-    }
-
-    pub fn parse(text: &str, flaws: &mut Flaws) -> Self {
-        let (fingerprint, text) = (Fingerprint::of(text.as_bytes()), Arc::from(json::mend_surrogates(text)));
+    /// `fingerprint` is that of `text`.
+    pub fn parse(text: &str, fingerprint: Fingerprint, flaws: &mut Flaws) -> Self {
+        let text = Arc::from(json::mend_surrogates(text));
         let mut tally = Tally::of(&text, 0, &Set::default(), flaws);
         // Holding every reading until the end would take more memory than the text, and few files have a retraction.
         if !tally.retracted.is_empty() {
@@ -146,8 +165,7 @@ impl Sidecar {
 
     /// That of its text, if [`Sidecar::extended`] can add to it and that is worth doing.
     pub fn extensible_text(&self) -> Option<Fingerprint> {
-        let ends_with_line = self.text.last().is_some_and(|piece| piece.ends_with('\n'));
-        (ends_with_line && self.fingerprint.len >= PIECE as u64).then_some(self.fingerprint)
+        (self.ends_with_line && self.fingerprint.len >= PIECE as u64).then_some(self.fingerprint)
     }
 
     /// What parsing its text and then `addition` gives. `None` if that has a retraction, which may reach back.
@@ -171,7 +189,9 @@ impl Sidecar {
         let short_piece = text.pop_if(|piece| piece.len() < PIECE);
         text.push(short_piece.map_or_else(|| addition.clone(), |piece| [&*piece, &addition].concat().into()));
         Some(Self {
+            start: self.start.clone(),
             text,
+            ends_with_line: added.ends_with_line || addition.is_empty(),
             retracted: self.retracted.clone(),
             code_shas: followed_by(added.code_shas, &self.code_shas),
             authors: followed_by(added.authors, &self.authors),
@@ -182,9 +202,10 @@ impl Sidecar {
     }
 
     /// Newest first, without those that are retracted.
-    pub fn readings(&self) -> Vec<ReadingLine<'_>> {
+    pub fn readings(&self, run: &Run) -> Result<Vec<ReadingLine<'_>>> {
         let (mut readings, mut sign_offs) = (Vec::new(), Map::default());
-        for piece in &self.text {
+        let start = self.start.as_ref().map(|start| start.text(run)).transpose()?;
+        for piece in start.into_iter().chain(self.text.iter().map(|piece| &**piece)) {
             lines::visit(piece, 0, &mut Flaws::default(), |record| match record {
                 Record::Reading(reading) => readings.push(reading),
                 Record::SignOff(key, line) => _ = sign_offs.insert(key, [line.get("by"), line.get("ts")]),
@@ -198,7 +219,7 @@ impl Sidecar {
             !retracted.contains(&key)
         });
         readings.reverse();
-        readings
+        Ok(readings)
     }
 }
 

@@ -14,7 +14,7 @@ use super::{ByNode, Findings, Found, Project, coverage, scenarios, sources, unle
 use crate::anchors::FileVersions;
 use crate::base::diagnostic::quoted;
 use crate::base::{Map, PathKey, Result, Set, Shared, limits};
-use crate::evals::capture::{self, AwaitIndex, Evals, Owner};
+use crate::evals::capture::{self, Evals, LoadDiskFacts, Owner};
 use crate::evals::lines::Measure;
 use crate::evals::scenarios::ScenarioCodes;
 use crate::evals::{counts, explain};
@@ -44,7 +44,7 @@ type Captured = (Arc<Place>, Option<Shared<Evals>>);
 
 /// Derives the memos that need no commits, so that this can go on while those are read. Unless it `is_for_all`
 /// nodes, those are only the memos that choose among them.
-pub fn parse_files(cx: &mut Cx, project: &Project, is_for_all: bool, history: AwaitIndex) -> Result<()> {
+pub fn parse_files(cx: &mut Cx, project: &Project, is_for_all: bool, history: LoadDiskFacts) -> Result<()> {
     let places: Vec<_> = project.layout(cx)?.places().cloned().collect();
     cx.map(&places, |cx, place| {
         fields::declared(cx, place)?;
@@ -72,10 +72,10 @@ pub fn findings(cx: &mut Cx, sources: &Sources) -> Result<Vec<Findings>> {
         })?;
         cx.map_values(sources, &all, |cx, sources, _, captured| of_node(cx, sources, captured))
     })?;
-    let of_owners = cx.memo(project.clone(), |cx, project| {
+    let of_owners = cx.memo((project.clone(), sources.timeline.history.clone()), |cx, (project, history)| {
         let (settings, layout, mut all) = (project.settings(cx)?, project.layout(cx)?, Vec::new());
         for folder in layout.folders_with_evals() {
-            all.push(capture::scenarios_in(cx, project.root(), folder)?);
+            all.push(capture::scenarios_in(cx, history, project.root(), folder)?);
         }
         let entries = all.iter().flat_map(|scenarios| &scenarios.list).flat_map(|scenario| scenario.entries.iter());
         Ok(Findings::from_iter(coverage::too_many_owners(LintRule::EvalOwners, "scenario", &settings, entries)))

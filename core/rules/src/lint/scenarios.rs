@@ -17,7 +17,8 @@ const RULE: LintRule = LintRule::EvalSchema;
 pub fn of_form(cx: &mut Cx, project: &Project, scenarios: &Scenarios) -> Result<Vec<Found>> {
     let (settings, mut found) = (project.settings(cx)?, Vec::new());
     for mistake in &scenarios.mistakes.0 {
-        let finding = Found::error(RULE, &mistake.cause, mistake.remedy).with_code(mistake.code).about(&mistake.cause);
+        let finding =
+            Found::error(RULE, &mistake.cause, mistake.remedy.clone()).with_code(mistake.code).about(&mistake.cause);
         found.push(Found { line: Some(mistake.line as u32 + 1), ..finding });
     }
     let allowed = &settings.scenario_tags;

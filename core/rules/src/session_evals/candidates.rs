@@ -30,7 +30,7 @@ fn sides(cx: &mut Cx, timeline: &Timeline, base: Oid, head: Option<Oid>) -> Resu
             let base = sides::of_tree(cx, timeline, *base)?;
             let head = match head {
                 Some(tree) => sides::of_tree(cx, timeline, *tree)?,
-                None => sides::on_disk(cx, &repository(timeline).root)?,
+                None => sides::on_disk(cx, &timeline.history, &repository(timeline).root)?,
             };
             // To start with, the head is taken to have been the base.
             let previous = previous.filter(|previous| Arc::ptr_eq(&previous.base, &base));

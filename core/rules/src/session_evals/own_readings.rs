@@ -68,7 +68,7 @@ fn in_folder(
         if own_commits.is_empty() && sidecar.authors.iter().all(|author| **author != *ownership.session) {
             return Ok(None);
         }
-        let own = sidecar.readings().into_iter().filter(|reading| {
+        let own = sidecar.readings(cx.run)?.into_iter().filter(|reading| {
             own_commits.contains(&*reading.code_sha)
                 || reading.line.text("by").is_some_and(|by| *by == *ownership.session)
         });

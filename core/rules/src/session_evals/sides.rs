@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use super::changes::fixed_start;
-use crate::base::{Map, PathKey, Result, SortedMap, text};
+use crate::base::{Map, PathKey, Result, Shared, SortedMap, text};
 use crate::evals::capture;
 use crate::evals::scenarios::{Scenario, Scenarios};
 use crate::git::Oid;
 use crate::git::tree_files::TreeFiles;
-use crate::history::Timeline;
+use crate::history::{History, Timeline};
 use crate::inputs::{Entry, Inputs};
 use crate::memo::{Cx, Graph};
 use crate::spec::fields::{self, Declared};
@@ -79,12 +79,13 @@ impl SideNode {
     }
 }
 
-pub fn on_disk(cx: &mut Cx, root: &Entry) -> Result<Arc<Side>> {
-    cx.memo(root.clone(), |cx, root| read(cx, root).map(Arc::new))
+pub fn on_disk(cx: &mut Cx, history: &Shared<History>, root: &Entry) -> Result<Arc<Side>> {
+    cx.memo((history.clone(), root.clone()), |cx, (history, root)| read(cx, history, root).map(Arc::new))
 }
 
 pub fn of_tree(cx: &mut Cx, timeline: &Timeline, tree: Oid) -> Result<Arc<Side>> {
-    cx.memo((timeline.store.clone(), tree), |cx, (store, tree)| {
+    cx.memo((timeline.clone(), tree), |cx, (timeline, tree)| {
+        let store = &timeline.store;
         let root = &store.repository.root;
         // A tree never changes, so its record and its memos are not kept. Nor are its diagnostics, which no edit mends.
         let read_tree = || {
@@ -92,7 +93,7 @@ pub fn of_tree(cx: &mut Cx, timeline: &Timeline, tree: Oid) -> Result<Arc<Side>>
             let inputs = Inputs::of_source(Arc::new(files), root);
             let outcome = Graph::default().evaluate(cx.run, |cx| {
                 let top = inputs.root().resolve(cx, root.path())?;
-                read(cx, &top)
+                read(cx, &timeline.history, &top)
             });
             Ok(outcome?.value)
         };
@@ -104,11 +105,14 @@ pub fn of_tree(cx: &mut Cx, timeline: &Timeline, tree: Oid) -> Result<Arc<Side>>
     })
 }
 
-fn read(cx: &mut Cx, root: &Entry) -> Result<Side> {
+fn read(cx: &mut Cx, history: &Shared<History>, root: &Entry) -> Result<Side> {
     let layout = layout::of(cx, root, Version::WITH_EVALS, false)?;
-    let nodes = cx.map_values(root, &layout.places, |cx, root, _, place| {
-        let scenarios =
-            if place.has_own_evals() { capture::scenarios_in(cx, root, &place.folder)? } else { Arc::default() };
+    let nodes = cx.map_values(&(history.clone(), root.clone()), &layout.places, |cx, (history, root), _, place| {
+        let scenarios = if place.has_own_evals() {
+            capture::scenarios_in(cx, history, root, &place.folder)?
+        } else {
+            Arc::default()
+        };
         let (id, folder) = (place.id.clone(), String::from_utf8_lossy(&place.folder.path).into());
         Ok(Some(SideNode {
             id,

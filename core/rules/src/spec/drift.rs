@@ -31,7 +31,7 @@ pub struct Versions {
 pub fn versions(cx: &mut Cx, timeline: &Timeline, path: &RepoPath) -> Result<Option<Arc<Versions>>> {
     cx.memo((timeline.clone(), Box::<RepoPath>::from(path)), |cx, (timeline, path)| {
         let history = &timeline.history;
-        let in_head = timeline.head_has_file_in_own_folder(cx, path)?;
+        let in_head = timeline.file_in_head(cx, path)?.is_some();
         let mut touches: Vec<Touch> = Vec::new();
         for touch in touches::credited(cx, timeline, path, VERSIONS)? {
             let is_new = touches.last().is_none_or(|last| last.commit != touch.commit);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
@@ -14,6 +13,7 @@ use crate::git::index::{self, Staging, Tracked};
 use crate::git::presence::Store;
 use crate::git::tree::{self, Difference, Item};
 use crate::git::{Oid, RepoPath, config, os_path, refs, repository};
+use crate::history::History;
 use crate::inputs::{Entry, Kind, Listed, Names};
 use crate::memo::Cx;
 
@@ -99,23 +99,40 @@ pub struct Unstaged {
 }
 
 pub fn unstaged(cx: &mut Cx, store: &Store, reach: Reach) -> Result<Arc<Unstaged>> {
-    cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
-        let comparison = cx.memo((store.clone(), reach), |cx, &(ref store, reach)| {
-            let (tracked, config) = (index::tracked(cx, store, reach.prefix())?, config::of(cx, &store.repository)?);
-            let folded = || tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.lists(path));
-            let folded = config.folds_names().then(|| Shared::new(folded().collect()));
-            Ok(Shared::new(Comparison { store: store.clone(), config, reach, tracked, folded }))
+    unstaged_with(cx, store, reach, None)
+}
+
+/// The index of `history` spares a new process the listing of each folder that has not changed.
+pub fn unstaged_with(
+    cx: &mut Cx,
+    store: &Store,
+    reach: Reach,
+    history: Option<&Shared<History>>,
+) -> Result<Arc<Unstaged>> {
+    cx.memo((store.clone(), reach, history.cloned()), |cx, key| {
+        let comparison = cx.memo(key.clone(), |cx, &(ref store, reach, ref history)| {
+            let (config, history) = (config::of(cx, &store.repository)?, history.clone());
+            let folded = config.folds_names().then(|| folded_paths(cx, store, reach)).transpose()?.map(Shared);
+            Ok(Shared::new(Comparison { store: store.clone(), config, reach, folded, history }))
         })?;
-        let root = &store.repository.root;
-        let top = if reach == Reach::Everything { root.clone() } else { root.child(".spec")? };
+        let (store, reach, _) = key;
+        let (root, tracked) = (&store.repository.root, index::tracked(cx, store, reach.prefix())?);
+        let top = if *reach == Reach::Everything { root.clone() } else { root.child(".spec")? };
         let mut walk = Walk::new(&comparison);
-        if comparison.tracked.is_empty() {
+        if tracked.is_empty() {
             walk.untracked.push(untracked::inside(cx, walk.untracked_folder(&top, reach.prefix().as_bytes(), 0))?);
         } else {
-            walk.folder(cx, &top, reach.prefix().len(), 0..comparison.tracked.len(), 0)?;
+            walk.folder(cx, &top, reach.prefix().as_bytes(), &tracked, 0)?;
         }
         walk.changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(walk.finish())
+    })
+}
+
+fn folded_paths(cx: &mut Cx, store: &Store, reach: Reach) -> Result<Arc<Set<Vec<u8>>>> {
+    cx.memo((store.clone(), reach), |cx, (store, reach)| {
+        let (tracked, config) = (index::tracked(cx, store, reach.prefix())?, config::of(cx, &store.repository)?);
+        Ok(Arc::new(tracked.iter().map(|file| config.folded(&file.path)).filter(|path| reach.lists(path)).collect()))
     })
 }
 
@@ -123,13 +140,13 @@ pub fn find_tracked<'a>(tracked: &'a [Tracked], path: &RepoPath) -> Option<&'a T
     tracked.binary_search_by(|file| (*file.path).cmp(path)).ok().map(|place| &tracked[place])
 }
 
-/// What the disk is compared with.
+/// How the disk is compared. It holds none of the index, so that `git add` leaves the other folders' memos standing.
 struct Comparison {
     store: Store,
     config: Arc<Config>,
     reach: Reach,
-    tracked: Arc<[Tracked]>,
     folded: Option<Shared<Set<Vec<u8>>>>,
+    history: Option<Shared<History>>,
 }
 
 struct Walk<'a> {
@@ -159,17 +176,18 @@ impl<'a> Walk<'a> {
         &mut self,
         cx: &mut Cx,
         folder: Entry,
-        prefix_len: usize,
-        files: Range<usize>,
+        prefix: &RepoPath,
+        files: &[Tracked],
         depth: usize,
     ) -> Result<()> {
         if files.len() < MANY_FILES {
-            return self.folder(cx, &folder, prefix_len, files, depth);
+            return self.folder(cx, &folder, prefix, files, depth);
         }
-        let key = (self.with.clone(), folder, prefix_len, files, depth);
-        let found = cx.memo(key, |cx, (comparison, folder, prefix_len, files, depth)| {
+        let key = (self.with.clone(), folder, Arc::<RepoPath>::from(prefix), depth);
+        let found = cx.memo(key, |cx, (comparison, folder, prefix, depth)| {
             let mut walk = Walk::new(comparison);
-            walk.folder(cx, folder, *prefix_len, files.clone(), *depth)?;
+            let files = index::tracked_in_folder(cx, &comparison.store, comparison.reach.prefix(), prefix)?;
+            walk.folder(cx, folder, prefix, &files, *depth)?;
             Ok(walk.finish())
         })?;
         self.changes.extend_from_slice(&found.changes);
@@ -178,24 +196,23 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// `files` are the places of all tracked files below the folder, and there is at least one. Their paths start with the
-    /// folder's and a slash, which is `prefix_len` long.
+    /// `prefix` is the folder's path with a slash, and `files` are all tracked files below it.
     fn folder(
         &mut self,
         cx: &mut Cx,
         folder: &Entry,
-        prefix_len: usize,
-        files: Range<usize>,
+        prefix: &RepoPath,
+        files: &[Tracked],
         depth: usize,
     ) -> Result<()> {
-        let Comparison { store, config, reach, tracked, .. } = &**self.with;
-        let (listing, prefix) = (folder.listing(cx)?, &tracked[files.start].path[..prefix_len]);
+        let Comparison { store, config, reach, history, .. } = &**self.with;
+        let listing = folder.listing_with(cx, history.as_ref().map(|history| &**history as _))?;
         if depth > limits::FOLDER_DEPTH || listing.barred.is_some() {
             return Ok(());
         }
         // The names on disk that the index accounts for.
         let mut claimed: Vec<&OsStr> = Vec::new();
-        let mut remaining = &tracked[files.clone()];
+        let (mut remaining, mut compared) = (files, 0);
         while let Some(first) = remaining.first() {
             let rest = &first.path[prefix.len()..];
             let slash = memchr::memchr(b'/', rest);
@@ -216,6 +233,7 @@ impl<'a> Walk<'a> {
                     Some(_) => Some(first.item),
                 };
                 self.compare(first, on_disk);
+                compared += 1;
                 if let Some((name, listed)) = found
                     && (listed != Listed::Folder || first.item.mode == tree::Mode::Submodule)
                 {
@@ -229,8 +247,7 @@ impl<'a> Walk<'a> {
             if let Some((name, Listed::Folder)) = found {
                 claimed.push(name);
                 if name != ".git" {
-                    let start = files.end - remaining.len();
-                    self.subfolder(cx, folder.child(name)?, inner_prefix.len(), start..start + inner.len(), depth + 1)?;
+                    self.subfolder(cx, folder.child(name)?, inner_prefix, inner, depth + 1)?;
                 }
             } else {
                 for file in inner {
@@ -239,6 +256,7 @@ impl<'a> Walk<'a> {
             }
             remaining = &remaining[inner.len()..];
         }
+        cx.run.stats.tracked_compared.add(compared);
         claimed.sort_unstable();
         claimed.dedup();
         if claimed.len() < listing.names.len() {

@@ -105,7 +105,7 @@ fn between(cx: &mut Cx, store: &Store, before: Option<Oid>, after: Option<Oid>) 
 
 fn derive(cx: &mut Cx, main_line: &MainLine, store: &Store, trees: &SpecTrees) -> Result<Vec<Op>> {
     let text = |path: &RepoPath| String::from_utf8_lossy(path).into_owned();
-    let unstaged = local::unstaged(cx, store, Reach::Specs)?;
+    let unstaged = local::unstaged_with(cx, store, Reach::Specs, Some(&main_line.history))?;
     let (mut ops, mut untracked) = (Vec::new(), Vec::from_iter(unstaged.untracked.keys().map(|path| &**path)));
     untracked.sort_unstable();
     if let Some([tip, fork]) = trees.bases {

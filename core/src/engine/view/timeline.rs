@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Refresh;
 use crate::base::{Diagnostic, DiagnosticCode, DiagnosticExt, Error, ErrorExt, Result, Shared};
-use crate::engine::repositories::KeptHistory;
-use crate::evals::capture::AwaitIndex;
+use crate::engine::repositories::{KeptHistory, Part};
+use crate::evals::capture::LoadDiskFacts;
 use crate::git::presence::Store;
 use crate::git::repository::Repository;
 use crate::git::{Oid, os_path};
@@ -13,7 +13,7 @@ use crate::history::{HeadHistory, History, Timeline};
 use crate::memo::Cx;
 
 /// Work that needs no commits, and can go on while those are read.
-pub type Prefetch<'a> = &'a (dyn Fn(&mut Cx, AwaitIndex) -> Result<()> + Sync);
+pub type Prefetch<'a> = &'a (dyn Fn(&mut Cx, LoadDiskFacts) -> Result<()> + Sync);
 
 const MOST_NAMED: usize = 20;
 
@@ -36,16 +36,17 @@ impl Refresh<'_> {
         // Without this, a pack that `git gc` has deleted would stay open.
         timeline.store.follow_packs(cx)?;
         let run = cx.run;
-        let await_index = || {
-            kept.load_index(run, &timeline.history, self.view.context.rebuilds_index);
+        let load = |part| kept.load_index(run, &timeline.history, part, self.view.context.rebuilds_index);
+        let with_disk_facts = || {
+            load(Part::Disk);
             timeline.history.clone()
         };
         let advance = || {
-            await_index();
+            load(Part::History);
             run.stats.history_us.time(|| timeline.advance(run, head))
         };
         if !timeline.has_head() {
-            cx.prefetch_during(|| advance().map(drop), |cx| prefetch(cx, &await_index))?;
+            cx.prefetch_during(|| advance().map(drop), |cx| prefetch(cx, &with_disk_facts))?;
         } else if advance()? && timeline.history.unread_blob_count() > 0 {
             // Those blobs may have belonged to the commits that went.
             self.view.timeline_serial.fetch_add(1, Relaxed);

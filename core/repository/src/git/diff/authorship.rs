@@ -27,21 +27,23 @@ impl Authored {
 /// Whether a merge wrote or removed any line, by git's default diff.
 pub fn has_authored(run: &Run, parents: &[&[u8]], result: &[u8]) -> Result<bool> {
     if let [first, second] = parents
-        && (changes_come_before(first, second, result) || changes_come_before(second, first, result))
+        && changes_lie_apart([first, second], result)
     {
         return Ok(false);
     }
     Ok(!authored(run, Algorithm::Myers, parents, result)?.is_empty())
 }
 
-/// Proves, without a diff, that all that `result` changes of `first` lies above all that it changes of `second`. That is
+/// Proves, without a diff, that all that `result` changes of one parent lies above all that it changes of the other. That is
 /// so in most merges.
 ///
 /// Myers leaves the common start and end of two texts alone. Afterwards a run of changed lines may slide, but only past
 /// a line that equals one of its own. So a line between the two changed parts that neither part holds keeps them apart.
-fn changes_come_before(first: &[u8], second: &[u8], result: &[u8]) -> bool {
+fn changes_lie_apart(parents: [&[u8]; 2], result: &[u8]) -> bool {
     const LINES_TRIED: usize = 8;
-    let (first_start, second_start) = (lines::common_start(first, result), lines::common_start(second, result));
+    let mut parents = parents.map(|parent| (lines::common_start(parent, result), parent));
+    parents.sort_by_key(|(start, _)| *start);
+    let [(first_start, first), (second_start, second)] = parents;
     let common_end = lines::common_end(&first[first_start..], &result[first_start..]);
     let Some(between) = result.get(result.len() - common_end..second_start) else { return false };
     let line_start = |position: usize| memchr::memrchr(b'\n', &result[..position]).map_or(0, |end| end + 1);
@@ -65,7 +67,7 @@ fn changes_come_before(first: &[u8], second: &[u8], result: &[u8]) -> bool {
 }
 
 pub fn authored(run: &Run, algorithm: Algorithm, parents: &[&[u8]], result: &[u8]) -> Result<Authored> {
-    let diffs = parents.iter().map(|parent| lines::diff(run, algorithm, parent, result)).collect::<Result<Vec<_>>>()?;
+    let diffs = lines::diff_each(run, algorithm, parents, result)?;
     let Some((first, others)) = diffs.split_first() else {
         return Ok(Authored { added: (0..lines::split(result).len()).collect(), removed: Vec::new() });
     };

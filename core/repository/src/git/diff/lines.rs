@@ -28,9 +28,18 @@ pub fn split(text: &[u8]) -> Vec<&[u8]> {
     text.lines_with_terminator().collect()
 }
 
-pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Result<Vec<Hunk>> {
-    let (before, after) = without_common_tail(before, after);
-    let input = intern(before, after);
+/// The diff from each of `befores` to `after`.
+pub fn diff_each(run: &Run, algorithm: Algorithm, befores: &[&[u8]], after: &[u8]) -> Result<Vec<Vec<Hunk>>> {
+    let tails = Vec::from_iter(befores.iter().map(|before| common_tail(before, after)));
+    let mut lines = Numbered::of(&after[..after.len() - tails.iter().min().unwrap_or(&0)]);
+    let mut diffs = Vec::new();
+    for (before, tail) in befores.iter().zip(tails) {
+        diffs.push(diff_numbered(run, algorithm, lines.beside(&before[..before.len() - tail], after.len() - tail))?);
+    }
+    Ok(diffs)
+}
+
+fn diff_numbered(run: &Run, algorithm: Algorithm, input: &InternedInput<&[u8]>) -> Result<Vec<Hunk>> {
     let (old, new, tokens) = (&input.before[..], &input.after[..], input.interner.num_tokens());
     let myers = |old, new| {
         let mut diff = Diff::default();
@@ -39,7 +48,7 @@ pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Res
     };
     if algorithm == Algorithm::Myers {
         let mut diff = myers(old, new);
-        diff.postprocess_lines(&input);
+        diff.postprocess_lines(input);
         return Ok(hunks_of(&diff));
     }
     let fall_back = |region: &Hunk| hunks_of(&myers(&old[region.removed.clone()], &new[region.added.clone()]));
@@ -52,7 +61,7 @@ pub fn diff(run: &Run, algorithm: Algorithm, before: &[u8], after: &[u8]) -> Res
 
 /// How many lines `git diff --numstat` counts as added and as removed. Git sets no tail aside for that.
 pub fn count(before: &[u8], after: &[u8]) -> (usize, usize) {
-    let diff = Diff::compute(gix_imara_diff::Algorithm::Myers, &intern(before, after));
+    let diff = Diff::compute(gix_imara_diff::Algorithm::Myers, Numbered::of(after).beside(before, after.len()));
     (diff.count_additions() as usize, diff.count_removals() as usize)
 }
 
@@ -71,46 +80,70 @@ pub fn common_end(a: &[u8], b: &[u8]) -> usize {
     whole + a.iter().rev().zip(b.iter().rev()).skip(whole).take_while(|(a, b)| a == b).count()
 }
 
-/// Numbers the lines, so that equal lines have equal numbers.
-fn intern<'a>(before: &'a [u8], after: &'a [u8]) -> InternedInput<&'a [u8]> {
-    let mut input = InternedInput::default();
-    let lines = memchr::memchr_iter(b'\n', before).count() as u32 + 1;
-    input.reserve(lines, 0);
-    input.after.reserve(lines as usize);
-    input.update_before(before.lines_with_terminator());
-    let mut first_places = Vec::with_capacity(input.interner.num_tokens() as usize);
-    for (place, token) in input.before.iter().enumerate() {
-        if token.0 as usize == first_places.len() {
-            first_places.push(place);
-        }
-    }
-    // Most lines follow the same line as they did before. Comparing with that guess is much cheaper than hashing.
-    let (mut rest, mut guess) = (after, 0);
-    while !rest.is_empty() {
-        let is_next =
-            |token: &&Token| input.interner[**token].ends_with(b"\n") && rest.starts_with(input.interner[**token]);
-        let token = match input.before.get(guess).filter(is_next) {
-            Some(&token) => token,
-            None => {
-                let token = input.interner.intern(rest.lines_with_terminator().next().unwrap_or(rest));
-                guess = first_places.get(token.0 as usize).copied().unwrap_or(guess);
-                token
-            }
-        };
-        input.after.push(token);
-        rest = &rest[input.interner[token].len()..];
-        guess += 1;
-    }
-    input
+/// The lines of one text, numbered so that equal lines have equal numbers, for diffs that lead to it.
+struct Numbered<'a> {
+    text: &'a [u8],
+    /// Where each line starts, and then where the text ends.
+    starts: Vec<usize>,
+    tokens: Vec<Token>,
+    /// For each of its tokens, the first line that has it.
+    first_lines: Vec<usize>,
+    input: InternedInput<&'a [u8]>,
 }
 
-/// Git sets this tail aside when no context is asked for, which alters the line counts that both algorithms see.
-fn without_common_tail<'a>(before: &'a [u8], after: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+impl<'a> Numbered<'a> {
+    fn of(text: &'a [u8]) -> Self {
+        let mut starts = vec![0];
+        starts.extend(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
+        if starts.last() != Some(&text.len()) {
+            starts.push(text.len());
+        }
+        let mut input = InternedInput::default();
+        input.interner.reserve(starts.len() + starts.len() / 8);
+        let (mut tokens, mut first_lines) = (Vec::with_capacity(starts.len()), Vec::with_capacity(starts.len()));
+        for (line, &[start, end]) in starts.array_windows().enumerate() {
+            let token = input.interner.intern(&text[start..end]);
+            if token.0 as usize == first_lines.len() {
+                first_lines.push(line);
+            }
+            tokens.push(token);
+        }
+        Self { text, starts, tokens, first_lines, input }
+    }
+
+    /// The input of the diff from `before` to the first `length` bytes of this text, which end with a whole line.
+    fn beside(&mut self, before: &'a [u8], length: usize) -> &InternedInput<&'a [u8]> {
+        let Self { text, starts, tokens, first_lines, input } = self;
+        input.after.clear();
+        input.after.extend_from_slice(&tokens[..starts.partition_point(|&start| start < length)]);
+        input.before.clear();
+        // Most lines come in long runs that this text has too. Comparing those is much cheaper than hashing each line.
+        let (mut rest, mut guess) = (before, 0);
+        while !rest.is_empty() {
+            let start = starts[guess];
+            let common = common_start(rest, &text[start..]);
+            let length = memchr::memrchr(b'\n', &rest[..common]).map_or(0, |end| end + 1);
+            let count = starts[guess..].iter().take_while(|&&other| other < start + length).count();
+            input.before.extend_from_slice(&tokens[guess..guess + count]);
+            (rest, guess) = (&rest[length..], guess + count);
+            if let Some(line) = rest.lines_with_terminator().next() {
+                let token = input.interner.intern(line);
+                input.before.push(token);
+                rest = &rest[line.len()..];
+                guess = first_lines.get(token.0 as usize).map_or(guess, |line| line + 1);
+            }
+        }
+        input
+    }
+}
+
+/// The length of the tail that git sets aside when no context is asked for. That alters the line counts that both algorithms
+/// see.
+fn common_tail(before: &[u8], after: &[u8]) -> usize {
     const BLOCK: usize = 1024;
     let blocks = before.rchunks_exact(BLOCK).zip(after.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
     let tail = &before[before.len() - blocks * BLOCK..];
-    let cut = memchr::memchr(b'\n', tail).map_or(0, |line_end| tail.len() - line_end - 1);
-    (&before[..before.len() - cut], &after[..after.len() - cut])
+    memchr::memchr(b'\n', tail).map_or(0, |line_end| tail.len() - line_end - 1)
 }
 
 fn hunks_of(diff: &Diff) -> Vec<Hunk> {

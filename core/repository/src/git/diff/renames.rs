@@ -43,10 +43,11 @@ pub trait Contents {
 }
 
 /// Gives (source, target) indexes. Both lists are in byte order of path. Past `pair_limit`, only identical files and
-/// files of one name are paired.
+/// files of one name are paired. Pairs whose target is not wanted may be missing.
 pub fn pair(
     sources: &[File],
     targets: &[File],
+    is_wanted: &dyn Fn(&RepoPath) -> bool,
     pair_limit: usize,
     contents: &mut dyn Contents,
 ) -> Result<Vec<(usize, usize)>> {
@@ -61,8 +62,14 @@ pub fn pair(
     };
     if !sources.is_empty() && !targets.is_empty() {
         pairing.identical();
-        pairing.same_name()?;
-        pairing.best_score(pair_limit)?;
+        // A name that is unique on both sides decides its pair alone, so those can be scored in any order.
+        let (wanted, others): (Vec<_>, _) =
+            pairing.same_names().into_iter().partition(|&(_, target)| is_wanted(targets[target].path));
+        pairing.take_if_alike(wanted)?;
+        if pairing.may_pair_any(is_wanted, pair_limit)? {
+            pairing.take_if_alike(others)?;
+            pairing.best_score(pair_limit)?;
+        }
     }
     Ok(pairing.pairs)
 }
@@ -105,7 +112,8 @@ impl Pairing<'_> {
         }
     }
 
-    fn same_name(&mut self) -> Result<()> {
+    /// The sources and targets that are the only ones with their file name.
+    fn same_names(&self) -> Vec<(usize, usize)> {
         let [sources, targets] =
             [(self.sources, &self.free_sources), (self.targets, &self.free_targets)].map(|(files, free)| {
                 let mut unique: Map<&[u8], Option<usize>> = Map::default();
@@ -117,6 +125,10 @@ impl Pairing<'_> {
         let mut candidates: Vec<_> =
             sources.iter().filter_map(|(name, source)| source.zip(*targets.get(name)?)).collect();
         candidates.sort_unstable();
+        candidates
+    }
+
+    fn take_if_alike(&mut self, candidates: Vec<(usize, usize)>) -> Result<()> {
         for (source, target) in candidates {
             let (old, new) = (self.sources[source], self.targets[target]);
             let (old_size, new_size) = (self.size(old)?, self.size(new)?);
@@ -130,11 +142,28 @@ impl Pairing<'_> {
         Ok(())
     }
 
+    /// The other targets matter only as rivals for a source. So none has to be read unless a wanted one is like some source.
+    fn may_pair_any(&mut self, is_wanted: &dyn Fn(&RepoPath) -> bool, pair_limit: usize) -> Result<bool> {
+        let (sources, targets) = (still_free(&self.free_sources), still_free(&self.free_targets));
+        let wanted = Vec::from_iter(targets.iter().copied().filter(|&target| is_wanted(self.targets[target].path)));
+        if wanted.len() == targets.len() || sources.len().saturating_mul(wanted.len()) > pair_limit {
+            return Ok(true);
+        }
+        Ok(!wanted.is_empty() && !self.candidates(&sources, &wanted)?.is_empty())
+    }
+
     fn best_score(&mut self, pair_limit: usize) -> Result<()> {
         let (sources, targets) = (still_free(&self.free_sources), still_free(&self.free_targets));
-        if !(1..=pair_limit).contains(&sources.len().saturating_mul(targets.len())) {
-            return Ok(());
+        if (1..=pair_limit).contains(&sources.len().saturating_mul(targets.len())) {
+            for (source, target) in self.candidates(&sources, &targets)? {
+                self.take(source, target);
+            }
         }
+        Ok(())
+    }
+
+    /// Each target with the few sources that are most like it, if they are alike enough. The best pairs come first.
+    fn candidates(&mut self, sources: &[usize], targets: &[usize]) -> Result<Vec<(usize, usize)>> {
         let source_sizes = sources.iter().map(|&index| self.size(self.sources[index])).collect::<Result<Vec<_>>>()?;
         let target_sizes = targets.iter().map(|&index| self.size(self.targets[index])).collect::<Result<Vec<_>>>()?;
         let has_partner =
@@ -167,8 +196,7 @@ impl Pairing<'_> {
             candidates.extend(good.map(|(rank, source)| (rank, source, target)));
         }
         candidates.sort_by_key(|(rank, ..)| Reverse(*rank));
-        candidates.into_iter().for_each(|(_, source, target)| self.take(source, target));
-        Ok(())
+        Ok(candidates.into_iter().map(|(_, source, target)| (source, target)).collect())
     }
 
     /// Zero for what cannot be scored.

@@ -77,7 +77,7 @@ fn line_diffs_are_those_of_git() {
             }
             assert!(expected.iter().filter(|hunks| !hunks.is_empty()).count() > 200);
             for (index, ([old, new], expected)) in pairs.iter().zip(expected).enumerate() {
-                let actual = lines::diff(&run, algorithm, old.as_bytes(), new.as_bytes()).unwrap();
+                let actual = lines::diff_each(&run, algorithm, &[old.as_bytes()], new.as_bytes()).unwrap().remove(0);
                 assert_eq!(actual, expected, "seed {seed}, pair {index}, {algorithm:?}");
             }
         }
