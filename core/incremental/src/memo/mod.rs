@@ -203,20 +203,19 @@ impl<'a> Cx<'a> {
         result
     }
 
-    /// Runs `work`, and meanwhile has a spare thread derive memos that will be asked for afterwards. Their diagnostics
-    /// and errors are left for whoever asks then.
-    pub fn prefetch_during(
+    /// Runs `work`, and meanwhile has spare threads derive memos that will be asked for afterwards: those of each of `parts`.
+    /// Their diagnostics and errors are left for whoever asks then.
+    pub fn prefetch_during<T: Sync>(
         &mut self,
         work: impl Fn() -> Result<()> + Sync,
-        prefetch: impl Fn(&mut Cx) -> Result<()> + Sync,
+        parts: &[T],
+        prefetch: impl Fn(&mut Cx, &T) -> Result<()> + Sync,
     ) -> Result<()> {
         let (graph, run) = (self.graph, self.run);
-        let results = run.map_long(&[false, true], |&is_prefetch| {
-            if !is_prefetch {
-                return work().map(|()| Vec::new());
-            }
+        let results = run.map_long(&Vec::from_iter([None].into_iter().chain(parts.iter().map(Some))), |part| {
+            let Some(part) = part else { return work().map(|()| Vec::new()) };
             let mut branch = Cx::new(graph, run);
-            let _ = prefetch(&mut branch);
+            let _ = prefetch(&mut branch, part);
             Ok(branch.edges)
         });
         for edges in results {

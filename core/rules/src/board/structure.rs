@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::anchors::{self, SourceFile};
 use crate::base::{Diagnostic, ErrorExt, PathKey, Result, Shared, SortedMap};
-use crate::evals::capture::{self, Evals, LoadDiskFacts, Owner};
+use crate::evals::capture::{self, Evals, Owner};
 use crate::evals::counts;
 use crate::evals::evidence::{self, Evidence};
 use crate::git::repository::Folders;
@@ -134,21 +134,16 @@ fn counted(cx: &mut Cx, sources: Sources, version: Version) -> Result<(Nodes, St
 }
 
 impl Structure {
-    /// Derives the memos that need no commits, so that this can go on while those are read.
-    pub fn parse_files(
-        cx: &mut Cx,
-        tree: &Folders,
-        issues: &Option<Entry>,
-        version: Version,
-        history: LoadDiskFacts,
-    ) -> Result<()> {
+    /// This and the next derive memos that need no commits, so that they can go on while those are read.
+    pub fn parse_specs(cx: &mut Cx, tree: &Folders, version: Version) -> Result<()> {
         let layout = layout::of_work_tree(cx, tree, version)?;
-        let history = history();
-        cx.map(&Vec::from_iter(layout.places()), |cx, place| {
-            fields::declared(cx, place)?;
-            place.evals.as_ref().map(|folder| capture::parsed_files(cx, &history, &tree.root, folder)).transpose()
-        })?;
-        local::threads(cx, issues, version).map(drop)
+        cx.map(&Vec::from_iter(layout.places()), |cx, place| fields::declared(cx, place)).map(drop)
+    }
+
+    pub fn parse_evals(cx: &mut Cx, history: &Shared<History>, tree: &Folders, version: Version) -> Result<()> {
+        let layout = layout::of_work_tree(cx, tree, version)?;
+        let folders = Vec::from_iter(layout.places().filter_map(|place| place.evals.as_ref()));
+        cx.map(&folders, |cx, folder| capture::parsed_files(cx, history, &tree.root, folder)).map(drop)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {

@@ -45,11 +45,12 @@ type Captured = (Arc<Place>, Option<Shared<Evals>>);
 /// Derives the memos that need no commits, so that this can go on while those are read. Unless it `is_for_all`
 /// nodes, those are only the memos that choose among them.
 pub fn parse_files(cx: &mut Cx, project: &Project, is_for_all: bool, history: LoadDiskFacts) -> Result<()> {
+    let history = is_for_all.then(history);
     let places: Vec<_> = project.layout(cx)?.places().cloned().collect();
     cx.map(&places, |cx, place| {
         fields::declared(cx, place)?;
-        if place.has_own_evals() && is_for_all {
-            capture::parsed_files(cx, &history(), project.root(), &place.folder)?;
+        if let Some(history) = history.as_ref().filter(|_| place.has_own_evals()) {
+            capture::parsed_files(cx, history, project.root(), &place.folder)?;
         } else if place.has_own_evals() {
             scenario_codes(cx, project, &place.folder)?;
         }

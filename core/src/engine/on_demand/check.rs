@@ -8,8 +8,8 @@ use crate::base::{ErrorExt, ErrorKind, Result, Run, Set};
 use crate::engine::view::Visit;
 use crate::git::{Oid, message, ref_updates, refs};
 use crate::history::{CommitId, Timeline};
-use crate::lint::bases;
 use crate::lint::check::{self, Compared, FailOn, Linted};
+use crate::lint::{bases, evals, specs};
 use crate::memo::Cx;
 use crate::types::CheckReport;
 
@@ -79,7 +79,12 @@ fn new_commits(cx: &mut Cx, located: &Located, input: &str) -> Result<Vec<Oid>> 
 
 fn compare(revisions: &mut Revisions, run: &Run, located: &Located, tip: &Tip, against: &Against) -> Result<Compared> {
     let after = revisions.visit(run, located, tip, Purpose::Check, |cx, visit| {
-        let timeline = visit.timeline(cx, &|cx, history| Linted::parse_files(cx, &visit.project, history))?;
+        let timeline = visit.timeline(
+            cx,
+            &[&|cx, _| specs::without_history(cx, &visit.project).map(drop), &|cx, history| {
+                evals::parse_files(cx, &visit.project, true, history)
+            }],
+        )?;
         let (history, bases) = (&timeline.history, bases_of(cx, visit, &timeline, against)?);
         let note = visit.project.why_empty(cx, &visit.start)?;
         let mut after = lint(cx, visit, &timeline)?;
@@ -94,7 +99,7 @@ fn compare(revisions: &mut Revisions, run: &Run, located: &Located, tip: &Tip, a
     let commits = if base_commits.is_empty() { vec![None] } else { base_commits.iter().copied().map(Some).collect() };
     for commit in commits {
         let base = revisions.visit(run, located, &located.tip_at(run, commit)?, Purpose::Check, |cx, visit| {
-            let timeline = visit.timeline(cx, &|_, _| Ok(()))?;
+            let timeline = visit.timeline(cx, &[])?;
             lint(cx, visit, &timeline)
         });
         match base {

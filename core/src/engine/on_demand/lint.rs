@@ -65,7 +65,7 @@ impl OnDemand {
                 report.skipped = Some(true);
                 return Ok(report);
             }
-            let timeline = visit.timeline(cx, &|cx, _| specs::without_history(cx, project).map(drop))?;
+            let timeline = visit.timeline(cx, &[&|cx, _| specs::without_history(cx, project).map(drop)])?;
             let mut found = pending::findings(cx, project, &timeline, &changes)?;
             found.extend(head.map(|head| pending::orphans(cx, project, &timeline, head, tip.tree)).transpose()?);
             let sources = specs::source_files(cx, project, &timeline)?;
@@ -111,8 +111,8 @@ fn of_untracked(cx: &mut Cx, visit: &Visit) -> Result<Option<LintReport>> {
 fn lint_specs(cx: &mut Cx, visit: &Visit, is_on_disk: bool) -> Result<LintReport> {
     let project = &visit.project;
     let untracked = |cx: &mut Cx| if is_on_disk { of_untracked(cx, visit) } else { Ok(None) };
-    let timeline =
-        visit.timeline(cx, &|cx, _| untracked(cx).and_then(|_| specs::without_history(cx, project)).map(drop))?;
+    let timeline = visit
+        .timeline(cx, &[&|cx, _| specs::without_history(cx, project).map(drop), &|cx, _| untracked(cx).map(drop)])?;
     let found = specs::findings(cx, project, &timeline)?;
     if let Some(report) = untracked(cx)? {
         return Ok(report);
@@ -132,13 +132,13 @@ fn eval_sources(cx: &mut Cx, visit: &Visit, prefetch: Prefetch) -> Result<Source
 }
 
 fn lint_evals(cx: &mut Cx, visit: &Visit) -> Result<LintReport> {
-    let sources = eval_sources(cx, visit, &|cx, history| evals::parse_files(cx, &visit.project, true, history))?;
+    let sources = eval_sources(cx, visit, &[&|cx, history| evals::parse_files(cx, &visit.project, true, history)])?;
     let found = evals::findings(cx, &sources)?;
     report(cx, visit, &found, Vec::new())
 }
 
 fn lint_changed_evals(cx: &mut Cx, visit: &Visit) -> Result<LintReport> {
-    let sources = eval_sources(cx, visit, &|cx, history| evals::parse_files(cx, &visit.project, false, history))?;
+    let sources = eval_sources(cx, visit, &[&|cx, history| evals::parse_files(cx, &visit.project, false, history)])?;
     let (timeline, history) = (&sources.timeline, &sources.timeline.history);
     let (name, main) = bases::main_branch(cx, &visit.project, &timeline.store)?;
     let head =

@@ -60,7 +60,7 @@ impl Question {
             Self::Evals(given) => {
                 let progress = progress(cx, refresh, given)?;
                 let Progress { worktree, is_own, head, kept, .. } = &progress;
-                let timeline = refresh.timeline(cx, worktree, kept, *head, &|_, _| Ok(()))?;
+                let timeline = refresh.timeline(cx, worktree, kept, *head, &[])?;
                 let evaluated = session_evals::of(cx, given, &timeline, *head, *is_own)?;
                 Ok(Derived::Evals(progress, evaluated))
             }

@@ -12,8 +12,8 @@ use crate::git::{Oid, os_path};
 use crate::history::{HeadHistory, History, Timeline};
 use crate::memo::Cx;
 
-/// Work that needs no commits, and can go on while those are read.
-pub type Prefetch<'a> = &'a (dyn Fn(&mut Cx, LoadDiskFacts) -> Result<()> + Sync);
+/// Work that needs no commits, and can go on while those are read. Whichever thread is free takes the next part.
+pub type Prefetch<'a> = &'a [&'a (dyn Fn(&mut Cx, LoadDiskFacts) -> Result<()> + Sync)];
 
 const MOST_NAMED: usize = 20;
 
@@ -46,7 +46,7 @@ impl Refresh<'_> {
             run.stats.history_us.time(|| timeline.advance(run, head))
         };
         if !timeline.has_head() {
-            cx.prefetch_during(|| advance().map(drop), |cx| prefetch(cx, &with_disk_facts))?;
+            cx.prefetch_during(|| advance().map(drop), prefetch, |cx, part| part(cx, &with_disk_facts))?;
         } else if advance()? && timeline.history.unread_blob_count() > 0 {
             // Those blobs may have belonged to the commits that went.
             self.view.timeline_serial.fetch_add(1, Relaxed);

@@ -68,8 +68,14 @@ impl<'a> Visit<'a> {
         let (Project { repository, version }, issues) = (&self.project, self.issues(cx)?);
         // For its diagnostic about a shallow clone.
         history::grafts(cx, repository)?;
-        let timeline =
-            self.timeline(cx, &|cx, history| Structure::parse_files(cx, repository, &issues, *version, history))?;
+        let timeline = self.timeline(
+            cx,
+            &[&|cx, _| Structure::parse_specs(cx, repository, *version), &|cx, history| {
+                let history = history();
+                local::threads(cx, &issues, *version)?;
+                Structure::parse_evals(cx, &history, repository, *version)
+            }],
+        )?;
         builder.derive(cx, &timeline, &issues, roots, *version)
     }
 

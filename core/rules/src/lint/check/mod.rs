@@ -12,7 +12,6 @@ use super::found::Subject;
 use super::{ByNode, Findings, Found, Project, pending, specs};
 use crate::base::diagnostic::quoted;
 use crate::base::{Diagnostic, DiagnosticCode, Error, ErrorExt, Map, PathKey, Result, Run, Set, Shared};
-use crate::evals::capture::LoadDiskFacts;
 use crate::git::Oid;
 use crate::history::{Ancestors, History, Timeline};
 use crate::inputs::Entry;
@@ -58,12 +57,6 @@ impl Linted {
             specs: project.by_node(cx, (), |cx, (), place| Ok(Some((place.clone(), fields::declared(cx, place)?))))?,
             findings,
         })
-    }
-
-    /// Derives the memos that need no history, so that this can go on while history is read.
-    pub fn parse_files(cx: &mut Cx, project: &Project, history: LoadDiskFacts) -> Result<()> {
-        evals::parse_files(cx, project, true, history)?;
-        specs::without_history(cx, project).map(drop)
     }
 
     /// Adds the files that have lost their spec since each of the trees `bases`. `tree` is its own.
