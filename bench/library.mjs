@@ -76,7 +76,10 @@ export async function measureLibrary(job) {
     }
   })
   await withDriver(job, (ask) => measureWatched(job, ask))
-  if (name !== 'reference') await withDriver(job, (ask) => measureCalls(job, ask))
+  if (name === 'reference') return
+  await withDriver(job, (ask) => measureCalls(job, ask))
+  await withDriver(job, (ask) => measureLint(job, ask))
+  await withDriver(job, (ask) => measureNotices(job, ask))
 }
 
 /** @param {Job} job @param {(line: string) => Promise<Sample>} ask */
@@ -113,6 +116,7 @@ async function measureCalls({ subject, rounds, record }, ask) {
   await ask('open 1 1')
   record('first revision', await ask('rev HEAD'))
   for (let round = 1; round <= rounds; round++) record('next revision', await ask(`rev HEAD~${round}`))
+  for (let round = 0; round < rounds; round++) record('one node', await ask(`node ${subject.pick(subject.ids)}`))
   for (let round = 0; round < rounds; round++) record('why', await ask(`why ${subject.pick(subject.ids)}`))
   for (let round = 0; round < rounds; round++) {
     subject.stageEdit()
@@ -123,6 +127,28 @@ async function measureCalls({ subject, rounds, record }, ask) {
   await ask('follow')
   record('all summaries', await ask('settle'))
   for (let round = 0; round < rounds; round++) record("a session's evals", await ask(`evals ${subject.pick(subject.sessions)}`))
+}
+
+/** @param {Job} job @param {(line: string) => Promise<Sample>} ask */
+async function measureLint({ subject, rounds, record }, ask) {
+  await ask('open 1 1')
+  for (const [work, line] of [['owners', `owners ${subject.plainPath()}`], ['lint', 'lint specs'], ['lint of evals', 'lint evals']]) {
+    record(`first ${work}`, await ask(line))
+    for (let round = 0; round < rounds; round++) {
+      apply(subject.specEdit())
+      record(`${work} after a spec edit`, await ask(line))
+    }
+  }
+}
+
+/** Of the review tag alone, so that each change makes one. @param {Job} job @param {(line: string) => Promise<Sample>} ask */
+async function measureNotices({ subject, rounds, record }, ask) {
+  await ask('open 1 1')
+  record('first notice', await ask('listen'))
+  for (let round = 0; round < rounds; round++) {
+    const { from, to } = subject.issueWrite()
+    record('issue write, to the notice', await ask(`notice ${from} ${to}`))
+  }
 }
 
 /** Each sample is a whole process, from its start to its end. @param {Job} job */
@@ -154,6 +180,10 @@ export async function measureCommand({ subject, rounds, record }) {
   for (let round = 0; round < starts; round++) {
     record('first revision', run('board', '--rev', `HEAD~${round}`))
     record('why', run('why', subject.pick(subject.ids)))
+    for (const [work, ...words] of [['owners', 'owner', subject.plainPath()], ['lint', 'lint'], ['lint of evals', 'lint', '--evals']]) {
+      apply(subject.specEdit())
+      record(`${work} after a spec edit`, run(...words))
+    }
     subject.stageEdit()
     record('check --staged', run('check', '--staged'))
     if (subject.sessions.length > 0) record("a session's evals", run('session-evals', subject.pick(subject.sessions)))

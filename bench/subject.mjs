@@ -84,7 +84,7 @@ export class Subject {
     const kinds = [
       ['spec edit', this.specs, () => this.specEdit()],
       ['new reading', this.measured, () => this.#reading()],
-      ['issue write', this.ids, () => this.#stage(`.spec/.issues/bench-${this.#serial}.md`, `---\nconcern: Timed\nnodes: ${this.pick(this.ids)}\n---\n`)],
+      ['issue write', this.ids, () => this.issueWrite()],
       ['new node', this.specs, () => this.#node()],
       ['spec commit', this.specs, () => this.#moveBranch(this.#commit(this.pick(this.specs)))],
       ['commit', this.governed, () => this.#moveBranch(this.#commit())],
@@ -99,6 +99,15 @@ export class Subject {
   specEdit() {
     const path = this.pick(this.specs)
     return this.#stage(path, this.#read(path).replace(/\n---/, `\ntitle: Edit ${this.#serial}\n---`))
+  }
+
+  issueWrite() {
+    return this.#stage(`.spec/.issues/bench-${this.#serial}.md`, `---\nconcern: Timed\nnodes: ${this.pick(this.ids)}\n---\n`)
+  }
+
+  /** A governed file whose path can go into JSON as it is. */
+  plainPath() {
+    return this.pick(this.governed.filter((path) => JSON.stringify(path).length === path.length + 2))
   }
 
   /** Switches between the branch and its tenth ancestor. @param {number} round */

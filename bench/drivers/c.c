@@ -8,7 +8,7 @@
 
 static boardcache_cache *cache;
 static boardcache_board *board;
-static boardcache_subscription *frames;
+static boardcache_subscription *frames, *notices;
 static boardcache_error *error;
 
 static void must(boardcache_status status) {
@@ -76,6 +76,8 @@ static void leave(void) {
 
 static void close_cache(void) {
     leave();
+    boardcache_subscription_free(notices);
+    notices = NULL;
     boardcache_board_free(board);
     boardcache_free(cache);
     board = NULL;
@@ -119,6 +121,19 @@ static long perform(const char *root, const char *command) {
     } else if (!strcmp(command, "gate")) {
         revision.staged = 1;
         must(boardcache_check(cache, NULL, &revision, NULL, &rows, &error));
+    } else if (!strncmp(command, "lint ", 5)) {
+        must(boardcache_lint(cache, strcmp(command + 5, "evals") ? "{}" : "{\"evals\": true}", NULL, &rows, &error));
+    } else if (!strncmp(command, "owners ", 7)) {
+        /* The benchmark picks only paths that need no escapes. */
+        snprintf(from, sizeof from, "{\"paths\": [\"%.2000s\"]}", command + 7);
+        must(boardcache_owners(cache, from, NULL, &rows, &error));
+    } else if (!strncmp(command, "node ", 5)) {
+        must(boardcache_board_node(board, command + 5, &rows, &error));
+    } else if (!strcmp(command, "listen")) {
+        must(boardcache_subscribe_notices(cache, "{\"review\": true}", &notices, &error));
+        must(boardcache_subscription_next_notice(notices, BOARDCACHE_FOREVER, &rows, &error));
+    } else if (sscanf(command, "notice %2047s %2047s", from, to) == 2 && !rename(from, to)) {
+        must(boardcache_subscription_next_notice(notices, BOARDCACHE_FOREVER, &rows, &error));
     } else if (!strncmp(command, "why ", 4)) {
         must(boardcache_board_why(board, command + 4, &rows, &error));
     } else if (!strncmp(command, "evals ", 6)) {

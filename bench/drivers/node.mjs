@@ -15,6 +15,8 @@ let cache
 let board
 /** @type {import('boardcache').Subscription | undefined} */
 let frames
+/** @type {AsyncIterator<import('boardcache').Notice> | undefined} */
+let notices
 const NO_LIMITS = { timeoutMs: Infinity, buildTimeoutMs: Infinity }
 
 /** @template T @param {T | undefined} value @returns {T} */
@@ -64,6 +66,17 @@ const commands = {
   },
   rev: async (name) => (await opened(cache).boardAt(name)).bytes,
   gate: () => opened(cache).check({ staged: true }),
+  lint: (kind) => opened(cache).lint({ evals: kind === 'evals' }),
+  owners: (...path) => opened(cache).owners([path.join(' ')]),
+  node: (id) => opened(board).node(id),
+  listen() {
+    notices = opened(cache).subscribeNotices({ review: true })
+    return notices.next()
+  },
+  notice(from, to) {
+    renameSync(from, to)
+    return opened(notices).next()
+  },
   why: (id) => opened(board).why(id),
   evals: (id) => opened(cache).sessionEvals(id),
   async caches(count) {

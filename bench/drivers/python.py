@@ -78,6 +78,27 @@ class Driver:
         assert self.cache
         self.cache.check(staged=True)
 
+    def lint(self, kind: str) -> None:
+        assert self.cache
+        self.cache.lint(evals=kind == "evals")
+
+    def owners(self, path: str) -> None:
+        assert self.cache
+        self.cache.owners(path)
+
+    def node(self, node: str) -> None:
+        self.board.node(node)
+
+    def listen(self) -> None:
+        assert self.cache
+        self.notices = self.cache.subscribe_notices(review=True)
+        next(self.notices)
+
+    def notice(self, paths: str) -> None:
+        source, target = paths.split()
+        os.rename(source, target)
+        next(self.notices)
+
     def why(self, node: str) -> None:
         self.board.why(node)
 

@@ -4,9 +4,12 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use boardcache::{Board, Cache, Options, Revision, Scope, Subscription};
+use boardcache::types::{LintRequest, NoticeRequest, OwnersRequest};
+use boardcache::{Board, Cache, Cancel, Options, Revision, Scope, Subscription};
 
 use crate::Outcome;
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 fn read(cache: &Cache) -> Outcome<Board> {
     let board = cache.get_board()?;
@@ -33,7 +36,7 @@ fn settle(cache: &Cache, frames: Option<&Subscription>) -> Outcome {
 
 pub fn run(root: &Path) -> Outcome {
     let mut open: Option<(Cache, Board)> = None;
-    let mut followed = None;
+    let (mut followed, mut notices) = (None, None);
     for line in std::io::stdin().lines() {
         let line = line?;
         let (mut started, mut times) = (Instant::now(), 1);
@@ -61,6 +64,24 @@ pub fn run(root: &Path) -> Outcome {
             }
             (["rev", name], Some((cache, _))) => _ = black_box(cache.board_at(&Revision::named(*name))?.json()),
             (["gate"], Some((cache, _))) => drop(black_box(cache.check(None, &Revision::staged())?)),
+            (["lint", kind], Some((cache, _))) => {
+                let request = LintRequest { evals: *kind == "evals", ..LintRequest::default() };
+                black_box(cache.lint(&request, &Cancel::default())?);
+            }
+            (["owners", ..], Some((cache, _))) => {
+                let request = OwnersRequest { paths: vec![line["owners ".len()..].into()], ..OwnersRequest::default() };
+                black_box(cache.owners(&request, &Cancel::default())?);
+            }
+            (["node", id], Some((_, board))) => drop(black_box(board.node(id)?)),
+            (["listen"], Some((cache, _))) => {
+                let request = NoticeRequest { review: true, ..NoticeRequest::default() };
+                black_box(notices.insert(cache.subscribe_notices(request)?).next_within(PATIENCE)?);
+            }
+            (["notice", from, to], _) => {
+                std::fs::rename(from, to)?;
+                let notices = notices.as_ref().ok_or("this needs a `listen` first")?;
+                black_box(notices.next_within(PATIENCE)?.ok_or("the change made no notice")?);
+            }
             (["why", id], Some((_, board))) => drop(black_box(board.why(id)?)),
             (["evals", id], Some((cache, _))) => drop(black_box(cache.session_evals(id)?.map(|evals| evals.json()))),
             (["caches", count], Some(_)) => {
@@ -75,7 +96,7 @@ pub fn run(root: &Path) -> Outcome {
                 while frames.next_within(Duration::from_millis(20))?.is_some() {}
                 started = Instant::now();
                 std::fs::rename(from, to)?;
-                black_box(frames.next_within(Duration::from_secs(60))?.ok_or("the change made no frame")?.json());
+                black_box(frames.next_within(PATIENCE)?.ok_or("the change made no frame")?.json());
                 report(started.elapsed(), Some(cache))?;
                 continue;
             }
@@ -83,7 +104,7 @@ pub fn run(root: &Path) -> Outcome {
                 drop(black_box(board.node_review(&line["review ".len()..])?.map(|rows| rows.json())))
             }
             (["reviews"], Some((_, board))) => drop(black_box(board.review_json()?)),
-            (["close"], _) => (followed, open) = (None, None),
+            (["close"], _) => (followed, notices, open) = (None, None, None),
             _ => return Err(format!("cannot do {line:?}").into()),
         }
         report(started.elapsed().div_f64(f64::from(times)), open.as_ref().map(|(cache, _)| cache))?;
