@@ -15,6 +15,7 @@ interface Content {
   json?: string
   bytes?: Bytes
   data?: BoardData
+  sessions?: BoardData['sessions']
 }
 
 /** What the answers that have one snapshot share. */
@@ -85,6 +86,11 @@ export class Board {
     return (this.#snapshot.content.data ??= withTag(this.#parser.board(this.handle), this.tag))
   }
 
+  /** @internal `data.sessions`, without parsing the nodes. */
+  get sessions(): BoardData['sessions'] {
+    return (this.#snapshot.content.sessions ??= parseFrozen<BoardData['sessions']>(translated(() => this.handle.sessionsJson())))
+  }
+
   /** The id of the commit that this is the board of. On disk it is HEAD. It is `null` for the staged changes, and before the first commit. */
   get commit(): string | null {
     return translated(() => this.handle.commit())
@@ -113,7 +119,7 @@ export class Board {
   /** The commits that make a node drift, and the reasons why its readings are stale, or `null` if no node has this id. */
   async why(id: string, options?: Abortable): Promise<Why | null> {
     const node = text('the id', id)
-    return JSON.parse(await this.#defer<string>((callId) => this.handle.whyJson(port, callId, node), options))
+    return JSON.parse(await this.#deferForNode<string>((callId) => this.handle.whyJson(port, callId, node), options))
   }
 
   /** `diagnostics`, and also each dead or ambiguous selector. It can take as long as a first build. */
@@ -149,12 +155,13 @@ export class Board {
 
   async nodeReviewJson(id: string, options?: Abortable): Promise<string | null> {
     const node = text('the id', id)
-    return this.#defer((callId) => this.handle.nodeReviewJson(port, callId, node), options)
+    return this.#deferForNode((callId) => this.handle.nodeReviewJson(port, callId, node), options)
   }
 
-  /** Every issue thread in full, newest first, without the eval threads. */
+  /** Every issue thread in full, newest first, without the eval threads. Only those that changed since the last call are parsed. */
   async issues(options?: Abortable): Promise<Review['issues']> {
-    return parseFrozen<Review['issues']>(await this.issuesJson(options))
+    const signal = signalOf(options)
+    return this.#parser.copies.run(() => this.#parser.issues(this.handle, signal), signal)
   }
 
   async issuesJson(options?: Abortable): Promise<string> {
@@ -164,13 +171,13 @@ export class Board {
   /** All that has been recorded about one node's scenarios, or `null` if no node has this id. */
   async evalTimeline(id: string, options?: Abortable): Promise<EvalTimeline | null> {
     const node = text('the id', id)
-    return parsed(await this.#defer((callId) => this.handle.evalTimelineBytes(port, callId, node), options))
+    return parsed(await this.#deferForNode((callId) => this.handle.evalTimelineBytes(port, callId, node), options))
   }
 
   /** The commits that changed one node's `spec.md`, newest first, or `null` if no node has this id. */
   async specVersions(id: string, options?: Abortable): Promise<SpecVersion[] | null> {
     const node = text('the id', id)
-    return parsed(await this.#defer((callId) => this.handle.specVersionsBytes(port, callId, node), options))
+    return parsed(await this.#deferForNode((callId) => this.handle.specVersionsBytes(port, callId, node), options))
   }
 
   /** The text of one node's `spec.md`, or `null` if only a ghost or no node has this id. */
@@ -192,6 +199,11 @@ export class Board {
   /** `specTexts` as JSON in UTF-8, ready to send. */
   async specTextsBytes(options?: Abortable): Promise<Bytes> {
     return this.#copy((id) => this.handle.specTextsBytes(port, id), options)
+  }
+
+  /** @internal `specTextsBytes`, shared by its readers. Only the specs that changed since the last call are serialised. */
+  async sharedSpecTextsBytes(): Promise<Bytes> {
+    return this.#parser.copies.run(() => this.#parser.specTexts(this.handle))
   }
 
   /** Where the main checkout and the sessions' worktrees are, and what each session has changed. */
@@ -218,6 +230,12 @@ export class Board {
   #defer<T>(start: (id: number) => native.Work, options: Abortable | undefined): Promise<T> {
     const signal = signalOf(options)
     return this.#parser.queue.run(() => cancellableCall<T>(start, signal), signal)
+  }
+
+  /** One node's answer does not wait behind the work on all nodes. */
+  #deferForNode<T>(start: (id: number) => native.Work, options: Abortable | undefined): Promise<T> {
+    const signal = signalOf(options)
+    return this.#parser.nodes.run(() => cancellableCall<T>(start, signal), signal)
   }
 
   /** For what the snapshot holds already, which need not wait behind work on history. */

@@ -34,8 +34,10 @@ export interface NodeRows {
 export interface Review {
   earlierPlaces(): (number | null)[]
   node(place: number): NodeRows
-  newIssuesJson(): string | null
 }
+
+/** An item of a list: its place in the earlier list, or else its JSON. */
+export type Piece = number | Bytes
 
 export interface Board {
   weigh(): void
@@ -43,6 +45,7 @@ export interface Board {
   json(): string
   bytes(): Bytes
   nodeJson(id: string): string | null
+  sessionsJson(): string
   commit(): string | null
   diagnosticsTag(): string
   reviewTag(port: Port, id: number): Work
@@ -58,6 +61,8 @@ export interface Board {
   specContentBytes(port: Port, id: number, node: string): Work
   specsBytes(port: Port, id: number): Work
   specTextsBytes(port: Port, id: number): Work
+  specTextPieces(port: Port, id: number, earlier?: Board): Work
+  issuePieces(port: Port, id: number, earlier?: Board): Work
   layoutBytes(port: Port, id: number): Work
   reviewBytes(port: Port, id: number): Work
   review(port: Port, id: number, earlier?: Review): Work

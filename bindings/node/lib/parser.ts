@@ -1,17 +1,20 @@
-import { setImmediate } from 'node:timers/promises'
-
 import { translated } from './errors.js'
 import { applyFrame, wrapFrame } from './frame.js'
+import { type JsonList, joinList } from './json-list.js'
 import { parseFrozen } from './json.js'
 import type * as native from './native.js'
 import { cancellableCall, port } from './port.js'
+import { mapInSlices } from './slices.js'
 import type { BoardData, Review } from './types/generated.js'
+import type { Bytes } from './types/host.js'
 import { Queue } from './waiting.js'
 
-/** How long the review rows are parsed for before the event loop gets a turn. */
-const SLICE_MS = 2
-
 type NodeRows = Review['evalNodes'][number]
+type Issue = Review['issues'][number]
+
+function isUnchanged(pieces: readonly (native.Piece | null)[], earlier: readonly unknown[]): boolean {
+  return pieces.length === earlier.length && pieces.every((piece, place) => piece === place)
+}
 
 function withDeferredReadings(rows: native.NodeRows): NodeRows {
   return Object.freeze({
@@ -24,20 +27,24 @@ function withDeferredReadings(rows: native.NodeRows): NodeRows {
 
 /** Remembers what one cache's boards were last parsed to, so that only the difference is parsed next. */
 export class Parser {
-  /** For all deferred work on this cache's boards. */
+  /** For the deferred work on all nodes of this cache's boards. */
   readonly queue = new Queue()
+  /** For the deferred work on one node, which is far shorter. */
+  readonly nodes = new Queue()
   /** For the calls that only write out what a board holds. */
   readonly copies = new Queue()
   /** A node's `readings` are parsed each time that they are used, and not kept. They are most of the review. */
   defersReadings = false
   #board?: { snapshot: native.Board; data: BoardData }
-  #review?: { pieces: native.Review; rows: Review }
+  #review?: { pieces: native.Review; evalNodes: Review['evalNodes'] }
+  #issues?: { snapshot: native.Board; list: Review['issues'] }
+  #specTexts?: { snapshot: native.Board; list: JsonList }
   #isClosed = false
 
   /** From now on it remembers nothing, so that neither a closed cache nor an old board keeps a newer board alive. */
   close(): void {
     this.#isClosed = true
-    this.#board = this.#review = undefined
+    this.#board = this.#review = this.#issues = this.#specTexts = undefined
   }
 
   board(snapshot: native.Board): BoardData {
@@ -52,21 +59,34 @@ export class Parser {
   async review(snapshot: native.Board, forgeRevision: number, signal: AbortSignal | undefined): Promise<Review> {
     const last = this.#review
     const pieces = await cancellableCall<native.Review>((id) => snapshot.review(port, id, last?.pieces), signal)
-    const newIssues = pieces.newIssuesJson()
-    let sliceStart = performance.now()
-    const issues = newIssues === null ? last!.rows.issues : parseFrozen<Review['issues']>(newIssues)
-    const evalNodes: NodeRows[] = []
-    for (const [place, earlierPlace] of pieces.earlierPlaces().entries()) {
-      if (performance.now() - sliceStart > SLICE_MS) {
-        await setImmediate()
-        signal?.throwIfAborted()
-        sliceStart = performance.now()
-      }
-      evalNodes.push(earlierPlace === null ? this.#node(pieces.node(place)) : last!.rows.evalNodes[earlierPlace])
-    }
-    const rows = Object.freeze({ issues, evalNodes: Object.freeze(evalNodes), forgeRevision })
-    if (!this.#isClosed) this.#review = { pieces, rows }
-    return rows
+    const places = pieces.earlierPlaces()
+    const rowsOf = (earlier: number | null, place: number): NodeRows => (earlier === null ? this.#node(pieces.node(place)) : last!.evalNodes[earlier])
+    const evalNodes = last && isUnchanged(places, last.evalNodes) ? last.evalNodes : Object.freeze(await mapInSlices(places, rowsOf, signal))
+    if (!this.#isClosed) this.#review = { pieces, evalNodes }
+    const issues = await this.copies.run(() => this.issues(snapshot, signal), signal)
+    return Object.freeze({ issues, evalNodes, forgeRevision })
+  }
+
+  /** Only for a job of `copies`. */
+  async issues(snapshot: native.Board, signal: AbortSignal | undefined): Promise<Review['issues']> {
+    const last = this.#issues
+    if (last?.snapshot === snapshot) return last.list
+    const pieces = await cancellableCall<native.Piece[]>((id) => snapshot.issuePieces(port, id, last?.snapshot), signal)
+    const issueOf = (piece: native.Piece): Issue => (typeof piece === 'number' ? last!.list[piece] : parseFrozen(piece.toString()))
+    const list = last && isUnchanged(pieces, last.list) ? last.list : Object.freeze(await mapInSlices(pieces, issueOf, signal))
+    if (!this.#isClosed) this.#issues = { snapshot, list }
+    return list
+  }
+
+  /** Only for a job of `copies`. */
+  async specTexts(snapshot: native.Board): Promise<Bytes> {
+    const last = this.#specTexts
+    if (last?.snapshot === snapshot) return last.list.bytes
+    const pieces = await cancellableCall<native.Piece[]>((id) => snapshot.specTextPieces(port, id, last?.snapshot), undefined)
+    const textOf = (piece: native.Piece): Bytes => (typeof piece === 'number' ? last!.list.items[piece] : piece)
+    const list = last && isUnchanged(pieces, last.list.items) ? last.list : joinList(pieces.map(textOf))
+    if (!this.#isClosed) this.#specTexts = { snapshot, list }
+    return list.bytes
   }
 
   #node(rows: native.NodeRows): NodeRows {

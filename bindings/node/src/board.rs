@@ -1,4 +1,5 @@
 use boardcache::Cancel;
+use boardcache_rules::board::internal;
 use napi::Env;
 use napi::bindgen_prelude::{Buffer, BufferSlice, ObjectFinalize, ToNapiValue};
 use napi_derive::napi;
@@ -88,6 +89,11 @@ impl Board {
     #[napi(catch_unwind)]
     pub fn node_json(&self, id: String) -> Option<&str> {
         self.snapshot.node_json(&id)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn sessions_json(&self) -> String {
+        internal::sessions_json(&self.snapshot)
     }
 
     #[napi(catch_unwind)]

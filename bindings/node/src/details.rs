@@ -1,7 +1,8 @@
 //! What is given on demand about specs, the project and sessions. Long answers cross as bytes, which are not copied.
 
 use boardcache::Cancel;
-use napi::bindgen_prelude::Buffer;
+use boardcache_rules::board::internal::{self, Piece};
+use napi::bindgen_prelude::{Buffer, Either};
 use napi_derive::napi;
 
 use crate::board::{Board, Work};
@@ -11,6 +12,14 @@ use crate::port::Port;
 
 fn bytes_of(json: String) -> Buffer {
     json.into_bytes().into()
+}
+
+fn places_or_bytes(pieces: Vec<Piece>) -> Vec<Either<u32, Buffer>> {
+    let translated = |piece| match piece {
+        Piece::Earlier(place) => Either::A(place),
+        Piece::Json(json) => Either::B(bytes_of(json)),
+    };
+    pieces.into_iter().map(translated).collect()
 }
 
 #[napi]
@@ -38,6 +47,18 @@ impl Board {
     #[napi(catch_unwind)]
     pub fn spec_texts_bytes(&self, port: &Port, id: f64) -> Work {
         self.defer(port, id, move |board| to_json(&board.spec_texts()).map(bytes_of))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn spec_text_pieces(&self, port: &Port, id: f64, earlier: Option<&Board>) -> Work {
+        let earlier = earlier.map(|earlier| earlier.snapshot.clone());
+        self.defer(port, id, move |board| Ok(places_or_bytes(internal::spec_text_pieces(board, earlier.as_ref()))))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn issue_pieces(&self, port: &Port, id: f64, earlier: Option<&Board>) -> Work {
+        let earlier = earlier.map(|earlier| earlier.snapshot.clone());
+        self.defer(port, id, move |board| Ok(places_or_bytes(internal::issue_pieces(board, earlier.as_ref()))))
     }
 
     #[napi(catch_unwind)]

@@ -1,7 +1,5 @@
 //! A snapshot's review rows in pieces, so that JavaScript parses only those that it has not seen.
 
-use std::sync::Arc;
-
 use boardcache::{Board, NodeReview};
 use boardcache_hosting::ReviewPieces;
 use boardcache_rules::board::internal;
@@ -12,15 +10,13 @@ use napi_derive::napi;
 pub struct Review {
     pieces: ReviewPieces,
     earlier_places: Vec<Option<u32>>,
-    new_issues: Option<Arc<str>>,
 }
 
 impl Review {
     /// Blocks.
     pub fn derive(board: &Board, earlier: Option<Self>) -> boardcache::Result<Self> {
         let (pieces, earlier) = (ReviewPieces::derive(board)?, earlier.as_ref().map(|earlier| &earlier.pieces));
-        let new_issues = (!pieces.has_issues_of(earlier)).then(|| board.issues_json().into());
-        Ok(Self { earlier_places: pieces.places_in(earlier), new_issues, pieces })
+        Ok(Self { earlier_places: pieces.places_in(earlier), pieces })
     }
 }
 
@@ -35,12 +31,6 @@ impl Review {
     #[napi(catch_unwind)]
     pub fn node(&self, place: u32) -> Option<NodeRows> {
         self.pieces.nodes.get(place as usize).cloned().map(|rows| NodeRows { rows })
-    }
-
-    /// `None` if the earlier review has the same issues.
-    #[napi(catch_unwind)]
-    pub fn new_issues_json(&self) -> Option<&str> {
-        self.new_issues.as_deref()
     }
 }
 

@@ -3,7 +3,8 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 
-import { Project, write } from './support/project.mjs'
+import { cancellableCall, port } from '../dist/port.js'
+import { Project, until, write } from './support/project.mjs'
 
 test('a board keeps the texts of its own state', async (t) => {
   const project = new Project()
@@ -50,4 +51,50 @@ test('a notice comes for a failure, and for the recovery', async (t) => {
   project.write('spexcode.json', '{}')
   while (await next());
   assert.throws(() => project.open(t).subscribeNotices({ reveiw: true }), { code: 'INVALID_ARGUMENT' })
+})
+
+test('the texts of the specs follow each kind of change, and only changed ones are serialised', async (t) => {
+  const project = new Project()
+  const cache = project.open(t)
+  const asked = t.mock.method(Object.getPrototypeOf((await cache.getBoard()).handle), 'specTextPieces').mock
+  /** Gives the ids of the specs that the addon serialises, given the earlier board that it was given. */
+  const serialisedAfter = async (change) => {
+    change()
+    const board = await cache.getBoard()
+    assert.equal((await board.sharedSpecTextsBytes()).toString(), (await board.specTextsBytes()).toString())
+    const earlier = asked.calls.at(-1).arguments[2]
+    const pieces = await cancellableCall((id) => board.handle.specTextPieces(port, id, earlier))
+    return pieces.filter(Buffer.isBuffer).map((json) => JSON.parse(json).id)
+  }
+  const remove = (path) => () => rmSync(join(project.root, path), { recursive: true })
+  assert.deepEqual(await serialisedAfter(() => {}), ['app', 'cart', 'login'])
+  assert.deepEqual(await serialisedAfter(() => project.issue('slow', 'Reworded')), [])
+  assert.deepEqual(await serialisedAfter(() => project.title('cart', 'Café')), ['cart'])
+  assert.deepEqual(await serialisedAfter(() => project.commit()), [])
+  assert.deepEqual(await serialisedAfter(() => project.title('bag', 'Bag')), ['bag'])
+  assert.deepEqual(await serialisedAfter(remove('.spec/app/login')), [])
+  assert.deepEqual(await serialisedAfter(remove('.spec')), [])
+})
+
+test("one node's pages and the issues do not wait for the rows of all nodes", async (t) => {
+  const cache = new Project().open(t)
+  const board = await cache.getBoard()
+  const { review } = board.handle
+  let start
+  const waiting = new Promise((resolve) => {
+    board.handle.review = (...args) => resolve((start = () => review.apply(board.handle, args)))
+  })
+  const all = board.review()
+  await waiting
+  try {
+    const answers = Promise.all([board.evalTimeline('cart'), board.specVersions('cart'), board.nodeReview('cart'), board.issues()])
+    let hasAnswered = false
+    void answers.then(() => (hasAnswered = true))
+    await until(() => hasAnswered)
+    assert.equal(cache.stats().reviewNodes, 1)
+  } finally {
+    start()
+  }
+  await all
+  assert.equal(cache.stats().reviewNodes, 2)
 })

@@ -218,7 +218,7 @@ test('aborting stops the work on review rows, and a later call finishes it', asy
   controller.abort()
   await rejection
   // Its turn comes when the aborted work has ended.
-  await board.nodeReview('none')
+  await board.issuesJson()
   assert.ok(cache.stats().reviewNodes < nodes)
   await board.reviewBytes()
   assert.equal(cache.stats().reviewNodes, nodes + 2)

@@ -1,6 +1,5 @@
 //! A board's review rows in pieces, so that a host parses only those that it has not seen.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use boardcache::{Board, NodeReview, Result};
@@ -20,13 +19,8 @@ impl ReviewPieces {
 
     /// For each node, where `earlier` has the same rows.
     pub fn places_in(&self, earlier: Option<&Self>) -> Vec<Option<u32>> {
-        let earlier_nodes = earlier.map_or(&[][..], |earlier| &earlier.nodes).iter().zip(0..);
-        let known: HashMap<_, _> = earlier_nodes.map(|(node, place)| (node.id(), (node, place))).collect();
-        let place = |node: &NodeReview| {
-            let (old, place) = known.get(node.id())?;
-            internal::is_same_review(old, node).then_some(*place)
-        };
-        self.nodes.iter().map(place).collect()
+        let earlier = earlier.map_or(&[][..], |earlier| &earlier.nodes);
+        internal::places_in(&self.nodes, earlier, NodeReview::id, internal::is_same_review)
     }
 
     pub fn has_issues_of(&self, earlier: Option<&Self>) -> bool {

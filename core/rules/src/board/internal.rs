@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::compose::Parts;
+pub use super::pieces::{Piece, issue_pieces, places_in, spec_text_pieces};
 use super::{Board, Frame, NodeReview, Outline};
 use crate::base::json;
 use crate::types::NodeReviewData;
@@ -13,6 +14,11 @@ pub fn parts(board: &Board) -> &Parts {
 
 pub fn outline(board: &Board) -> &Arc<Outline> {
     board.outline()
+}
+
+/// The board's `sessions`, without joining its nodes.
+pub fn sessions_json(board: &Board) -> String {
+    json::to_string(&Vec::from_iter(board.outline().sessions.units.values().map(|unit| &unit.json)))
 }
 
 /// The first frame for a subscriber that holds `held`, or nothing.

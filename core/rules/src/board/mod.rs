@@ -8,6 +8,7 @@ pub mod internal;
 mod mirror;
 mod nodes;
 mod overlays;
+mod pieces;
 mod project_layout;
 mod review;
 mod sequence_hash;

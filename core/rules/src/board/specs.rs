@@ -8,7 +8,7 @@ use crate::spec::{body, versions};
 use crate::types::{Spec, SpecContent, SpecText, SpecVersion};
 
 impl Board {
-    fn all_fields(&self) -> impl Iterator<Item = &Fields> {
+    pub(super) fn all_fields(&self) -> impl Iterator<Item = &Fields> {
         self.snapshot.parts.structure.nodes().map(|node| &*node.fields)
     }
 
@@ -27,13 +27,6 @@ impl Board {
 
     /// What a search needs of [`Board::specs`].
     pub fn spec_texts(&self) -> Vec<SpecText> {
-        let spec_text = |Fields { place, declared, .. }: &Fields| SpecText {
-            id: place.id.to_string(),
-            title: declared.title.as_deref().unwrap_or(&place.id).into(),
-            path: place.path(),
-            desc: declared.desc.clone(),
-            body: text::trim(&declared.body).into(),
-        };
         self.all_fields().map(spec_text).collect()
     }
 
@@ -50,5 +43,15 @@ impl Board {
             Some((fields, head)) => self.derive(|run| versions::list(run, &structure.history, head, fields)).map(Some),
             None => Ok(self.node_json(id).map(|_| Vec::new())),
         }
+    }
+}
+
+pub(super) fn spec_text(Fields { place, declared, .. }: &Fields) -> SpecText {
+    SpecText {
+        id: place.id.to_string(),
+        title: declared.title.as_deref().unwrap_or(&place.id).into(),
+        path: place.path(),
+        desc: declared.desc.clone(),
+        body: text::trim(&declared.body).into(),
     }
 }
