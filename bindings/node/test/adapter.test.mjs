@@ -29,10 +29,11 @@ test("the graph route has the host's rows, and the cache's own ETag", async (t) 
 
 test('a review route finds its rows ready and current, and a background build brings them too', async (t) => {
   const { project, get, call, subscribe } = await startBackend(t)
-  const [{ evals, readings }] = (await get('/api/evals')).evalNodes
+  assert.equal((await get('/api/evals')).items[0].verdict.status, 'pass')
+  const [{ evals, readings }] = (await call('readReviewSnapshot')).evalNodes
   assert.deepEqual([evals[0].verdict.status, readings], ['pass', evals])
   project.issue('slow', 'Reworded')
-  assert.equal((await get('/api/issues')).issues[0].concern, 'Reworded')
+  assert.equal((await get('/api/issues')).items[0].concern, 'Reworded')
   await subscribe()
   project.reading('cart', 'fail')
   await until(async () => (await call('readReviewSnapshot')).evalNodes[0].evals[0].verdict.status === 'fail')
@@ -118,12 +119,14 @@ test('liveness is polled while the stream has a client', async (t) => {
   await until(() => stream.response.destroyed)
 })
 
-test('quiet reads never list the sessions', async (t) => {
+test('quiet reads list the sessions only where the backend would, once for each list', async (t) => {
   const { get, call, state } = await startBackend(t)
   await call('getBoard')
   const { listings } = await state()
-  for (const path of ['/api/graph', '/api/issues', '/api/evals', '/api/graph']) await get(path)
+  await get('/api/graph')
   assert.equal((await state()).listings, listings)
+  for (const path of ['/api/issues', '/api/evals', '/api/graph']) await get(path)
+  assert.equal((await state()).listings, listings + 2)
 })
 
 test('a listing that fails is logged and leaves the board stale, until it works again', async (t) => {

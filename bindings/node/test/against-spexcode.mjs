@@ -1,9 +1,14 @@
-// Works for a week under SpexCode's own hooks, once with the adapter and once without, and compares what happens.
+// Works for a week under SpexCode's own hooks, and reads its backend's lists, once with the adapter and once without.
+// It compares what happens.
 //
 //     SPEXCODE_DIR=/a/built/spexcode node --test test/against-spexcode.mjs
 import assert from 'node:assert/strict'
+import { once } from 'node:events'
 import { cpSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs'
+import { get } from 'node:http'
+import { createServer } from 'node:net'
 import { dirname, join } from 'node:path'
+import { text as textOf } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 
@@ -12,8 +17,8 @@ const given = process.env.SPEXCODE_DIR
 assert.ok(given, 'set SPEXCODE_DIR to a built SpexCode 0.6.7')
 const spexcode = realpathSync(given)
 const { WEEK, Week } = await import('./stand-in/week.mjs')
-const { inRepository } = await import('./support/processes.mjs')
-const { newFolder, write } = await import('./support/project.mjs')
+const { inRepository, start } = await import('./support/processes.mjs')
+const { Project, newFolder, until, write } = await import('./support/project.mjs')
 
 /** As npm lays it out. In a checkout, the launcher would first look through SpexCode's sources. */
 function installLauncher() {
@@ -105,4 +110,46 @@ test("an agent's hooks for reading, editing and stopping say the same", () => {
     return agentHook(week, 'Stop', { stop_hook_active: false })
   }
   assert.match(same(stop).stdout, /additionalContext.*cart/)
+})
+
+/** Gives a function that asks the backend, and gives all of its response but the date. */
+async function startBackend(t, project, options) {
+  const probe = createServer().listen(0, '127.0.0.1')
+  await once(probe, 'listening')
+  const { port } = probe.address()
+  await once(probe.close(), 'close')
+  start(t, [join(spexcode, 'spec-cli/dist/index.js')], { cwd: project.root, env: { ...env, PORT: port, NODE_OPTIONS: options } })
+  const ask = async (path, headers) => {
+    const [response] = await once(get({ host: '127.0.0.1', port, path, headers, agent: false }), 'response')
+    const head = response.rawHeaders.join('\n').replace(/^Date\n.*\n/m, '')
+    return { status: response.statusCode, head, etag: response.headers.etag, body: await textOf(response) }
+  }
+  await until(() => ask('/health').catch(() => null))
+  return ask
+}
+
+test('the lists of specs, issues and evals have the same bytes and headers', async (t) => {
+  const project = new Project(30)
+  project.write('spexcode.local.json', '{"forge":{"host":"none"}}')
+  const codeSha = project.git('rev-parse', 'HEAD')
+  for (let n = 0; n < 30; n++) {
+    const [name, ts] = [`${'aBé_'[n % 4]}${n}`, `2026-01-0${1 + (n % 3)}T00:00:00Z`]
+    project.write(`.spec/.issues/${name}.md`, `---\nconcern: “${name}”\nby: ada\nstatus: ${n % 9 ? 'open' : 'landed'}\ncreated: ${ts}\n---\n`)
+    project.write(`.spec/app/n${n}/eval.md`, `---\nscenarios:\n  - name: ${name}\n    expected: it runs\n  - name: Unmeasured\n    expected: it ends\n---\n`)
+    project.write(`.spec/app/n${n}/evals.ndjson`, `${JSON.stringify({ scenario: name, codeSha, ts, verdict: { status: n % 2 ? 'pass' : 'fail' } })}\n`)
+  }
+  project.commit()
+  const [alone, adapted] = [await startBackend(t, project, ''), await startBackend(t, project, `--import ${hook}`)]
+  const queries = ['', 'page=2', 'page=3', 'page=9', 'page=x', 'q=%20', 'q=state:closed', 'q=verdict:fail+%C3%A9', 'q=node:login&q=other', 'q=nothing:known']
+  for (const path of ['/api/specs/lite', ...queries.flatMap((query) => [`/api/issues?${query}`, `/api/evals?${query}`])]) {
+    const expected = await alone(path)
+    assert.equal(expected.status, 200, path)
+    assert.deepEqual(await adapted(path), expected, path)
+    for (const tag of [expected.etag, `"other", W/${expected.etag}`, '"other"', '*']) {
+      const headers = { 'if-none-match': tag ?? '', origin: 'http://localhost' }
+      assert.deepEqual(await adapted(path, headers), await alone(path, headers), `${path} ${tag}`)
+    }
+  }
+  const { mode, lastError } = JSON.parse((await adapted('/api/boardcache')).body)
+  assert.deepEqual([mode, lastError], ['full', null])
 })

@@ -24,3 +24,8 @@ export interface Outgoing {
 }
 
 export const headerOf = (request: Incoming, name: string): string => String(request.headers[name] ?? '')
+
+export function matchesEtag(request: Incoming, etag: string): boolean {
+  const candidates = headerOf(request, 'if-none-match').split(',').map((candidate) => candidate.trim())
+  return candidates.some((candidate) => candidate === etag || candidate === `W/${etag}` || candidate === '*')
+}

@@ -1,6 +1,6 @@
 import type { Board } from '../board.js'
 import type { Cache } from '../cache.js'
-import { type Incoming, type Outgoing, headerOf } from './exchange.js'
+import { type Incoming, type Outgoing, matchesEtag } from './exchange.js'
 import { JSON_TYPE } from './responses.js'
 
 /** A refresh usually ends sooner than a client could ask again, so a stale board is the second choice. */
@@ -11,16 +11,11 @@ async function bestBoard(cache: Cache, patienceMs: number): Promise<Board> {
   return cache.getBoard({ timeoutMs: patienceMs }).catch(() => cache.getBoard('stale-ok'))
 }
 
-function matches(ifNoneMatch: string, etag: string): boolean {
-  const candidates = ifNoneMatch.split(',').map((candidate) => candidate.trim())
-  return candidates.some((candidate) => candidate === etag || candidate === `W/${etag}` || candidate === '*')
-}
-
 export async function sendGraph(cache: Cache, request: Incoming, response: Outgoing, patienceMs: number): Promise<void> {
   const board = await bestBoard(cache, patienceMs)
   const { etag } = board
   const mark = { 'x-spexcode-graph': board.fresh ? 'fresh' : board.refreshing ? 'stale, refreshing' : 'stale' }
-  if (etag && matches(headerOf(request, 'if-none-match'), etag)) {
+  if (etag && matchesEtag(request, etag)) {
     // The backend of SpexCode 0.6 leaves the mark out here.
     return void response.writeHead(304, { etag, ...(board.spexcode !== '0.6' && mark) }).end()
   }

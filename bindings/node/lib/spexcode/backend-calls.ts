@@ -75,13 +75,13 @@ export class BackendCalls extends ProjectCalls {
   sessionEvalProjection(_original: Original, id: string): unknown {
     const board = this.#backend.current
     if (!board) return { phase: 'updating' }
-    return board.data.sessions.find((row) => row.id === id)?.evalSummary ?? null
+    return board.sessions.find((row) => row.id === id)?.evalSummary ?? null
   }
 
   /** For the review routes, which would each start `tmux`. The board's rows are current only while they are polled. */
   listSessions(original: Original, ...args: unknown[]): unknown {
     const board = args.length === 0 && this.#streamClients.isPolling ? this.#backend.current : undefined
-    return board ? Promise.resolve(board.data.sessions) : original()
+    return board ? Promise.resolve(board.sessions) : original()
   }
 
   /** The backend answers this error with 503. SpexCode's own functions would read the history, and fail more often. */

@@ -45,6 +45,31 @@ export interface SessionHost {
   nodeScore(hasEvalFile: boolean, newest: Pick<Reading, 'fresh' | 'verdict'>[], affectedScenarios: number): string | null
 }
 
+/** What the adapter reads of an item of the list of evals. */
+export interface EvalItem {
+  filterKind: string
+  node: string
+  scenario: string
+  ts?: unknown
+}
+
+export interface FilterModel {
+  shown: object[]
+}
+
+/** What the lists of issues and evals need besides. */
+export interface ListHost {
+  ISSUE_QUERY_DEFAULT: string
+  EVAL_QUERY_DEFAULT: string
+  tokenFilterState(query: string, domain: 'issue' | 'eval'): object
+  issueFilterModel(items: object[], filter: object, context: { sessions: readonly object[] }): FilterModel
+  evalFilterModel(items: object[], filter: object, context: { sessions: readonly object[] }): FilterModel
+  trunkEvalReviewItems(nodes: Review['evalNodes']): EvalItem[]
+  paginateReview(items: object[], shown: object[], model: FilterModel, page: string | undefined, hashed: unknown): { page: number }
+  issuesEnabled(): boolean
+  issueStores(): object[]
+}
+
 /** Where each is found, as the backend's own modules would import it. */
 export const HOST_MODULES: Record<string, (keyof Host | keyof SessionHost)[]> = {
   '@spexcode/spec-core': ['repoRoot', 'requireGitWorkspace', 'publishReviewSnapshot', 'mainBranch', 'readAliasedRawRecord', 'relationClaimsPath'],
@@ -54,4 +79,12 @@ export const HOST_MODULES: Record<string, (keyof Host | keyof SessionHost)[]> = 
   '@spexcode/spec-forge/drivers': ['resolveForgeHost'],
   '@spexcode/spec-forge/resident': ['residentForgeState', 'residentForgeRevision'],
   '@spexcode/spec-eval/evaltab': ['readBlobByHash'],
+}
+
+/** Only a server loads these. `reviews` imports `graphCache`, which therefore cannot import it. */
+export const LIST_MODULES: Record<string, (keyof ListHost)[]> = {
+  '@spexcode/spec-core/review': ['ISSUE_QUERY_DEFAULT', 'EVAL_QUERY_DEFAULT', 'tokenFilterState', 'issueFilterModel', 'evalFilterModel'],
+  './reviews.js': ['trunkEvalReviewItems', 'paginateReview'],
+  './localIssues.js': ['issuesEnabled'],
+  './issues.js': ['issueStores'],
 }

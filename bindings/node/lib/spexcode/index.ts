@@ -1,7 +1,7 @@
 /** Takes the place of a SpexCode backend's graph cache, board assembly and change stream. */
 import type { BoardData, Scope } from '../types/generated.js'
 import type { ReadOptions } from '../types/host.js'
-import type { SessionHost, Host } from './host.js'
+import type { ListHost, SessionHost, Host } from './host.js'
 import { ownVersion } from './installation.js'
 import { warn } from './log.js'
 import { redirectTo } from './redirection.js'
@@ -9,7 +9,7 @@ import { type Middleware, type RouteContext, Routes } from './routes.js'
 import { BackendCache, type BoardRead, boardRead } from './backend-cache.js'
 import { STATUS_PATH } from './status.js'
 
-export type { BoardRead, SessionHost, Host, Middleware, RouteContext }
+export type { BoardRead, ListHost, SessionHost, Host, Middleware, RouteContext }
 export { SUPPORTED_VERSIONS } from './installation.js'
 export { hostOf } from './replaced-modules.js'
 
@@ -43,9 +43,9 @@ export interface GraphStream {
 export interface Adapter {
   graphCache(): GraphCache
   graphSnapshot(): GraphSnapshot
-  /** A backend that has loaded this is a server, and its cache watches the disk. */
-  graphStream(): GraphStream
-  /** Wraps the ETag middleware: it answers `/api/graph` itself, and readies the rows for the review routes. */
+  /** A backend that has loaded this is a server, and its cache watches the disk. Without `listHost`, it pages the issues and evals itself. */
+  graphStream(listHost?: ListHost): GraphStream
+  /** Wraps the ETag middleware: it answers `/api/graph` and the project's lists of issues and evals. */
   aheadOfRoute(hashing: Middleware): Middleware
   /** Wraps the middleware of all API routes: it answers those whose own functions cannot wait for a board. */
   aheadOfApi(allowing: Middleware): Middleware
@@ -77,8 +77,9 @@ export function createAdapter(host: Host, sessionHost?: SessionHost): Adapter {
       },
     }),
     graphSnapshot: () => ({ buildBoard: verified, spliceSessions: verified }),
-    graphStream() {
+    graphStream(listHost) {
       backend.isServer = true
+      if (listHost) routes.answerLists(listHost)
       redirectTo(routes.calls)
       warn(`boardcache ${ownVersion()} serves the board; its status is at ${STATUS_PATH}`)
       return {

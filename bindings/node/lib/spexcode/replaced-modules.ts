@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 
-import { type SessionHost, HOST_MODULES, type Host } from './host.js'
+import { type SessionHost, HOST_MODULES, type Host, LIST_MODULES } from './host.js'
 import { type Installation, missingExport, ownVersion } from './installation.js'
 
 /** What the rest of the backend imports from each module that is replaced. */
@@ -29,7 +29,7 @@ export function isReplaced(name: string): name is Replaced {
 /** Why the three modules cannot be replaced in a SpexCode that has a supported version, if that is so. */
 export function misfitOf(installation: Installation): string | null {
   const replaced = Object.entries(IMPORTED).map(([module, names]) => [`./${module}.js`, names])
-  return missingExport(installation, { ...Object.fromEntries(replaced), ...HOST_MODULES })
+  return missingExport(installation, { ...Object.fromEntries(replaced), ...HOST_MODULES }) ?? missingExport(installation, LIST_MODULES)
 }
 
 /** Picks the host's functions from the modules of `HOST_MODULES`, given in that order. */
@@ -58,6 +58,9 @@ export function sourceOf(module: Replaced, version: string): string {
           'agents.addToLaunchScripts(HARNESSES)',
         ]
       : ["import { adapter } from './graphCache.js'"]
-  const exported = `export const { ${[...IMPORTED[module], ...INNER[module]]} } = adapter.${module}()`
-  return [...opening, exported].join('\n')
+  const lists = module === 'graphStream' ? Object.entries(LIST_MODULES) : []
+  const listImports = lists.map(([specifier, names]) => `import { ${names} } from ${literal(specifier)}`)
+  const listHost = lists.length > 0 ? `{ ${lists.flatMap(([, names]) => names)} }` : ''
+  const exported = `export const { ${[...IMPORTED[module], ...INNER[module]]} } = adapter.${module}(${listHost})`
+  return [...opening, ...listImports, exported].join('\n')
 }

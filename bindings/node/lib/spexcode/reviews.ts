@@ -8,6 +8,8 @@ const BACKGROUND_DELAY_MS = 250
 
 /** Keeps the backend's review snapshot, which its routes read synchronously, in step with the board. */
 export class Reviews {
+  /** More background work, for which the rows are ready. */
+  prepare?: (review: Review, board: Board) => Promise<void>
   readonly #publish: (review: Review, board: Board) => void
   readonly #noteError: (message: string) => void
   #requests = 0
@@ -40,7 +42,7 @@ export class Reviews {
       this.#isScheduled = false
       // The cache logs a failed refresh itself.
       const board = await read().catch(() => null)
-      if (board) await this.publishFor(board).catch((error) => this.report(error))
+      if (board) await this.#publishAndPrepare(board).catch((error) => this.report(error))
     }, BACKGROUND_DELAY_MS).unref()
   }
 
@@ -49,5 +51,10 @@ export class Reviews {
     const message = `review rows are not current — ${describe(error)}`
     warn(message)
     this.#noteError(message)
+  }
+
+  async #publishAndPrepare(board: Board): Promise<void> {
+    await this.publishFor(board)
+    await this.prepare?.(await board.review(), board)
   }
 }

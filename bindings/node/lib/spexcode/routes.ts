@@ -1,17 +1,19 @@
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { IncomingMessage } from 'node:http'
 
 import { type Routes as GraphRoutes, createRoutes } from '../http/routes.js'
-import type { SessionHost, Host } from './host.js'
+import type { ListHost, SessionHost, Host } from './host.js'
 import type { BackendCache } from './backend-cache.js'
 import { BackendCalls } from './backend-calls.js'
+import { type Exchange, alreadySent, sendJson, sendTagged } from './responses.js'
+import { type ListRequest, ReviewLists } from './review-lists.js'
 import { STATUS_PATH, statusOf } from './status.js'
 import { StreamClients } from './stream-clients.js'
 
 /** The part of Hono's context that is used, as `@hono/node-server` fills it. */
 export interface RouteContext {
-  req: { path: string }
+  req: { path: string; query(name: string): string | undefined }
   res?: Response
-  env: { incoming: IncomingMessage; outgoing: ServerResponse }
+  env: Exchange
 }
 
 export type Middleware = (context: RouteContext, next: () => Promise<void>) => Promise<Response | void>
@@ -19,12 +21,7 @@ export type Middleware = (context: RouteContext, next: () => Promise<void>) => P
 /** How long a route that has something to fall back on waits for a refresh. */
 const PATIENCE_MS = 1000
 
-/** Tells `@hono/node-server` that the response has been written. */
-function alreadySent(): Response {
-  return new Response(null, { headers: { 'x-hono-already-sent': 'true' } })
-}
-
-function jsonResponse(body: string | Buffer, status = 200): Response {
+function jsonResponse(body: string, status = 200): Response {
   return new Response(body, { status, headers: { 'content-type': 'application/json' } })
 }
 
@@ -39,6 +36,7 @@ export class Routes {
   readonly #host: Host
   readonly #backend: BackendCache
   #handler?: GraphRoutes
+  #lists?: ReviewLists
 
   constructor(host: Host, sessionHost: SessionHost | undefined, backend: BackendCache) {
     this.#host = host
@@ -52,6 +50,14 @@ export class Routes {
     return (this.#handler ??= createRoutes(this.#backend.cache, { allowOrigin: '*' }, true))
   }
 
+  answerLists(host: ListHost): void {
+    const lists = (this.#lists = new ReviewLists(host))
+    this.#backend.reviews.prepare = async (review, board) => {
+      await lists.prepare(review)
+      await board.sharedSpecTextsBytes()
+    }
+  }
+
   stream({ env: { incoming, outgoing } }: RouteContext): Response {
     this.streamClients.add(outgoing)
     void this.#http.stream(incoming, outgoing).then(() => this.streamClients.remove(outgoing))
@@ -63,8 +69,10 @@ export class Routes {
     return async (context, next) => {
       const { path } = context.req
       if (path === '/api/graph') return this.#graph(context)
-      if (this.#readsReview(path, context.env.incoming)) await this.#readyReview()
-      return hashing(context, next)
+      if (!this.#readsReview(path, context.env.incoming)) return hashing(context, next)
+      // If this fails, the backend's route has the last rows, or with none it reads again and reports the failure.
+      const page = await this.#page(context).catch((error) => this.#backend.reviews.report(error))
+      return page ? sendTagged(context.env, page) : hashing(context, next)
     }
   }
 
@@ -78,11 +86,11 @@ export class Routes {
       })
   }
 
-  async #answer({ req: { path }, env: { incoming } }: RouteContext): Promise<Response | null> {
+  async #answer({ req: { path }, env }: RouteContext): Promise<Response | null> {
     if (path === STATUS_PATH) return jsonResponse(JSON.stringify(await statusOf(this.#backend)))
-    if (path === '/api/specs/lite') return jsonResponse(await (await this.#backend.read()).specTextsBytes())
+    if (path === '/api/specs/lite') return sendJson(env, await (await this.#backend.read()).sharedSpecTextsBytes())
     if (/^\/api\/specs\/[^/]+\/content$/.test(path)) {
-      const id = decodeURIComponent(urlOf(incoming).pathname.split('/')[3])
+      const id = decodeURIComponent(urlOf(env.incoming).pathname.split('/')[3])
       const content = await (await this.#backend.read()).specContent(id)
       return jsonResponse(JSON.stringify(content ?? { body: '', parts: null }), content ? 200 : 404)
     }
@@ -107,9 +115,27 @@ export class Routes {
     return query.get('view') !== 'timeline' && !this.#host.readToken(query.get('q') ?? '', 'scope')
   }
 
-  async #readyReview(): Promise<void> {
-    const { reviews } = this.#backend
-    // If this fails, the route has the last rows, or with none it reads again and reports the failure.
-    await this.#backend.readWithReview(reviews.hasPublished ? { timeoutMs: PATIENCE_MS } : {}).catch((error) => reviews.report(error))
+  /** `null` if the backend pages the list itself, for which its rows are then ready. */
+  async #page({ req, env }: RouteContext): Promise<object | null> {
+    const [backend, lists] = [this.#backend, this.#lists]
+    const patience = backend.reviews.hasPublished ? { timeoutMs: PATIENCE_MS } : {}
+    if (!lists || env.incoming.method !== 'GET') {
+      await backend.readWithReview(patience)
+      return null
+    }
+    const request = async (): Promise<ListRequest> => {
+      const sessions = (await this.calls.listSessions(() => this.#host.listSessions())) as ListRequest['sessions']
+      return { query: req.query('q'), page: req.query('page'), sessions }
+    }
+    if (req.path === '/api/evals') {
+      const { evalNodes } = await (await backend.readWithReview(patience)).review()
+      return lists.evalsPage(evalNodes, await request())
+    }
+    // Reading the forge's state is what makes the backend fetch it again.
+    this.#host.residentForgeState()
+    const board = await backend.read(patience)
+    // The issues need no eval rows, but the rows to fall back on must not stay older than this page.
+    backend.reviews.publishFor(board).catch((error) => backend.reviews.report(error))
+    return lists.issuesPage(await board.issues(), await request())
   }
 }

@@ -25,11 +25,12 @@ const calls = {
 }
 
 const server = createServer(async (incoming, outgoing) => {
-  const context = { req: { path: incoming.url.split('?')[0] }, env: { incoming, outgoing } }
+  const { pathname, searchParams } = new URL(incoming.url, 'http://backend')
+  const context = { req: { path: pathname, query: (name) => searchParams.get(name) ?? undefined }, env: { incoming, outgoing } }
   if (context.req.path === '/api/graph/stream') return graphStream.boardStream(context)
   if (context.req.path !== '/call') {
     await cors()(context, () => etag()(context, async () => outgoing.end(JSON.stringify(host.readReviewSnapshot()))))
-    return context.res && outgoing.writeHead(context.res.status).end(await context.res.text())
+    return context.res && !outgoing.headersSent && outgoing.writeHead(context.res.status).end(await context.res.text())
   }
   const [name, ...args] = JSON.parse(await text(incoming))
   outgoing.end(JSON.stringify((await calls[name](...args)) ?? null))

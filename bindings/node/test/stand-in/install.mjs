@@ -35,7 +35,9 @@ export function installStandIn(project, { version = '0.6.7', changed = {} } = {}
     'lint.js': STATE,
     'harness.js': "export const HARNESSES = [{ launchEnv: (id) => [`SESSION=${id}`] }]",
     'cockpit.js': "export { reviewPayload } from './sessions.js'",
-    'reviews.js': "export { listSessions } from './sessions.js'",
+    'reviews.js': "export { listSessions, paginateReview, trunkEvalReviewItems } from './sessions.js'",
+    'issues.js': STATE,
+    'localIssues.js': STATE,
     'graphCache.js': unreplaced('getBoard', 'getBoardJson', 'getBoardForForgeRevision'),
     'graphSnapshot.js': unreplaced('buildBoard'),
     'graphStream.js': unreplaced('boardStream', 'ensureBoardFileWatchers', 'closeBoardFileWatchers', 'notifyBoardChanged', 'flushDeferredWorktreeRegistryChange'),
@@ -58,7 +60,6 @@ export function installStandIn07(changed) {
     'index.js': sourceOf('backend-0.7.mjs'),
     'graphCache.js': sourceOf('cache-0.7.mjs'),
     'cli.js': sourceOf('command-0.7.mjs'),
-    'localIssues.js': STATE,
     'lint.js': "export const findings = [{ level: 'error', rule: 'integrity' }, { level: 'warn', rule: 'drift' }]",
   }
   return installStandIn(null, { version: '0.7.0', changed: { ...modules, ...changed } })

@@ -1,6 +1,9 @@
 // What a backend knows and boardcache does not. It stands in for all the modules that the adapter imports.
 export const state = { rows: [], processes: '', panes: '', forge: { revision: 0, issues: [] }, listings: 0, originals: [], evidence: {}, issueWrites: 0 }
 
+export * from './lists.mjs'
+export * from './json-calls.mjs'
+
 let review = null
 
 export const repoRoot = () => process.cwd()
