@@ -2,8 +2,9 @@ import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
 import { test } from 'node:test'
 
+import { Reviews } from '../dist/spexcode/reviews.js'
 import { startBackend } from './stand-in/start.mjs'
-import { until } from './support/project.mjs'
+import { Project, until } from './support/project.mjs'
 
 const digest = (algorithm, text) => createHash(algorithm).update(text).digest('hex')
 
@@ -63,4 +64,19 @@ test("each of the backend's filters has run once before the first request, and r
   project.issue('new', 'Added')
   await until(async () => (await call('jsonCounts')).written > 0)
   assert.equal(await call('filterCount'), 2)
+})
+
+test('the first review rows are not put off, and later ones are', async (t) => {
+  const board = await new Project().open(t).getBoard()
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  const read = t.mock.fn(async () => board)
+  let reviews
+  const published = new Promise((resolve) => (reviews = new Reviews(resolve, assert.fail)))
+  reviews.publishSoon(read)
+  t.mock.timers.tick(1)
+  assert.equal(read.mock.callCount(), 1)
+  await published
+  reviews.publishSoon(read)
+  t.mock.timers.tick(1)
+  assert.equal(read.mock.callCount(), 1)
 })

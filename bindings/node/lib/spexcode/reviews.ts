@@ -34,7 +34,7 @@ export class Reviews {
     this.#publish(review, board)
   }
 
-  /** For builds that no review route waits on. */
+  /** For builds that no review route waits on. The first rows take longest and replace none, so they are not put off. */
   publishSoon(read: () => Promise<Board>): void {
     if (this.#isScheduled) return
     this.#isScheduled = true
@@ -43,7 +43,7 @@ export class Reviews {
       // The cache logs a failed refresh itself.
       const board = await read().catch(() => null)
       if (board) await this.#publishAndPrepare(board).catch((error) => this.report(error))
-    }, BACKGROUND_DELAY_MS).unref()
+    }, this.#requests > 0 ? BACKGROUND_DELAY_MS : 0).unref()
   }
 
   report(error: unknown): void {
