@@ -1,5 +1,5 @@
 // Times the interfaces that answer the driver protocol, and the command.
-import { spawn, spawnSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
@@ -10,9 +10,6 @@ import { MAKES_NO_FRAME, apply } from './subject.mjs'
  * @typedef {import('./report.mjs').Sample} Sample
  * @typedef {{name: string, subject: import('./subject.mjs').Subject, rounds: number, record: (work: string, sample: Sample) => void}} Job
  */
-
-/** The exit status of `check` when it has something to report. */
-const FINDINGS = 3
 
 /** A field of the process's status, in MB. @param {number | undefined} pid @param {'VmRSS' | 'VmHWM'} field */
 export function megabytes(pid, field) {
@@ -152,40 +149,40 @@ async function measureNotices({ subject, rounds, record }, ask) {
 }
 
 /** Each sample is a whole process, from its start to its end. @param {Job} job */
-export async function measureCommand({ subject, rounds, record }) {
-  const run = (/** @type {string[]} */ ...words) => {
-    const started = performance.now()
-    const { status } = spawnSync(subject.programs.commands.command[0], words, { cwd: subject.root, env: subject.programs.environment, stdio: 'ignore' })
-    if (status !== 0 && status !== FINDINGS) throw new Error(`boardcache ${words.join(' ')} failed`)
-    return { value: performance.now() - started }
-  }
+export function measureCommand(job) {
+  const [command] = job.subject.programs.commands.command
+  return withDriver({ ...job, name: 'crate' }, (ask) => measureRuns(job, (...words) => ask(`run ${JSON.stringify([command, ...words])}`)))
+}
+
+/** @param {Job} job @param {(...words: string[]) => Promise<Sample>} run */
+async function measureRuns({ subject, rounds, record }, run) {
   const starts = Math.min(rounds, 5)
   for (let round = 0; round < starts; round++) {
-    record('first board', run('board', '--no-index'))
-    record('first board, writing the index', run('board', '--index', `${subject.programs.environment.XDG_CACHE_HOME}/${round}`))
-    record('first board and all rows', run('dump', '--no-index'))
+    record('first board', await run('board', '--no-index'))
+    record('first board, writing the index', await run('board', '--index', `${subject.programs.environment.XDG_CACHE_HOME}/${round}`))
+    record('first board and all rows', await run('dump', '--no-index'))
   }
-  run('board')
-  for (let round = 0; round < rounds; round++) record('restart', run('board'))
+  await run('board')
+  for (let round = 0; round < rounds; round++) record('restart', await run('board'))
   for (const [work, prepare] of subject.changes()) {
     for (let round = 0; round < starts; round++) {
       apply(prepare())
-      record(work, run('board'))
+      record(work, await run('board'))
     }
   }
   for (let round = 0; round < 4; round++) {
     subject.switchBranch(round)
-    record('branch switch', run('board'))
+    record('branch switch', await run('board'))
   }
   for (let round = 0; round < starts; round++) {
-    record('first revision', run('board', '--rev', `HEAD~${round}`))
-    record('why', run('why', subject.pick(subject.ids)))
+    record('first revision', await run('board', '--rev', `HEAD~${round}`))
+    record('why', await run('why', subject.pick(subject.ids)))
     for (const [work, ...words] of [['owners', 'owner', subject.plainPath()], ['lint', 'lint'], ['lint of evals', 'lint', '--evals']]) {
       apply(subject.specEdit())
-      record(`${work} after a spec edit`, run(...words))
+      record(`${work} after a spec edit`, await run(...words))
     }
     subject.stageEdit()
-    record('check --staged', run('check', '--staged'))
-    if (subject.sessions.length > 0) record("a session's evals", run('session-evals', subject.pick(subject.sessions)))
+    record('check --staged', await run('check', '--staged'))
+    if (subject.sessions.length > 0) record("a session's evals", await run('session-evals', subject.pick(subject.sessions)))
   }
 }

@@ -29,7 +29,9 @@ export class Results {
 
   /** The reference's median over ours. Frames and requests are compared with those of its server. @param {string} name @param {string} work */
   ratio(name, work) {
-    const [ours, theirs] = [this.figure(name, work), this.figure(isServer(name) || work.endsWith('frame') ? 'reference http' : 'reference', work)]
+    // A command is a new process after each change, so it is compared with a restart.
+    const theirWork = name === 'command' && !work.startsWith('first') && this.samples[work].reference ? 'restart' : work
+    const [ours, theirs] = [this.figure(name, work), this.figure(isServer(name) || work.endsWith('frame') ? 'reference http' : 'reference', theirWork)]
     // The reference derives all rows in every build, so asking for them takes it no further time.
     return ours && theirs && !name.startsWith('reference') && !/rows after|node's rows/.test(work) ? theirs / ours : undefined
   }

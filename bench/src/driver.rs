@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use boardcache::types::{LintRequest, NoticeRequest, OwnersRequest};
@@ -9,6 +10,8 @@ use boardcache::{Board, Cache, Cancel, Options, Revision, Scope, Subscription};
 
 use crate::Outcome;
 
+/// The exit status of `check` and `lint` when they have something to report.
+const FINDINGS: i32 = 3;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 fn read(cache: &Cache) -> Outcome<Board> {
@@ -104,6 +107,20 @@ pub fn run(root: &Path) -> Outcome {
                 drop(black_box(board.node_review(&line["review ".len()..])?.map(|rows| rows.json())))
             }
             (["reviews"], Some((_, board))) => drop(black_box(board.review_json()?)),
+            // The program and its arguments are a list in JSON. Starting it from Node would add that process's own fork.
+            (["run", ..], _) => {
+                let words: Vec<String> = serde_json::from_str(&line["run ".len()..])?;
+                let mut command = Command::new(&words[0]);
+                let status = command
+                    .args(&words[1..])
+                    .stdin(Stdio::null())
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    .status()?;
+                if !matches!(status.code(), Some(0 | FINDINGS)) {
+                    return Err(format!("{words:?} failed").into());
+                }
+            }
             (["close"], _) => (followed, notices, open) = (None, None, None),
             _ => return Err(format!("cannot do {line:?}").into()),
         }

@@ -270,3 +270,18 @@ fn pairing_the_moves_of_a_merge_reads_no_tree_again_and_no_file_that_cannot_matt
     };
     assert_eq!(objects_read(30) - objects_read(10), 2 * 20, "each folder, for its commit and for the merge");
 }
+
+#[test]
+fn a_check_compares_only_the_findings_of_the_nodes_that_the_change_reaches() {
+    let compared = |size: usize| {
+        let project = sized(size);
+        let cache = warm(&project, options(&project));
+        project.write("src/1/1.ts", functions(7, 7));
+        project.git("add src");
+        let spent =
+            cost(&cache, || assert!(!cache.check(None, &boardcache::Revision::staged()).unwrap().findings.is_empty()));
+        spent.findings_compared
+    };
+    assert!(compared(10) > 0);
+    assert_eq!(compared(100), compared(10));
+}

@@ -2047,6 +2047,8 @@ export interface Stats {
   reviewNodes: number
   /** Times that a session's evals were brought up to date. */
   sessionEvals: number
+  /** Findings that a check has looked for in its bases. */
+  findingsCompared: number
   /** Commits whose changes are needed and were not known. */
   commitsWanted: number
   /** Wanted commits that have been compared with their parents. */

@@ -2241,6 +2241,8 @@ class Stats(TypedDict):
     """Nodes whose review rows were derived."""
     session_evals: int
     """Times that a session's evals were brought up to date."""
+    findings_compared: int
+    """Findings that a check has looked for in its bases."""
     commits_wanted: int
     """Commits whose changes are needed and were not known."""
     commits_compared: int

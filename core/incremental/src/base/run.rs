@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
@@ -58,7 +58,7 @@ pub struct Run {
     second_cancel: Option<Cancel>,
     pub stats: Arc<Counters>,
     /// How many more threads all the work of one cache may start.
-    spare_threads: Arc<AtomicIsize>,
+    spare_threads: Arc<AtomicUsize>,
     threads: usize,
     process: u32,
 }
@@ -71,17 +71,24 @@ struct Sharing {
     in_stretches: bool,
 }
 
-struct ThreadPermit<'a>(&'a AtomicIsize);
+/// One thread's part in a map. Each that ends frees a thread for other work, even the caller, who then only waits. The last
+/// frees none, since the caller goes on in its place.
+struct Share<'a> {
+    working: &'a AtomicUsize,
+    spare_threads: &'a AtomicUsize,
+}
 
-impl Drop for ThreadPermit<'_> {
+impl Drop for Share<'_> {
     fn drop(&mut self) {
-        self.0.fetch_add(1, Relaxed);
+        if self.working.fetch_sub(1, Relaxed) > 1 {
+            self.spare_threads.fetch_add(1, Relaxed);
+        }
     }
 }
 
 impl Run {
     pub fn new(threads: usize) -> Self {
-        let spare_threads = Arc::new(AtomicIsize::new(threads.saturating_sub(1) as isize));
+        let spare_threads = Arc::new(AtomicUsize::new(threads.saturating_sub(1)));
         Self {
             cancel: Cancel::default(),
             second_cancel: None,
@@ -137,9 +144,8 @@ impl Run {
         self.proceed()
     }
 
-    fn permit(&self) -> Option<ThreadPermit<'_>> {
-        self.spare_threads.fetch_update(Relaxed, Relaxed, |spare| (spare > 0).then_some(spare - 1)).ok()?;
-        Some(ThreadPermit(&self.spare_threads))
+    fn take_spare_thread(&self) -> bool {
+        self.spare_threads.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).is_ok()
     }
 
     /// Maps `items` in order. Other threads join in once the work has proved long enough to pay for starting them.
@@ -183,17 +189,22 @@ impl Run {
             (first < count).then(|| first..count.min(first + length))
         };
         let indexes = || std::iter::from_fn(take).flatten();
-        let start = Instant::now();
+        let (start, working) = (Instant::now(), AtomicUsize::new(0));
+        let share = || {
+            working.fetch_add(1, Relaxed);
+            Share { working: &working, spare_threads: &self.spare_threads }
+        };
         thread::scope(|scope| {
-            let mut helpers = Vec::new();
+            let (own_share, mut helpers) = (share(), Vec::new());
             for index in indexes() {
                 if next.load(Relaxed) < count
                     && self.spare_threads.load(Relaxed) > 0
                     && start.elapsed() >= sharing.solo
-                    && let Some(permit) = self.permit()
+                    && self.take_spare_thread()
                 {
+                    let share = share();
                     let help = || {
-                        let _permit = permit;
+                        let _share = share;
                         indexes().for_each(work);
                     };
                     let builder = thread::Builder::new().name("boardcache-help".into()).stack_size(STACK_BYTES);
@@ -201,13 +212,8 @@ impl Run {
                 }
                 work(index);
             }
-            if helpers.is_empty() {
-                return;
-            }
-            // While this thread only waits, work that is nested in its helpers may start another in its place.
-            self.spare_threads.fetch_add(1, Relaxed);
+            drop(own_share);
             let results: Vec<_> = helpers.into_iter().map(|helper| helper.join()).collect();
-            self.spare_threads.fetch_sub(1, Relaxed);
             for result in results {
                 result.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             }
@@ -230,6 +236,8 @@ mod tests {
         };
         let numbers = Vec::from_iter(0..12);
         assert_eq!(run.map_long(&numbers, |_| run.map_long(&numbers, step)), vec![numbers.clone(); 12]);
+        assert_eq!(run.map_in_stretches(&numbers, |_| run.map_in_stretches(&numbers, step)), vec![numbers.clone(); 12]);
         assert!((2..=3).contains(&peak.into_inner()));
+        assert_eq!(run.spare_threads.load(Relaxed), 2);
     }
 }

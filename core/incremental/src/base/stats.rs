@@ -104,6 +104,8 @@ counters! {
     review_nodes,
     /// Times that a session's evals were brought up to date.
     session_evals,
+    /// Findings that a check has looked for in its bases.
+    findings_compared,
     /// Commits whose changes are needed and were not known.
     commits_wanted,
     /// Wanted commits that have been compared with their parents.

@@ -61,13 +61,8 @@ impl Tracked {
 
 /// The entries whose paths start with `prefix`, in byte order, one for each path.
 pub fn tracked(cx: &mut Cx, store: &Store, prefix: &'static str) -> Result<Arc<[Tracked]>> {
-    tracked_in(cx, store, &store.repository.git.child("index")?, prefix)
-}
-
-/// The same for any index file of the work tree.
-pub fn tracked_in(cx: &mut Cx, store: &Store, file: &Entry, prefix: &'static str) -> Result<Arc<[Tracked]>> {
-    cx.memo((store.clone(), file.clone(), prefix), |cx, (store, file, prefix)| {
-        Ok(contents(cx, store, file, prefix)?.tracked.clone())
+    cx.memo((store.clone(), prefix), |cx, (store, prefix)| {
+        Ok(contents(cx, store, &store.repository.git.child("index")?, prefix)?.tracked.clone())
     })
 }
 
@@ -125,6 +120,20 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// The entries in order, less those in the folders that [are trees](Self::is_tree) and that the caller takes as a whole.
+    pub fn outside_trees(&self, mut is_taken: impl FnMut(&RepoPath, Oid) -> bool) -> Vec<&Tracked> {
+        let (mut others, mut next) = (Vec::new(), 0);
+        for KnownTree { folder, id, .. } in &self.trees {
+            let places = places_below(&self.tracked, folder);
+            if places.start >= next && self.is_tree(folder, *id) && is_taken(folder, *id) {
+                others.extend(&self.tracked[next..places.start]);
+                next = places.end;
+            }
+        }
+        others.extend(&self.tracked[next..]);
+        others
+    }
+
     /// Whether git has noted that the entries in `folder` are exactly the files of `tree`.
     pub fn is_tree(&self, folder: &RepoPath, tree: Oid) -> bool {
         let Ok(place) = self.trees.binary_search_by(|known| (*known.folder).cmp(folder)) else { return false };
@@ -246,10 +255,10 @@ mod tests {
             let repository = repository::require(cx, &root, &project.root, &crate::base::Shared::new(environment))?;
             let (store, file) =
                 (Store { objects: repository::objects(cx, &repository)?, repository }, root.resolve(cx, index)?);
-            tracked_in(cx, &store, &file, "")
+            contents(cx, &store, &file, "")
         });
         let line = |file: &Tracked| format!("{} {}\n", file.item.id, file.path.escape_ascii());
-        tracked.unwrap().value.iter().map(line).collect()
+        tracked.unwrap().value.tracked.iter().map(line).collect()
     }
 
     #[test]

@@ -42,7 +42,13 @@ pub fn commit(cx: &mut Cx, store: &Store, parents: &[Oid], message: &str) -> Res
         Some(path) => repository.root.resolve(cx, path)?,
         None => repository.git.resolve(cx, "index")?,
     };
-    let tracked = index::tracked_in(cx, store, &file, "")?;
+    let (index, mut trees) = (index::contents(cx, store, &file, "")?, Vec::new());
+    let tracked = index.outside_trees(|folder, id| {
+        // Another index may name a tree that has been pruned.
+        let is_stored = store.objects.size(&id).is_ok();
+        trees.extend(is_stored.then(|| (folder.strip_suffix(b"/").map(Box::<RepoPath>::from), id)));
+        is_stored
+    });
     if let Some(file) = tracked.iter().find(|file| file.staging == Staging::Conflicted) {
         return Err(Error::repository(format!(
             "{} has an unresolved conflict, so the staged changes cannot be checked; resolve it and run `git add`",
@@ -52,7 +58,12 @@ pub fn commit(cx: &mut Cx, store: &Store, parents: &[Oid], message: &str) -> Res
     let files = tracked.iter().filter(|file| file.staging != Staging::IntentToAdd);
     let files = files.map(|file| (&*file.path, entry_kind(file.item.mode), file.item.id));
     let mut objects = Unwritten::default();
-    let tree = add_trees(&mut objects, repository.format, files)?;
+    let tree = if let [(None, top)] = trees[..] {
+        top
+    } else {
+        let trees = trees.iter().filter_map(|(folder, id)| Some((folder.as_deref()?, EntryKind::Tree, *id)));
+        add_trees(&mut objects, repository.format, trees.chain(files))?
+    };
 
     let mut text = format!("tree {tree}\n");
     text.extend(parents.iter().map(|parent| format!("parent {parent}\n")));
@@ -110,5 +121,47 @@ fn entry_kind(mode: Mode) -> EntryKind {
         Mode::Executable => EntryKind::BlobExecutable,
         Mode::Link => EntryKind::Link,
         Mode::Submodule => EntryKind::Commit,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use boardcache_testkit::Project;
+
+    use super::*;
+    use crate::base::{Run, Shared};
+    use crate::git::repository;
+    use crate::inputs::Inputs;
+
+    /// Checks the tree against git's, and gives how many trees were built for it.
+    fn trees_built(project: &Project) -> usize {
+        let inputs = Inputs::new(Arc::default(), Arc::default(), None);
+        let staged = crate::memo::Graph::default().evaluate(&Run::new(1), |cx| {
+            let root = inputs.root().resolve(cx, &project.root)?;
+            let repository = repository::require(cx, &root, &project.root, &Shared::new(Environment::of_process()))?;
+            let store = Store { objects: repository::objects(cx, &repository)?, repository };
+            commit(cx, &store, &[], "")
+        });
+        let staged = staged.unwrap().value;
+        assert_eq!(staged.tree.to_string(), project.git("write-tree"));
+        staged.objects.len() - 1
+    }
+
+    #[test]
+    fn only_the_trees_above_a_staged_change_and_those_that_are_gone_are_built() {
+        let project = Project::new();
+        (0..100).for_each(|file| project.write(format!("a/{}/{file}/file", file % 10), file.to_string()));
+        project.write("a-b/file", "");
+        project.commit("all");
+        assert_eq!(trees_built(&project), 0);
+        project.write("a/7/47/file", "new");
+        project.git("add a/7/47");
+        assert_eq!(trees_built(&project), 4);
+        project.git("rm -rq --cached a/3");
+        assert_eq!(trees_built(&project), 2);
+
+        let top = project.git("write-tree");
+        project.remove(format!(".git/objects/{}/{}", &top[..2], &top[2..]));
+        assert_eq!(trees_built(&project), 1 + 1 + 9 + 90 + 1);
     }
 }

@@ -66,23 +66,16 @@ pub fn chain(first: &[Difference], second: &[Difference]) -> Vec<Difference> {
 pub fn staged(cx: &mut Cx, store: &Store, reach: Reach, head: Option<Oid>) -> Result<Arc<[Difference]>> {
     cx.memo((store.clone(), reach, head), |cx, (store, reach, head)| {
         let index = index::contents(cx, store, &store.repository.git.child("index")?, reach.prefix())?;
-        let mut unchanged = Vec::new();
+        let mut unchanged = Set::<Box<RepoPath>>::default();
         let mut is_unchanged = |folder: &RepoPath, tree: Oid| {
             let is_unchanged = index.is_tree(folder, tree);
-            unchanged.extend(is_unchanged.then(|| folder.to_vec()));
+            unchanged.extend(is_unchanged.then(|| folder.into()));
             is_unchanged
         };
         let removed =
             tree::removals_except(&store.objects, cx.run, reach.prefix().as_bytes(), *head, &mut is_unchanged)?;
-        // The runs of entries between the unchanged folders.
-        let (mut others, mut rest) = (Vec::new(), &index.tracked[..]);
-        unchanged.sort_unstable();
-        for folder in unchanged {
-            let (before, from_folder) = rest.split_at(rest.partition_point(|file| *file.path < *folder));
-            others.push(before);
-            rest = &from_folder[index::below(from_folder, &folder).len()..];
-        }
-        let added = others.into_iter().flatten().chain(rest).filter(|file| file.staging != Staging::IntentToAdd);
+        let others = index.outside_trees(|folder, _| unchanged.contains(folder));
+        let added = others.into_iter().filter(|file| file.staging != Staging::IntentToAdd);
         let added: Vec<_> =
             added.map(|file| Difference { path: file.path.clone(), before: None, after: Some(file.item) }).collect();
         Ok(chain(&removed, &added).into())

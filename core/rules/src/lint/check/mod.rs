@@ -81,6 +81,9 @@ impl Linted {
 
     /// Adds those that no finding says already.
     pub fn with_diagnostics(mut self, diagnostics: Vec<Diagnostic>) -> Self {
+        if diagnostics.is_empty() {
+            return self;
+        }
         let of_schema = self.all().filter(|it| it.rule == Some(LintRule::EvalSchema));
         let said: Set<_> = of_schema.filter_map(|it| Some((&*it.path, it.line?))).collect();
         let mut found = Vec::new();
@@ -113,6 +116,18 @@ impl Linted {
     fn all(&self) -> impl Iterator<Item = &Found> {
         self.findings.iter().flat_map(|some| some.iter())
     }
+
+    fn all_but(&self, common: &Common) -> impl Iterator<Item = &Found> {
+        self.findings.iter().filter(|some| !common.contains(&address(some))).flat_map(|some| some.iter())
+    }
+}
+
+/// The lists of findings that the change shares with all its bases, as it does for each node that it does not reach. They
+/// match themselves, and need not be compared.
+type Common = Set<usize>;
+
+fn address(findings: &Findings) -> usize {
+    Arc::as_ptr(findings).addr()
 }
 
 /// One subject of a finding, with its kind, the folder of its node and its scenario.
@@ -129,15 +144,16 @@ fn folder_of(found: &Found) -> Option<&[u8]> {
 /// What one base has. Each of its findings makes one later finding old, so a second one that is just like it is new.
 struct Old<'a> {
     unmatched: Map<Key<'a>, usize>,
-    /// The folder that each node had in the base, by the one that it has now.
+    base: &'a Linted,
+    /// The folder that each node had in the base, by the one that it has now, if those differ.
     folders: Map<&'a [u8], &'a [u8]>,
     commits: Ancestors,
 }
 
 impl<'a> Old<'a> {
-    fn of(run: &Run, base: &'a Linted, after: &'a Linted) -> Result<Self> {
+    fn of(run: &Run, base: &'a Linted, after: &'a Linted, common: &Common) -> Result<Self> {
         let mut unmatched = Map::default();
-        for found in base.all() {
+        for found in base.all_but(common) {
             found
                 .subjects
                 .iter()
@@ -145,13 +161,16 @@ impl<'a> Old<'a> {
         }
         let tip = base.commit.map(|id| after.history.load(run, &id)).transpose()?;
         let commits = tip.map(|tip| after.history.ancestors(tip)).unwrap_or_default();
-        Ok(Self { unmatched, folders: pairing::old_folders(base, after), commits })
+        Ok(Self { unmatched, base, folders: pairing::old_folders(base, after), commits })
     }
 
     fn has(&mut self, history: &History, found: &'a Found, subject: &'a Subject) -> bool {
-        let folder = match folder_of(found).map(|folder| self.folders.get(folder)) {
+        let old_folder = |folder: &'a [u8]| {
+            self.folders.get(folder).copied().or(self.base.specs.contains_key(&PathKey::from(folder)).then_some(folder))
+        };
+        let folder = match folder_of(found).map(old_folder) {
             None => None,
-            Some(Some(old)) => Some(*old),
+            Some(Some(old)) => Some(old),
             // The base has no such node, or one that cannot be recognised. Its commits are old all the same.
             Some(None) => {
                 return matches!(subject, Subject::Commit(id) if history.find(id).is_some_and(|it| self.commits.contains(it)));
@@ -170,9 +189,14 @@ pub fn added(
     after: &Linted,
     tips: impl FnOnce() -> Result<Vec<Oid>>,
 ) -> Result<Vec<Finding>> {
-    let mut olds = bases.iter().map(|base| Old::of(run, base, after)).collect::<Result<Vec<_>>>()?;
+    let mut common: Common = after.findings.iter().map(address).collect();
+    for base in bases {
+        common = base.findings.iter().map(address).filter(|it| common.contains(it)).collect();
+    }
+    let mut olds = bases.iter().map(|base| Old::of(run, base, after, &common)).collect::<Result<Vec<_>>>()?;
     let mut added = Vec::new();
-    for found in after.all() {
+    for found in after.all_but(&common) {
+        run.stats.findings_compared.bump();
         let mut new = Vec::new();
         for subject in &found.subjects {
             // Every base is asked, so that each uses up its own finding.

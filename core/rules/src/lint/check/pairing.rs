@@ -15,12 +15,13 @@ fn folder((place, _): &Node) -> &[u8] {
     &place.folder.path
 }
 
-/// The folder that each node had before, by the one that it has now. A node is known by its folder, or else by its id, by
-/// what its spec lists, or by its spec's words.
+/// The folder that each node had before, by the one that it has now, if those differ. A node is known by its folder, or else
+/// by its id, by what its spec lists, or by its spec's words.
 pub fn old_folders<'a>(before: &'a Linted, after: &'a Linted) -> Map<&'a [u8], &'a [u8]> {
-    let (old, new) = (before.specs.values().collect(), after.specs.values().collect());
+    let changes = before.specs.changes_to(&after.specs);
+    let old = changes.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old).collect();
+    let new = changes.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new).collect();
     let mut pairing = Pairing { old, new, folders: Map::default() };
-    pairing.pair_by(folder);
     pairing.pair_by(|(place, _)| &place.id);
     pairing.pair_by(|(_, declared)| (&declared.code, &declared.related, &declared.title, &declared.body));
     pairing.pair_by(|(_, declared)| (&declared.title, &declared.desc, &declared.body));
