@@ -129,6 +129,19 @@ fn readings_that_were_not_read_come_from_their_file_once_git_has_pruned_them() {
 }
 
 #[test]
+fn readings_that_git_has_pruned_come_from_their_file_after_it_has_grown() {
+    let project = with_readings();
+    add_readings(&project, READINGS, 500);
+    project.git(&format!("hash-object -w {READINGS}"));
+    fill_index(&project);
+    project.git("prune --expire=now");
+    let cache = warm(&project, single(&project).single_read(false).watch(true));
+    add_readings(&project, READINGS, 1);
+    assert_as_new(&project, &cache);
+    assert_eq!(cache.stats().reading_lines, 1);
+}
+
+#[test]
 fn a_watching_cache_follows_the_files_and_folders_that_it_took_from_the_index() {
     let project = with_readings();
     add_readings(&project, READINGS, 500);

@@ -51,14 +51,16 @@ pub struct DeferredText {
 }
 
 impl DeferredText {
-    /// It fails only if the file has changed and git has pruned the blob too.
+    /// It fails only if the file no longer starts with it, and git has pruned the blob too.
     pub fn read(&self, run: &Run) -> Result<String> {
         let as_text = |bytes: Vec<u8>| {
             String::from_utf8(bytes).ok().filter(|it| Fingerprint::of(it.as_bytes()) == self.fingerprint)
         };
         if let Some(file) = &self.file {
             run.stats.files_read.bump();
-            if let Some(text) = Disk.read(file, &Kind::File, self.fingerprint.len)?.bytes().and_then(as_text) {
+            // It may have grown since.
+            let start = Disk.read_start(file, &Kind::File, self.fingerprint.len as usize)?;
+            if let Some(text) = start.bytes().and_then(as_text) {
                 return Ok(text);
             }
         }

@@ -16,6 +16,7 @@ use crate::git::Oid;
 const VERSION_2: [u8; 8] = *b"\xfftOc\0\0\0\x02";
 const FAN_OUT_BYTES: usize = 256 * 4;
 const PAGE_ENTRIES: u32 = 512;
+const ENTRIES_PER_LEAD: u32 = 8;
 /// In version 2, an offset with this bit is a place in a table of 64-bit offsets.
 const IS_LARGE: u32 = 1 << 31;
 
@@ -25,8 +26,14 @@ pub struct PackIndex {
     is_version_2: bool,
     /// For each byte, how many ids start with it or with a lower one.
     fan_out: Box<[u32; 256]>,
-    /// Each entry of a page is a 32-bit offset and then an id, as in version 1. Together they cost one cache miss.
-    pages: Box<[OnceCell<Box<[u8]>>]>,
+    pages: Box<[OnceCell<Page>]>,
+}
+
+struct Page {
+    /// Each is a 32-bit offset and then an id, as in version 1. Together they cost one cache miss.
+    entries: Box<[u8]>,
+    /// The first four bytes of every few ids. Those of all pages fit the processor's cache, as the entries do not.
+    leads: Box<[u32]>,
 }
 
 fn number_at(bytes: &[u8]) -> u32 {
@@ -96,6 +103,9 @@ impl PackIndex {
             (first_byte.checked_sub(1).map_or(0, |it| self.fan_out[it]), self.fan_out[first_byte]);
         let (lead, count) = (i64::from(number_at(id)), i64::from(self.len()));
         let mut guess = i64::from(low) + (((lead & 0xff_ffff) * i64::from(high - low)) >> 24);
+        if low < high {
+            guess = self.nearer(guess.min((high - 1).into()) as u32, lead)?;
+        }
         for round in 0.. {
             if low == high {
                 break;
@@ -114,6 +124,18 @@ impl PackIndex {
         Ok(low)
     }
 
+    /// A better guess at the place of an id that starts with `lead`, made without looking at any entry.
+    fn nearer(&self, guess: u32, lead: i64) -> Result<i64, Unread> {
+        let leads = &self.page(guess)?.leads;
+        let below = leads.partition_point(|&other| i64::from(other) <= lead).saturating_sub(1);
+        let position = i64::from(guess - guess % PAGE_ENTRIES) + below as i64 * i64::from(ENTRIES_PER_LEAD);
+        let gap = lead - i64::from(leads[below]);
+        Ok(match leads.get(below + 1).map(|&next| i64::from(next) - i64::from(leads[below])) {
+            Some(width @ 1..) if gap >= 0 => position + gap * i64::from(ENTRIES_PER_LEAD) / width,
+            _ => position + (gap.saturating_mul(self.len().into()) >> 32),
+        })
+    }
+
     fn entry_bytes(&self) -> usize {
         4 + self.format.len_in_bytes()
     }
@@ -123,9 +145,16 @@ impl PackIndex {
         (VERSION_2.len() + FAN_OUT_BYTES) as u64 + self.entry_bytes() as u64 * u64::from(self.len())
     }
 
+    fn page(&self, position: u32) -> Result<&Page, Unread> {
+        self.pages[(position / PAGE_ENTRIES) as usize].get_or_try_init(|| {
+            let entries = with_file(&self.path, |file| self.read_page(file, position - position % PAGE_ENTRIES))?;
+            let leads = entries.chunks(ENTRIES_PER_LEAD as usize * self.entry_bytes()).map(|run| number_at(&run[4..]));
+            Ok(Page { leads: leads.collect(), entries })
+        })
+    }
+
     fn entry(&self, position: u32) -> Result<(u32, &[u8]), Unread> {
-        let read = || with_file(&self.path, |file| self.read_page(file, position - position % PAGE_ENTRIES));
-        let page = self.pages[(position / PAGE_ENTRIES) as usize].get_or_try_init(read)?;
+        let page = &self.page(position)?.entries;
         let entry = &page[(position % PAGE_ENTRIES) as usize * self.entry_bytes()..][..self.entry_bytes()];
         Ok((number_at(entry), &entry[4..]))
     }

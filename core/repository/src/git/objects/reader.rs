@@ -1,5 +1,6 @@
 //! One thread's means of reading objects: an inflater, and caches of blocks and of delta bases.
 
+use std::borrow::Cow;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ const SMALLEST_CACHE: usize = 1 << 20;
 const LARGEST_CACHE: usize = 16 << 20;
 /// The steps of a chain of large blobs would push all else out, so only its ends are kept.
 const LARGEST_STEP_KEPT: usize = 24 << 10;
+const SMALL_ENTRY: usize = 16 << 10;
 const REMEMBERED_OFFSETS: usize = 2048;
 /// Git writes chains of at most 4,095 deltas.
 const LONGEST_CHAIN: usize = 10_000;
@@ -37,6 +39,8 @@ pub struct Reader {
     offsets: Vec<Option<(Oid, u32, u64)>>,
     /// The bytes last fetched.
     window: Vec<u8>,
+    /// Small entries are inflated into this, since asking the allocator for zeroed memory costs more than they do.
+    inflated: Vec<u8>,
 }
 
 enum Base {
@@ -47,7 +51,15 @@ enum Base {
 impl Default for Reader {
     fn default() -> Self {
         let (blocks, objects) = (Recent::new(0), ObjectCache::default());
-        Self { inflater: None, blocks, objects, large_bases: Recent::new(0), offsets: Vec::new(), window: Vec::new() }
+        Self {
+            inflater: None,
+            blocks,
+            objects,
+            large_bases: Recent::new(0),
+            offsets: Vec::new(),
+            window: Vec::new(),
+            inflated: Vec::new(),
+        }
     }
 }
 
@@ -126,7 +138,10 @@ impl Reader {
         if let Some(object) = self.large_bases.get(&(pack.serial, offset)) {
             return Ok(Base::Large(object));
         }
-        let object = Object { kind: entry.header.as_kind().ok_or(Unread::Missing)?, data: self.inflate(pack, entry)? };
+        let object = Object {
+            kind: entry.header.as_kind().ok_or(Unread::Missing)?,
+            data: self.inflate(pack, entry)?.into_owned(),
+        };
         if object.data.len() <= LARGEST_STEP_KEPT || object.kind == ObjectKind::Tree {
             // Commits are read once each.
             if object.kind != ObjectKind::Commit {
@@ -155,17 +170,20 @@ impl Reader {
     }
 
     /// A pack does not say how long an entry is, so this tries what usually suffices, then what must.
-    fn inflate(&mut self, pack: &Pack, entry: &Entry) -> Result<Vec<u8>, Unread> {
+    fn inflate(&mut self, pack: &Pack, entry: &Entry) -> Result<Cow<'_, [u8]>, Unread> {
         let size = entry.decompressed_size;
         if size > limits::OBJECT {
             return Err(Unread::TooLarge);
         }
-        let mut data = vec![0; size as usize];
-        let usual = if size > 4 * BLOCK { size / 2 } else { size + 32 };
+        let is_small = size <= SMALL_ENTRY as u64;
+        let mut large = if is_small { Vec::new() } else { vec![0; size as usize] };
+        self.inflated.resize(SMALL_ENTRY, 0);
+        let usual = if is_small { size + 32 } else { size / 2 };
         for length in [usual, size + size / 8 + 1024] {
             self.fetch(pack, entry.data_offset, length)?;
-            if self.inflater.get_or_insert_default().zlib_decompress(&self.window, &mut data) == Ok(data.len()) {
-                return Ok(data);
+            let data = if is_small { &mut self.inflated[..size as usize] } else { &mut large };
+            if self.inflater.get_or_insert_default().zlib_decompress(&self.window, data) == Ok(size as usize) {
+                return Ok(if is_small { self.inflated[..size as usize].into() } else { large.into() });
             }
         }
         Err(Unread::Missing)
