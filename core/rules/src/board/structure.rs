@@ -93,6 +93,8 @@ impl StructureBuilder {
         self.remarks.set(&remarks);
         let sources = Sources { timeline: timeline.clone(), remarks: self.remarks.clone() };
         let layout = stats.nodes_us.time(|| layout::of_work_tree(cx, folders, version))?;
+        // Checking `counted` would bring these up to date too, but outside the time of any stage.
+        stats.nodes_us.time(|| nodes_and_strays(cx, &sources, &layout))?;
         let (nodes, strays) = counted(cx, sources, version)?;
         Ok(Structure {
             version,
@@ -118,8 +120,7 @@ impl StructureBuilder {
 fn counted(cx: &mut Cx, sources: Sources, version: Version) -> Result<(Nodes, StrayEvals)> {
     cx.memo_with_previous((sources, version), |cx, (sources, version), previous: Option<&(Nodes, StrayEvals)>| {
         let (layout, stats) = (layout::of_work_tree(cx, repository(&sources.timeline), *version)?, &cx.run.stats);
-        let (strays, nodes) =
-            stats.nodes_us.time(|| Ok((strays(cx, sources, &layout)?, nodes(cx, sources, &layout)?)))?;
+        let (nodes, strays) = nodes_and_strays(cx, sources, &layout)?;
         if version.rules().has_evals {
             let (old_nodes, old_strays) = previous.cloned().unwrap_or_default();
             let (of_nodes, of_strays) = (old_nodes.changes_to(&nodes), old_strays.changes_to(&strays));
@@ -163,6 +164,10 @@ impl Structure {
 
 pub fn counts_of(evals: Option<&Shared<Evals>>) -> Option<ScenarioCounts> {
     Some(evals?.counted.get()?.counts)
+}
+
+fn nodes_and_strays(cx: &mut Cx, sources: &Sources, layout: &Layout) -> Result<(Nodes, StrayEvals)> {
+    Ok((nodes(cx, sources, layout)?, strays(cx, sources, layout)?))
 }
 
 fn nodes(cx: &mut Cx, sources: &Sources, layout: &Layout) -> Result<Nodes> {
