@@ -16,8 +16,9 @@ use std::sync::Arc;
 
 pub use edit::Change;
 
-/// The most entries, or parts, in one part.
-const WIDTH: usize = 32;
+/// The most entries, or parts, in one part. A change looks at all its neighbours in each part above it, while a first build
+/// makes a memo for each part. So a smaller width speeds up the one and slows down the other.
+const WIDTH: usize = 16;
 
 /// A B-tree whose parts are maps themselves. No part is empty. Parts are split when they overflow and never merged, so
 /// equal maps can differ in shape.
