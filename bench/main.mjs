@@ -21,7 +21,8 @@ const USAGE = `usage: bench/run [--project DIR | --generate 'SHAPE' | --scale LI
                         ${Object.keys(DIMENSIONS).join(',')}
   --sessions N          add N sessions, each with a worktree and pending spec work (default 0)
   --interfaces LIST     any of crate,c,node,python,command,http (default all), and with a reference also
-                        adapter, which is its backend with boardcache swapped in
+                        adapter, which is its backend with boardcache swapped in, and guarded, which is that
+                        in the mode for other versions of SpexCode
   --rounds N            samples of each change (default 15)
   --reference DIR       a built SpexCode 0.6.7 to time in the same run; it needs Node 22
   --reference-rounds N  its samples of each change (default 3)

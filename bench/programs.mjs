@@ -18,6 +18,7 @@ export function programs(scratch, reference) {
   for (const tool of [process.execPath, ...found.trim().split('\n')]) symlinkSync(tool, join(tools, tool.replace(/.*\//, '')))
 
   const backend = join(reference ?? '', 'spec-cli/dist/index.js')
+  const adapter = [process.execPath, '--import', join(repository, 'bindings/node/dist/spexcode/register.mjs'), backend]
   return {
     commands: {
       generator: [join(target, 'dist/boardcache-bench')],
@@ -27,7 +28,8 @@ export function programs(scratch, reference) {
       python: [join(target, 'python-tools/bin/python'), join(repository, 'bench/drivers/python.py')],
       command: [join(target, 'dist/boardcache')],
       http: [process.execPath, join(repository, 'examples/node-server/server.mjs')],
-      adapter: [process.execPath, '--import', join(repository, 'bindings/node/dist/spexcode/register.mjs'), backend],
+      adapter,
+      guarded: ['env', 'BOARDCACHE_ADAPTER=guarded', ...adapter],
       reference: [process.execPath, join(repository, 'bench/drivers/reference.mjs'), reference ?? ''],
       'reference http': [process.execPath, backend],
     },

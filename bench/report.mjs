@@ -11,7 +11,7 @@ const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil
 export const rounded = (value) => Number(value.toPrecision(value < 100 ? 2 : 3)).toLocaleString('en', { maximumFractionDigits: 6 })
 
 /** @param {string} name */
-export const isServer = (name) => /http$|^adapter$/.test(name)
+export const isServer = (name) => /http$|^adapter$|^guarded$/.test(name)
 
 export class Results {
   /** By work, then by interface. @type {Record<string, Record<string, Sample[]>>} */

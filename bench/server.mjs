@@ -50,7 +50,18 @@ export async function measureServer(job) {
       // The first server has this long to write its index.
       if (start === 'first board') await sleep(2000)
       else await measureRunning(job, client)
+      if (job.name === 'guarded') await untilGuarded(client)
     })
+  }
+}
+
+/** Fails if the adapter has stepped aside, since the figures would then be SpexCode's. @param {Client} client */
+async function untilGuarded(client) {
+  for (const started = performance.now(); ; await sleep(100)) {
+    const { mode, reason } = /** @type {{mode: string, reason?: string}} */ (await (await fetch(`http://${HOST}:${client.port}/api/boardcache`)).json())
+    if (mode === 'guarded') return
+    if (mode !== 'checking' || performance.now() - started > PATIENCE_MS) throw new Error(`the adapter is ${mode}: ${reason}`)
+    await client.fresh()
   }
 }
 

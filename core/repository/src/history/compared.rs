@@ -23,10 +23,13 @@ struct End {
     came: bool,
 }
 
+/// [`Ends`] in less memory.
+type KeptEnds = Vec<(usize, Box<[End]>)>;
+
 #[derive(Default)]
 pub struct Compared {
     merged: Map<(CommitId, u64), Box<[Option<Item>]>>,
-    ends: Map<CommitId, Vec<(usize, Box<[End]>)>>,
+    ends: Map<CommitId, KeptEnds>,
     end_count: usize,
 }
 
