@@ -64,7 +64,8 @@ fn a_watched_change_costs_the_same_at_ten_times_the_size() {
 }
 
 fn compare_costs_of_watched_changes() {
-    let [small, large] = [40, 400].map(|size| {
+    // The maps of nodes have two levels at both sizes. `scale` has the tests of maps that gain a level.
+    let [small, large] = [24, 240].map(|size| {
         let project = sized(size);
         project.session("s1");
         let cache = watched(&project);
