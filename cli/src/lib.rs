@@ -167,7 +167,7 @@ struct Project {
     /// Read the index, and never write it
     #[arg(long)]
     read_only: bool,
-    /// At the end, print how much work was done, as JSON on standard error
+    /// At the end, print how much work was done, as JSON on standard error. `watch` prints it after each of its lines
     #[arg(long)]
     stats: bool,
 }
@@ -190,10 +190,15 @@ impl Project {
         let cache = self.open(Options::new().single_read(true))?;
         let result = work(&cache);
         cache.clone().close_before_exit();
+        self.print_stats(&cache)?;
+        result
+    }
+
+    fn print_stats(&self, cache: &Cache) -> Outcome<()> {
         if self.stats {
             writeln!(io::stderr(), "{}", serde_json::to_string(&cache.stats())?)?;
         }
-        result
+        Ok(())
     }
 
     fn print_board(&self, view: &View) -> Outcome {
@@ -227,6 +232,8 @@ impl Project {
         });
         for frame in cache.subscribe_deltas()? {
             terminal::print_json(&[frame.json()])?;
+            // A signal is what ends this command, so there is no later moment for them.
+            self.print_stats(&cache)?;
         }
         Ok(SUCCESS)
     }

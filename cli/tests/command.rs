@@ -231,6 +231,18 @@ fn watch_prints_chained_frames_and_survives_an_overflow_of_events() {
 }
 
 #[test]
+fn watch_prints_the_stats_after_each_frame() {
+    let project = small();
+    let mut watch = Watch::start(command(&project, "watch --stats").stderr(Stdio::piped()));
+    let mut rows = BufReader::new(watch.child.stderr.take().unwrap()).lines();
+    let mut parses = || serde_json::from_str::<Value>(&rows.next().unwrap().unwrap()).unwrap()["parses"].as_u64();
+    let at_first = parses().unwrap();
+    project.node("app", "title: Edited");
+    watch.next();
+    assert!(at_first > 0 && parses().unwrap() > at_first);
+}
+
+#[test]
 fn spexcodes_variables_are_honoured() {
     let project = small();
     project.write("notes/n.md", "");
