@@ -11,8 +11,8 @@ use crate::terminal::{harmless, without_commands};
 use crate::view::View;
 use crate::{Outcome, progress, terminal, verdict};
 
-/// The exit status if `--changed` cannot tell what has changed. It is SpexCode's.
-const NO_MERGE_BASE: u8 = 2;
+/// The exit status of `--changed` if there is no merge base, or the repository is damaged. It is SpexCode's for both.
+const CHANGES_UNKNOWN: u8 = 2;
 
 #[derive(Args)]
 pub struct Lint {
@@ -55,7 +55,7 @@ impl Lint {
         let report = match progress::during(cache, || cache.lint(&request, &Cancel::default())) {
             Err(error) if changed && error.kind() == ErrorKind::Repository => {
                 terminal::warn(error.message());
-                return Ok(NO_MERGE_BASE);
+                return Ok(CHANGES_UNKNOWN);
             }
             report => report?,
         };

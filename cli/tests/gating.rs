@@ -232,6 +232,22 @@ fn a_path_is_explained_and_has_owners_and_the_lint_has_its_own_status() {
 }
 
 #[test]
+fn the_lint_of_changed_evals_has_its_own_status_if_it_cannot_tell_what_has_changed() {
+    let project = shop();
+    let assert_cannot_tell = |why: &str| {
+        let (status, said) = run(&project, "lint --evals --changed --no-index");
+        assert!(status == 2 && said.contains(why), "{status}: {said}");
+    };
+    assert_passes(run(&project, "lint --evals --changed"));
+    project.git("branch -m main other");
+    assert_cannot_tell("no main branch");
+    project.git("branch -m other main");
+    let head = git(&project, "rev-parse HEAD").1;
+    project.remove(format!(".git/objects/{}/{}", &head[..2], head[2..].trim()));
+    assert_cannot_tell("git fsck");
+}
+
+#[test]
 fn a_session_is_found_by_the_start_of_its_id_by_its_branch_and_from_its_worktree() {
     let project = shop();
     let worktree = project.session("abcdef-1");
