@@ -8,7 +8,7 @@ mod session_evals;
 mod subscription;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Once, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -51,7 +51,6 @@ struct Parts {
     /// As given but for the callbacks, for index maintenance.
     options: Options,
     closing: Once,
-    is_closing: AtomicBool,
 }
 
 impl Cache {
@@ -88,7 +87,6 @@ impl Cache {
             to_free: Mutex::default(),
             options: Options { plain: options.plain, ..Options::default() },
             closing: Once::new(),
-            is_closing: AtomicBool::new(false),
         });
         parts.scheduler.start(engine);
         Ok(Self(Arc::new(Handle { parts })))
@@ -179,14 +177,14 @@ impl Parts {
     fn close(&self) {
         self.stop();
         // A callback of the host's may close its own cache, while another thread's `close` waits for that callback.
-        if !(run::is_our_thread() && self.is_closing.load(SeqCst)) {
+        if !(run::is_our_thread() && self.context.is_closing.load(SeqCst)) {
             self.closing.call_once(|| self.finish_closing());
             self.free();
         }
     }
 
     fn finish_closing(&self) {
-        self.is_closing.store(true, SeqCst);
+        self.context.is_closing.store(true, SeqCst);
         // One of our threads may be the very work that it would wait for.
         let deadline = Instant::now() + if run::is_our_thread() { Duration::ZERO } else { PATIENCE };
         self.scheduler.join(deadline);
@@ -195,7 +193,7 @@ impl Parts {
         }
         #[cfg(feature = "index")]
         for history in self.context.histories() {
-            history.save_or_log(&self.context);
+            history.save_for_closing(&self.context);
         }
         self.context.log.close(deadline);
         Process::leave(deadline);

@@ -34,6 +34,8 @@ pub struct Context {
     pub histories: Mutex<WeakList<KeptHistory>>,
     /// A view has found the project, and none has since waited for it in vain.
     pub has_project: AtomicBool,
+    /// Closing has begun, or is over.
+    pub is_closing: AtomicBool,
     /// The index is not loaded, and is replaced.
     pub rebuilds_index: bool,
 }
@@ -60,6 +62,7 @@ impl Context {
             run,
             histories: Mutex::default(),
             has_project: AtomicBool::new(false),
+            is_closing: AtomicBool::new(false),
             rebuilds_index: false,
         }
     }

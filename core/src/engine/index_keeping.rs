@@ -8,7 +8,7 @@ use super::Context;
 use super::repositories::{KeptHistory, Part};
 use super::view::View;
 use crate::base::log::LogKind;
-use crate::base::sync::Mutex;
+use crate::base::sync::{Mutex, MutexGuard};
 use crate::base::{Error, ErrorExt, ErrorKind, Result, Run, Shared};
 use crate::git::repository::Repository;
 use crate::git::{Oid, refs};
@@ -151,7 +151,7 @@ impl IndexKeeping {
     /// Like [`IndexKeeping::save`], but it waits a while for another writer.
     pub fn save_now(&self, run: &Run, kept: &KeptHistory) -> Result<()> {
         let started = Instant::now();
-        while self.save(run, kept)? == Saving::Busy {
+        while self.save(&mut self.state.lock(), run, kept)? == Saving::Busy {
             if started.elapsed() > PATIENCE {
                 return Err(Error::new(ErrorKind::Index, "another process keeps the index locked; try again"));
             }
@@ -161,8 +161,7 @@ impl IndexKeeping {
     }
 
     /// Writes what the index lacks, now.
-    fn save(&self, run: &Run, kept: &KeptHistory) -> Result<Saving> {
-        let state = &mut *self.state.lock();
+    fn save(&self, state: &mut State, run: &Run, kept: &KeptHistory) -> Result<Saving> {
         // In this order, so that a compaction in between leaves the rewrite for the next write.
         if self.needs_rewrite.swap(false, SeqCst) {
             state.owed.rewrite = [true; Feature::COUNT];
@@ -201,6 +200,18 @@ impl IndexKeeping {
         }
         outcome
     }
+
+    /// A failure is logged once, not each time that it repeats.
+    fn save_or_log(&self, mut state: MutexGuard<State>, context: &Context, kept: &KeptHistory) -> Option<Saving> {
+        let result = Error::catch(|| self.save(&mut state, &context.run, kept));
+        let failure = result.as_ref().err().cloned();
+        let earlier = std::mem::replace(&mut state.last_failure, failure.clone());
+        drop(state);
+        if let Some(error) = failure.filter(|error| Some(error) != earlier.as_ref()) {
+            context.log.write(LogKind::Index, error.message());
+        }
+        result.ok()
+    }
 }
 
 impl KeptHistory {
@@ -209,7 +220,10 @@ impl KeptHistory {
     }
 
     pub(super) fn set_alarm_for_saving(this: &Shared<Self>, context: &Arc<Context>) {
-        let Some(index) = this.writable_index().filter(|index| !index.is_due.swap(true, SeqCst)) else { return };
+        let Some(index) = this.writable_index() else { return };
+        if context.is_closing.load(SeqCst) || index.is_due.swap(true, SeqCst) {
+            return;
+        }
         let pause = if index.has_been_due.swap(true, SeqCst) { PAUSE } else { FIRST_PAUSE };
         let (kept, context, pool) = (Arc::downgrade(&this.0), context.clone(), &context.process.pool);
         // An alarm must not block.
@@ -219,23 +233,23 @@ impl KeptHistory {
 
     fn save_when_due(kept: &Weak<Self>, context: &Arc<Context>) {
         let Some(kept) = kept.upgrade().map(Shared) else { return };
-        if let Some(index) = &kept.index {
-            index.is_due.store(false, SeqCst);
+        let Some(index) = kept.writable_index() else { return };
+        index.is_due.store(false, SeqCst);
+        let state = index.state.lock();
+        // Closing writes under this lock. Nothing may follow that, since the host may then delete the file.
+        if context.is_closing.load(SeqCst) {
+            return;
         }
-        if kept.save_or_log(context) == Some(Saving::Busy) {
+        if index.save_or_log(state, context, &kept) == Some(Saving::Busy) {
             Self::save_soon(&kept, context);
         }
     }
 
-    /// A failure is logged once, not each time that it repeats.
-    pub fn save_or_log(&self, context: &Context) -> Option<Saving> {
-        let index = self.writable_index()?;
-        let result = Error::catch(|| index.save(&context.run, self));
-        let failure = result.as_ref().err().cloned();
-        let earlier = std::mem::replace(&mut index.state.lock().last_failure, failure.clone());
-        if let Some(error) = failure.filter(|error| Some(error) != earlier.as_ref()) {
-            context.log.write(LogKind::Index, error.message());
-        }
-        result.ok()
+    /// The last write that this cache makes.
+    pub fn save_for_closing(&self, context: &Context) {
+        let Some(index) = self.writable_index() else { return };
+        // An alarm of this cache will write nothing, so another cache on the same history has to set its own.
+        index.is_due.store(false, SeqCst);
+        index.save_or_log(index.state.lock(), context, self);
     }
 }

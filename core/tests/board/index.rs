@@ -245,6 +245,25 @@ fn nobody_waits_for_a_lock_that_another_holds() {
 }
 
 #[test]
+fn a_closed_cache_writes_no_more_although_a_write_was_due() {
+    let mut indexed = Indexed::new();
+    indexed.commit();
+    // While this one is open, closing another does not end the threads.
+    let _other = warm(&indexed.project, options(&indexed.project));
+    let lock = fs::File::open(indexed.file.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    let cache = open(&indexed.project, indexed.options());
+    let board = cache.get_board().unwrap();
+    // The write in the background falls due while closing waits for the lock.
+    cache.close();
+    let before = census(&indexed.file);
+    lock.unlock().unwrap();
+    board.review_json().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert!(census(&indexed.file) == before);
+}
+
+#[test]
 fn an_update_waits_for_a_program_that_is_reading_the_index() {
     let mut indexed = Indexed::new();
     indexed.commit();
