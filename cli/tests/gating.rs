@@ -242,8 +242,8 @@ fn the_lint_of_changed_evals_has_its_own_status_if_it_cannot_tell_what_has_chang
     project.git("branch -m main other");
     assert_cannot_tell("no main branch");
     project.git("branch -m other main");
-    let head = git(&project, "rev-parse HEAD").1;
-    project.remove(format!(".git/objects/{}/{}", &head[..2], head[2..].trim()));
+    let head = project.git("rev-parse HEAD");
+    project.remove(format!(".git/objects/{}/{}", &head[..2], &head[2..]));
     assert_cannot_tell("git fsck");
 }
 
